@@ -1,0 +1,42 @@
+//! Standard output, standard error and progress.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::report::text::Palette;
+use crate::text::visible;
+
+pub fn note(message: impl Display) {
+    let _ = io::stderr().write_all(format!("hanoi: {}\n", visible(&message.to_string())).as_bytes());
+}
+
+/// Prints a report. A closed pipe is no error, and must not hide the verdict in the exit status.
+pub fn print(report: &str) -> Result<()> {
+    match unbuffered_stdout()?.write_all(report.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write the output"),
+    }
+}
+
+/// Standard output without the search for line ends that `Stdout` makes on each write.
+pub fn unbuffered_stdout() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+pub fn palette() -> Palette {
+    Palette(
+        io::IsTerminal::is_terminal(&io::stdout()) && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+    )
+}
+
+/// A bar on standard error, which is drawn only on a terminal.
+pub fn progress(total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left").expect("a valid template");
+    ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,96 @@
+//! The subcommands. Only this module prints or exits.
+
+mod console;
+mod play;
+mod programs;
+mod record;
+mod solve;
+mod verify;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::outcome::{Outcome, Status};
+use crate::process::supervisor;
+
+/// Play, verify, check and grade two Tower of Hanoi labs
+#[derive(Parser)]
+#[command(
+    name = "hanoi",
+    version,
+    after_help = "\
+Exit status: 0 all is well, 1 the thing judged is at fault, 2 the call or the set-up is.
+
+Example:
+  hanoi init && hanoi verify"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Args),
+    Solve(solve::Args),
+    Verify(verify::Args),
+    Record(record::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(hanoi completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Fine = 0,
+    AtFault = 1,
+    SetUp = 2,
+}
+
+impl Exit {
+    fn of(outcomes: &[Outcome]) -> Exit {
+        let any = |status| outcomes.iter().any(|outcome| outcome.status == status);
+        match (any(Status::Error), any(Status::Failed)) {
+            (true, _) => Exit::SetUp,
+            (_, true) => Exit::AtFault,
+            _ => Exit::Fine,
+        }
+    }
+}
+
+/// The `hanoi` binary's `main`. It is no part of the library's API.
+pub fn run_command_line() -> ExitCode {
+    let mut args = std::env::args_os().skip(1);
+    if args.next().is_some_and(|first| first == supervisor::ARGUMENT) {
+        return supervisor::main(&args.next().unwrap_or_default().to_string_lossy());
+    }
+    let exit = run(Cli::parse().command).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return Exit::Fine;
+        }
+        console::note(format_args!("{error:#}"));
+        Exit::SetUp
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Play(args) => play::run(args),
+        Command::Solve(args) => solve::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Record(args) => record::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hanoi", &mut script);
+            console::print(&String::from_utf8_lossy(&script))?;
+            Ok(Exit::Fine)
+        }
+    }
+}

@@ -1,0 +1,224 @@
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Exit, console};
+use crate::lab::game::{Event, Game};
+use crate::lab::options::GameOptions;
+use crate::lab::summary::Summary;
+use crate::puzzle::Move;
+use crate::report;
+use crate::script::{Audience, Kind, Script};
+use crate::text::{count, visible};
+
+/// Play the game as the lab prints it, by hand or from a script
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hanoi play\n  hanoi play moves.txt --summary\n  hanoi solve 5 --moves --to C | hanoi play -n 5"
+)]
+pub struct Args {
+    /// Answers, a move list or a transcript [default: standard input]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    options: GameOptions,
+    /// Do not echo scripted answers, as a piped tower.py does not
+    #[arg(long)]
+    no_echo: bool,
+    /// The kind of script [default: as its first lines show]
+    #[arg(long, value_name = "KIND")]
+    input: Option<Kind>,
+    /// Print a judgement of the moves in place of the game
+    #[arg(long)]
+    summary: bool,
+    /// The summary's format [default: text]
+    #[arg(long, requires = "summary")]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let path = args.file.as_deref().filter(|&path| path != Path::new("-"));
+    let source = match path {
+        Some(path) => File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
+        None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+    };
+    let played = if args.summary { summarise(&args, source) } else { show(&args, source) };
+    match path {
+        Some(path) => played.with_context(|| path.display().to_string()),
+        None => played,
+    }
+}
+
+/// Flushes our output before each read, so that whoever answers has seen the prompt.
+struct FlushFirst<'a>(File, &'a RefCell<BufWriter<File>>);
+
+impl Read for FlushFirst<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.borrow_mut().flush()?;
+        self.0.read(buffer)
+    }
+}
+
+struct Screen<'a> {
+    out: &'a RefCell<BufWriter<File>>,
+    echo: bool,
+    by_hand: bool,
+    reply: String,
+}
+
+impl Screen<'_> {
+    fn show(&mut self, game: &Game) -> Result<()> {
+        game.write_reply(&mut self.reply);
+        self.out.borrow_mut().write_all(self.reply.as_bytes())?;
+        self.reply.clear();
+        Ok(())
+    }
+
+    fn note_first(&mut self, line: usize, note: impl Display) -> Result<()> {
+        self.out.borrow_mut().flush()?;
+        if self.by_hand {
+            console::note(note)
+        } else {
+            console::note(format_args!("line {line}: {note}"))
+        }
+        Ok(())
+    }
+}
+
+impl Audience for Screen<'_> {
+    fn answered(&mut self, answer: &str, game: &Game) -> Result<()> {
+        if self.echo {
+            writeln!(self.out.borrow_mut(), "{}", visible(answer))?;
+        }
+        if let Event::Refused(..) = game.event {
+            // Held back until the refusal has been explained.
+            game.write_reply(&mut self.reply);
+            return Ok(());
+        }
+        self.show(game)
+    }
+
+    fn refused(&mut self, line: usize, step: Move, reason: &dyn Display) -> Result<()> {
+        self.note_first(line, format_args!("refused {step}: {reason}"))?;
+        Ok(self.out.borrow_mut().write_all(std::mem::take(&mut self.reply).as_bytes())?)
+    }
+
+    fn note(&mut self, line: usize, note: &str) -> Result<()> {
+        if self.by_hand { Ok(()) } else { self.note_first(line, note) }
+    }
+}
+
+fn show(args: &Args, source: File) -> Result<Exit> {
+    let (by_hand, is_live) = (source.is_terminal(), !source.metadata()?.is_file());
+    let kind = args.input.or(by_hand.then_some(Kind::Answers));
+    let out = RefCell::new(BufWriter::with_capacity(64 * 1024, console::unbuffered_stdout()?));
+    let mut screen = Screen { out: &out, echo: !args.no_echo && !by_hand, by_hand, reply: String::new() };
+    // Another program may wait for the first board before it writes anything.
+    let shown_first = if is_live && args.file.is_none() && kind != Some(Kind::Transcript) {
+        Some(args.options.setup()?)
+    } else {
+        None
+    };
+    if let Some(setup) = shown_first {
+        screen.show(&Game::new(setup))?;
+    }
+    let mut script = Script::open(FlushFirst(source, &out), kind, is_live)?;
+    let mut game = Game::new(args.options.or(script.options).setup()?);
+    match shown_first {
+        None => screen.show(&game)?,
+        Some(shown) => ensure!(
+            (shown.start, shown.vertical) == (game.setup.start, game.setup.vertical),
+            "this transcript starts from another board than the one shown; pipe it with --input transcript"
+        ),
+    }
+    let summary = script.play(&mut game, &mut screen)?.summary(&game);
+    out.borrow_mut().flush()?;
+    if !game.is_over() {
+        console::note(format_args!("the input ended before the game did: {}", summary.headline()));
+        return Ok(Exit::AtFault);
+    }
+    // What follows the end is not ours to judge, even if it cannot be read.
+    if script.left_over(1, |line, note| console::note(format_args!("line {line}: {note}"))).unwrap_or(1) > 0 {
+        console::note(format_args!(
+            "line {}: the game is over, so the input left over is ignored",
+            script.line()
+        ));
+    }
+    Ok(Exit::Fine)
+}
+
+/// Keeps the first refusals, so that memory does not grow with the script.
+#[derive(Default)]
+struct Refusals(Vec<String>);
+
+impl Audience for Refusals {
+    fn answered(&mut self, _: &str, _: &Game) -> Result<()> {
+        Ok(())
+    }
+
+    fn refused(&mut self, line: usize, step: Move, reason: &dyn Display) -> Result<()> {
+        const MOST_LISTED: usize = 20;
+        if self.0.len() < MOST_LISTED {
+            self.0.push(format!("line {line}: {step}: {reason}"));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, line: usize, note: &str) -> Result<()> {
+        console::note(format_args!("line {line}: {note}"));
+        Ok(())
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Judgement {
+    #[serde(flatten)]
+    summary: Summary,
+    left_over: u64,
+}
+
+fn summarise(args: &Args, source: File) -> Result<Exit> {
+    let by_hand = source.is_terminal();
+    let mut script = Script::open(source, args.input.or(by_hand.then_some(Kind::Answers)), by_hand)?;
+    let mut game = Game::new(args.options.or(script.options).setup()?);
+    let mut refusals = Refusals::default();
+    let summary = script.play(&mut game, &mut refusals)?.summary(&game);
+    let left_over =
+        script.left_over(u64::MAX, |line, note| console::note(format_args!("line {line}: {note}")))?;
+    let exit = if summary.won { Exit::Fine } else { Exit::AtFault };
+    console::print(&match args.format {
+        Some(Format::Json) => report::json::versioned(Judgement { summary, left_over }),
+        _ => summary_text(&summary, &refusals.0, left_over),
+    })?;
+    Ok(exit)
+}
+
+fn summary_text(summary: &Summary, refusals: &[String], left_over: u64) -> String {
+    let mut lines = vec![
+        format!("Result: {}", summary.headline()),
+        format!("Moves: {}", summary.moves),
+        format!("Fewest possible: {}", summary.fewest),
+        format!("Refused: {}", summary.refused),
+    ];
+    lines.extend(refusals.iter().map(|refusal| format!("  {refusal}")));
+    if let unlisted @ 1.. = summary.refused - refusals.len() as u64 {
+        lines.push(format!("  and {unlisted} more"));
+    }
+    lines.push(format!(
+        "First detour: {}",
+        summary.first_detour.map_or("none".into(), |attempt| format!("move {attempt}"))
+    ));
+    lines.push(format!("Still needed: {}", summary.remaining));
+    lines.extend((left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))));
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,58 @@
+//! The options that the commands which run programs share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use rustix::process::{Resource, getrlimit};
+
+use super::console;
+use crate::process::{self, Limits, Runner};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// How to run a program, with {} for its file, such as 'ruby {}'
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Option<String>,
+    /// CPU seconds for one run of a program [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
+    timeout: Option<Duration>,
+}
+
+impl RunArgs {
+    /// Where `private` is given, programs may read only what they need in order to run.
+    pub fn runner(&self, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
+        if let Some(warning) = process::unenforced() {
+            console::note(warning);
+        }
+        Runner::new(
+            self.run.as_deref(),
+            Limits { cpu: self.timeout.unwrap_or(limits.cpu), ..limits },
+            private,
+        )
+    }
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+    Limits::cpu_from(text.parse().unwrap_or(f64::NAN))
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// How many to run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    pub fn start(&self) -> Result<()> {
+        const FILES_PER_JOB: u64 = 16;
+        const MOST_JOBS: u64 = 256;
+        let wanted =
+            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let room =
+            (getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / FILES_PER_JOB).clamp(1, MOST_JOBS);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(wanted.min(room as usize)).build_global()?)
+    }
+}

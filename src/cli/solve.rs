@@ -1,0 +1,35 @@
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::{Exit, console};
+use crate::lab::options::SolveOptions;
+use crate::lab::solver::Printer;
+
+/// Solve the puzzle as the solver lab does, from peg 0 to peg 1
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hanoi solve 3 -v\n  hanoi solve --start '3/2/1' --to C --moves")]
+pub struct Args {
+    #[command(flatten)]
+    options: SolveOptions,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let mut printer = match args.options.request()? {
+        Ok(task) => Printer::new(task),
+        Err(misuse) => {
+            // Unprefixed, as this is the lab's own output.
+            let _ = writeln!(std::io::stderr(), "{misuse}");
+            return Ok(Exit::SetUp);
+        }
+    };
+    let mut out = console::unbuffered_stdout()?;
+    // A roomier pipe lets us fill one piece while the reader takes another.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&out, 1 << 20);
+    while let Some(piece) = printer.next_piece() {
+        out.write_all(piece)?;
+    }
+    out.write_all(printer.ending().as_bytes())?;
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,52 @@
+//! The game and the solver as the labs print them. Every string of the labs is here, once.
+
+pub mod board;
+pub mod explain;
+pub mod game;
+pub mod options;
+pub mod solver;
+pub mod summary;
+pub mod tally;
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lab {
+    /// The interactive game, tower.py
+    Game,
+    /// The recursive solver, hanoi.py
+    Solver,
+}
+
+impl Lab {
+    pub const ALL: [Lab; 2] = [Lab::Game, Lab::Solver];
+
+    /// The lab that a file's name stands for: `tower.*` or `hanoi.*`, in either letter case.
+    pub fn of_file(path: &Path) -> Option<Lab> {
+        let stem = path.file_stem()?;
+        Lab::ALL.into_iter().find(|lab| stem.eq_ignore_ascii_case(lab.stem()))
+    }
+
+    pub fn stem(self) -> &'static str {
+        match self {
+            Lab::Game => "tower",
+            Lab::Solver => "hanoi",
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Lab::Game => "game",
+            Lab::Solver => "solver",
+        }
+    }
+
+    /// What the lab's boards call the three towers.
+    pub fn labels(self) -> [&'static str; 3] {
+        match self {
+            Lab::Game => ["A", "B", "C"],
+            Lab::Solver => ["0", "1", "2"],
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The judgement of a game: won or not, and how it compares with the shortest.
+
+use super::game::{Event, Game};
+use crate::puzzle::Solution;
+use crate::text::count;
+
+/// Follows a game's events in constant time and memory for each.
+pub struct Scorekeeper {
+    shortest: Solution,
+    moves: u64,
+    refused: u64,
+    first_refused: Option<u64>,
+    first_detour: Option<u64>,
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Summary {
+    pub disks: u32,
+    pub won: bool,
+    pub moves: u64,
+    pub fewest: u64,
+    pub refused: u64,
+    pub first_refused: Option<u64>,
+    pub first_detour: Option<u64>,
+    pub remaining: u64,
+}
+
+impl Scorekeeper {
+    pub fn new(game: &Game) -> Scorekeeper {
+        let shortest = game.setup.start.solution(game.setup.goal);
+        Scorekeeper { shortest, moves: 0, refused: 0, first_refused: None, first_detour: None }
+    }
+
+    pub fn attempts(&self) -> u64 {
+        self.moves + self.refused
+    }
+
+    pub fn record(&mut self, event: Event) {
+        match event {
+            Event::Moved(step) | Event::Won(step) => {
+                self.moves += 1;
+                // The shortest way to a full tower is unique, so any other move is a detour.
+                if self.first_detour.is_none() && self.shortest.next() != Some(step) {
+                    self.first_detour = Some(self.attempts());
+                }
+            }
+            Event::Refused(..) => self.record_refusal(),
+            _ => {}
+        }
+    }
+
+    pub fn record_refusal(&mut self) {
+        self.refused += 1;
+        self.first_refused = self.first_refused.or(Some(self.attempts()));
+    }
+
+    pub fn summary(&self, game: &Game) -> Summary {
+        let remaining = game.position.distance(game.setup.goal);
+        Summary {
+            disks: game.position.disks(),
+            won: remaining == 0,
+            moves: self.moves,
+            fewest: game.setup.start.distance(game.setup.goal),
+            refused: self.refused,
+            first_refused: self.first_refused,
+            first_detour: self.first_detour,
+            remaining,
+        }
+    }
+}
+
+impl Summary {
+    pub fn headline(&self) -> String {
+        let moves = count(self.moves, "move");
+        match self.won {
+            true if self.moves == self.fewest => format!("won in {moves}, the fewest possible"),
+            true => format!("won in {moves} where {} would do", self.fewest),
+            false => format!("not won after {moves}, with {} still needed", self.remaining),
+        }
+    }
+}

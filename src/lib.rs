@@ -1,0 +1,33 @@
+//! The Tower of Hanoi as two introductory labs teach it, and a verifier for their transcripts.
+//!
+//! | In the labs | Here |
+//! |---|---|
+//! | `print_towers`, `validate_move`, `move_disk`, `check_victory` | methods of [`Position`] |
+//! | `get_tower` | [`get_tower`] |
+//! | class `Hanoi` | [`Hanoi`] |
+//!
+//! [`verify_transcript`] judges a pasted session. Running students' programs is the job of the
+//! `hanoi` command.
+
+#[cfg(not(unix))]
+compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build it inside WSL.");
+
+mod cli;
+mod lab;
+mod outcome;
+mod process;
+mod program;
+mod puzzle;
+mod report;
+mod script;
+mod text;
+mod transcript;
+mod verify;
+
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use lab::game::{Answer, get_tower};
+pub use lab::solver::Hanoi;
+pub use outcome::{Outcome, Status};
+pub use puzzle::{InvalidPosition, Move, Position, Refusal, Solution, Tower};
+pub use verify::{Comparison, verify_transcript};

@@ -1,0 +1,121 @@
+//! A program and the small files beside it, ready to be copied into a scratch folder.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use crate::text::files::{self, MIB};
+
+const MOST_FILES: usize = 100;
+const MOST_BYTES: u64 = 8 * MIB;
+const SMALL_FILE_BYTES: u64 = MIB;
+const DEEPEST_FOLDER: usize = 3;
+
+#[derive(Clone)]
+pub enum Content {
+    /// A large program stays on disk.
+    File(PathBuf),
+    Bytes(Vec<u8>),
+}
+
+#[derive(Clone)]
+pub struct Bundle {
+    /// The program's file name.
+    pub name: PathBuf,
+    program: Content,
+    /// Paths relative to the program's folder.
+    others: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl Bundle {
+    pub fn new(name: PathBuf, program: Content) -> Bundle {
+        Bundle { name, program, others: Vec::new() }
+    }
+
+    /// Bundles a program on disk. Files for which `withheld` holds are left out.
+    pub fn of_path(path: &Path, withheld: impl Fn(&Path) -> bool) -> Result<Bundle> {
+        let cannot_read = || format!("cannot read the program {}", path.display());
+        ensure!(
+            fs::metadata(path).with_context(cannot_read)?.is_file(),
+            "the program {} is not a file",
+            path.display()
+        );
+        fs::File::open(path).with_context(cannot_read)?;
+        let content =
+            files::read(path, SMALL_FILE_BYTES).map_or_else(|_| Content::File(path.into()), Content::Bytes);
+        let mut bundle = Bundle::new(path.file_name().unwrap_or_default().into(), content);
+        let source = bundle.source();
+        let walk =
+            WalkDir::new(files::folder_of(path)).min_depth(1).max_depth(DEEPEST_FOLDER).sort_by_file_name();
+        let entries = walk.into_iter().filter_entry(|entry| {
+            !entry.is_hidden()
+                && (entry.depth() > 1 || !entry.file_type().is_dir() || mentions(&source, entry.path()))
+        });
+        let found = entries.flatten().filter(|entry| entry.file_type().is_file() && !withheld(entry.path()));
+        let found = found.filter_map(|entry| {
+            Some((entry.relative_path().into(), entry.metadata().ok()?.len(), entry.into_path()))
+        });
+        bundle.add_small(found.collect(), |path| files::read(&path, SMALL_FILE_BYTES));
+        Ok(bundle)
+    }
+
+    /// Adds as many of `candidates` (path, size, handle) as the limits allow, likeliest first.
+    pub fn add_small<T>(
+        &mut self,
+        mut candidates: Vec<(PathBuf, u64, T)>,
+        mut read: impl FnMut(T) -> io::Result<Vec<u8>>,
+    ) {
+        let source = self.source();
+        candidates.retain(|(path, size, _)| *path != self.name && *size <= SMALL_FILE_BYTES);
+        candidates.sort_by_cached_key(|(path, ..)| {
+            (!mentions(&source, path), path.extension() != self.name.extension())
+        });
+        let mut room = MOST_BYTES;
+        for (path, size, handle) in candidates.into_iter().take(MOST_FILES) {
+            let clashes = |other: &PathBuf| other.starts_with(&path) || path.starts_with(other);
+            if size <= room
+                && !self.others.iter().map(|(other, _)| other).chain([&self.name]).any(clashes)
+                && let Ok(bytes) = read(handle)
+            {
+                room -= size;
+                self.others.push((path, bytes));
+            }
+        }
+    }
+
+    fn source(&self) -> String {
+        match &self.program {
+            Content::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+            Content::File(_) => String::new(),
+        }
+    }
+
+    pub(super) fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        let program = folder.join(&self.name);
+        match &self.program {
+            Content::File(path) => fs::copy(path, &program).map(drop)?,
+            Content::Bytes(bytes) => fs::write(&program, bytes)?,
+        }
+        // A download loses the executable bit.
+        fs::set_permissions(&program, Permissions::from_mode(0o700))?;
+        for (path, bytes) in &self.others {
+            let copy = folder.join(path);
+            if path.components().count() > 1 {
+                fs::create_dir_all(files::folder_of(&copy))?;
+            }
+            fs::write(&copy, bytes)?;
+            if bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF") {
+                fs::set_permissions(&copy, Permissions::from_mode(0o700))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn mentions(source: &str, path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| source.contains(&*stem.to_string_lossy()))
+}

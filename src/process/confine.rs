@@ -1,0 +1,140 @@
+//! What a program may write, read and connect to, enforced by Landlock.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const SYSTEM_FOLDERS: [&str; 15] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc",
+    "/opt",
+    "/nix",
+    "/snap",
+    "/proc",
+    "/sys",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/zero",
+];
+
+/// What a program needs to read in order to run: the system and `tools`, less anything `private`.
+pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Vec<OsString> {
+    let canonical = |path: PathBuf| path.canonicalize().ok();
+    let private: Vec<_> = private.iter().cloned().filter_map(canonical).collect();
+    // Other runs' scratch folders are in the temporary folder, but an interpreter may be too.
+    let crowded: Vec<_> =
+        [Some(env::temp_dir()), env::home_dir()].into_iter().flatten().filter_map(canonical).collect();
+    let mut pending: Vec<_> =
+        SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(tools).filter_map(canonical).collect();
+    let mut allowed = Vec::new();
+    while let Some(path) = pending.pop() {
+        if crowded.contains(&path) || private.iter().any(|secret| path.starts_with(secret)) {
+            continue;
+        }
+        // Landlock can only allow, so go round what is private by allowing its neighbours.
+        if private.iter().chain(&crowded).any(|secret| secret.starts_with(&path)) {
+            let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+            pending.extend(entries.map(|entry| entry.path()).filter(|path| !path.is_symlink()));
+        } else {
+            allowed.push(path);
+        }
+    }
+    allowed.sort();
+    allowed.dedup_by(|inner, outer| inner.starts_with(outer));
+    allowed.into_iter().map(PathBuf::into_os_string).collect()
+}
+
+/// The installation that a folder of commands belongs to, such as `/opt/python` for `/opt/python/bin`.
+pub fn installation(folder: &Path) -> PathBuf {
+    let is_home = |path: &Path| env::home_dir().is_some_and(|home| home == path);
+    match folder.parent() {
+        Some(prefix)
+            if (folder.ends_with("bin") || folder.ends_with("shims"))
+                && prefix != "/"
+                && !is_home(prefix) =>
+        {
+            prefix.into()
+        }
+        _ => folder.into(),
+    }
+}
+
+pub use platform::{Sandbox, unenforced};
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::ffi::OsString;
+    use std::io;
+    use std::path::Path;
+
+    use landlock::{
+        ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
+        RulesetCreatedAttr, Scope, path_beneath_rules,
+    };
+
+    const NEWEST: ABI = ABI::V9;
+
+    pub struct Sandbox(RulesetCreated);
+
+    impl Sandbox {
+        /// Everything may be read where `readable` is `None`.
+        pub fn new(scratch: &Path, readable: Option<&[OsString]>) -> anyhow::Result<Sandbox> {
+            let handled =
+                if readable.is_some() { AccessFs::from_all(NEWEST) } else { AccessFs::from_write(NEWEST) };
+            let ruleset = Ruleset::default()
+                .handle_access(handled)?
+                .handle_access(AccessNet::BindTcp | AccessNet::ConnectTcp)?
+                .scope(Scope::from_all(NEWEST))?
+                .create()?
+                .add_rules(path_beneath_rules(
+                    [scratch],
+                    handled & !(AccessFs::MakeChar | AccessFs::MakeBlock),
+                ))?
+                .add_rules(path_beneath_rules(["/dev/null", "/dev/tty", "/dev/stdout"], handled))?
+                .add_rules(path_beneath_rules(readable.unwrap_or_default(), AccessFs::from_read(NEWEST)))?;
+            Ok(Sandbox(ruleset))
+        }
+
+        pub fn enter(self) -> io::Result<()> {
+            self.0.restrict_self().map(drop).map_err(io::Error::other)
+        }
+    }
+
+    /// A warning, if this kernel cannot keep programs in.
+    pub fn unenforced() -> Option<&'static str> {
+        let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        if strict().handle_access(AccessFs::from_write(ABI::V1)).and_then(Ruleset::create).is_err() {
+            Some(
+                "Landlock is not enforced here, so programs can read and write your files and use the network",
+            )
+        } else if strict().handle_access(AccessNet::ConnectTcp).is_err() {
+            Some("this kernel's Landlock confines files only, so programs can use the network")
+        } else {
+            None
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    pub struct Sandbox;
+
+    impl Sandbox {
+        pub fn new(_: &std::path::Path, _: Option<&[std::ffi::OsString]>) -> anyhow::Result<Sandbox> {
+            Ok(Sandbox)
+        }
+
+        pub fn enter(self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    pub fn unenforced() -> Option<&'static str> {
+        Some("confinement and the memory and process limits need Linux, so they are not enforced here")
+    }
+}

@@ -1,0 +1,193 @@
+//! Deciding how a file is run, and with what.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::{env, iter};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Bundle, Limits, Running, confine};
+
+/// What version managers and runtimes need in order to find themselves.
+const INHERITED: [&str; 9] = [
+    "PATH",
+    "LD_LIBRARY_PATH",
+    "JAVA_HOME",
+    "PYENV_ROOT",
+    "PYENV_VERSION",
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "NVM_DIR",
+    "ASDF_DATA_DIR",
+];
+const FIXED: [(&str, &str); 5] = [
+    ("TERM", "dumb"),
+    ("LANG", "C.UTF-8"),
+    ("PYTHONUTF8", "1"),
+    ("PYTHONHASHSEED", "0"),
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+];
+/// A short run spends most of its CPU time in the optimising compiler and the collector's threads.
+const QUICK_JAVA: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+
+/// The command that runs each kind of source file.
+pub fn interpreter(name: &Path) -> Option<&'static str> {
+    match name.extension()?.to_ascii_lowercase().to_str()? {
+        "py" => Some("python3"),
+        "js" => Some("node"),
+        "java" => Some("java"),
+        _ => None,
+    }
+}
+
+/// What all the runs of one call share.
+pub struct Runner {
+    pub limits: Limits,
+    /// The words of `--run`.
+    template: Option<Vec<String>>,
+    /// Where set, programs read only what they need to run, and never these paths.
+    private: Option<Vec<PathBuf>>,
+    tools: Mutex<HashMap<String, Tool>>,
+}
+
+#[derive(Clone)]
+struct Tool {
+    path: Option<PathBuf>,
+    readable: Option<Vec<OsString>>,
+}
+
+/// One program, ready to be started any number of times.
+#[derive(Clone)]
+pub struct Launcher {
+    pub(super) bundle: Bundle,
+    pub(super) command: Vec<OsString>,
+    pub(super) readable: Option<Vec<OsString>>,
+    pub limits: Limits,
+}
+
+impl Runner {
+    pub fn new(run: Option<&str>, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
+        let split = |run| {
+            shlex::split(run).filter(|words| !words.is_empty()).context("--run is empty or has an open quote")
+        };
+        Ok(Runner { limits, template: run.map(split).transpose()?, private, tools: Mutex::default() })
+    }
+
+    pub fn has_template(&self) -> bool {
+        self.template.is_some()
+    }
+
+    /// An `Err` means that the interpreter is missing, which is no fault of the program.
+    pub fn launcher(&self, bundle: Bundle) -> Result<Launcher> {
+        let file = Path::new(".").join(&bundle.name).into_os_string();
+        let default = || match interpreter(&bundle.name) {
+            Some("java") => iter::once("java").chain(QUICK_JAVA).chain(["{}"]).map(String::from).collect(),
+            other => other.into_iter().chain(["{}"]).map(String::from).collect(),
+        };
+        let words: Vec<String> = self.template.clone().unwrap_or_else(default);
+        let tool = self.tool(&words)?;
+        let fill = |word: &String| word.split("{}").map(OsStr::new).collect::<Vec<_>>().join(&file);
+        let mut command: Vec<_> = words.iter().map(fill).collect();
+        if let Some(path) = tool.path {
+            command[0] = path.into();
+        }
+        Ok(Launcher { bundle, command, readable: tool.readable, limits: self.limits })
+    }
+
+    fn tool(&self, words: &[String]) -> Result<Tool> {
+        let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tool) = tools.get(&words[0]) {
+            return Ok(tool.clone());
+        }
+        let path = if words[0].contains("{}") { None } else { Some(locate(&words[0])?) };
+        let readable = self.private.as_ref().map(|private| {
+            let real = path.iter().flat_map(|path| [path.clone(), path.canonicalize().unwrap_or_default()]);
+            let folders = real.filter_map(|path| path.parent().map(Path::to_owned));
+            let settings = INHERITED
+                .iter()
+                .filter_map(env::var_os)
+                .flat_map(|value| env::split_paths(&value).collect::<Vec<_>>());
+            let named = words.iter().map(PathBuf::from);
+            let all = folders.chain(settings).chain(named).filter(|path| path.is_absolute());
+            confine::readable(all.map(|path| confine::installation(&path)), private)
+        });
+        Ok(tools.entry(words[0].clone()).or_insert(Tool { path, readable }).clone())
+    }
+}
+
+/// Finds a command, and sees through a version manager's shim, which is slow to start.
+fn locate(name: &str) -> Result<PathBuf> {
+    let is_executable = |path: &PathBuf| {
+        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    };
+    let found = if name.contains('/') {
+        Some(PathBuf::from(name)).filter(is_executable)
+    } else {
+        env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .map(|folder| folder.join(name))
+            .find(is_executable)
+    };
+    let path = path::absolute(
+        found.ok_or_else(|| anyhow!("cannot find the command `{name}`; install it, or correct --run"))?,
+    )?;
+    let question = match name {
+        "node" => ["-p", "process.execPath"],
+        _ if name.starts_with("python") => ["-Ic", "import sys; print(sys.executable)"],
+        _ => return Ok(path),
+    };
+    let mut start = [0; 2];
+    if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_err() || start != *b"#!" {
+        return Ok(path);
+    }
+    let answer = Command::new(&path)
+        .args(question)
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot run `{name}`"))?;
+    ensure!(
+        answer.status.success(),
+        "`{name}` does not work: {}",
+        String::from_utf8_lossy(&answer.stderr).trim()
+    );
+    Ok(Some(PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim()))
+        .filter(is_executable)
+        .unwrap_or(path))
+}
+
+impl Launcher {
+    pub fn name(&self) -> &Path {
+        &self.bundle.name
+    }
+
+    /// `expected_bytes` is the output that does not count towards a flood.
+    pub fn start(&self, args: &[String], expected_bytes: usize) -> Result<Running> {
+        Running::start(self, args, expected_bytes)
+            .with_context(|| format!("cannot run {}", self.name().display()))
+    }
+
+    /// The same interpreter and files, running `code` in place of the program. Python only.
+    pub fn running_python(&self, code: &str) -> Option<Launcher> {
+        let file = Path::new(".").join(self.name());
+        let at = self
+            .command
+            .iter()
+            .position(|word| file == *word)
+            .filter(|_| interpreter(&file) == Some("python3"))?;
+        let mut other = self.clone();
+        let python = (at == 0).then_some("python3");
+        other.command.splice(at..at, python.into_iter().chain(["-c", code]).map(OsString::from));
+        Some(other)
+    }
+
+    pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (&'static str, OsString)> {
+        let inherited = INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+        let own = ["HOME", "TMPDIR"].map(|name| (name, scratch.into()));
+        inherited.chain(FIXED.map(|(name, value)| (name, value.into()))).chain(own)
+    }
+}

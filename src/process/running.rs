@@ -1,0 +1,283 @@
+//! One run of a program: collect its output until it waits or ends, and type to it.
+
+use std::env;
+use std::fmt::Write;
+use std::io::Read;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use super::limits::MAX_TYPED_BYTES;
+use super::supervisor::{self, Plan, Report};
+use super::terminal::{Terminal, is_readable};
+use super::tree::{self, Thread};
+use super::waiting::{self, Activity};
+use super::{Fault, Launcher, Limits};
+use crate::text::files::MIB;
+use crate::text::{excerpt, quote, traceback};
+
+/// Names a script that starts us, where our own path would not: under a bundled loader.
+const OWN_PATH_VARIABLE: &str = "HANOI_LAUNCHER";
+const FIRST_NAP: Duration = Duration::from_micros(20);
+const LONGEST_NAP: Duration = Duration::from_millis(1);
+const AUDIT_INTERVAL: Duration = Duration::from_millis(10);
+
+pub struct Running {
+    supervisor: Child,
+    socket: UnixStream,
+    terminal: Terminal,
+    scratch: TempDir,
+    limits: Limits,
+    output_room: usize,
+    elapsed: Duration,
+    last_audit: Instant,
+    echo: Option<String>,
+    use_fallback: bool,
+    /// Whether any wait was inferred from silence.
+    pub guessed: bool,
+}
+
+enum Halt {
+    Waiting,
+    Exited(i32),
+    Fault(Fault),
+}
+
+impl Running {
+    pub(super) fn start(launcher: &Launcher, args: &[String], expected_bytes: usize) -> Result<Running> {
+        let limits = launcher.limits;
+        let scratch = tempfile::Builder::new()
+            .prefix("hanoi-")
+            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .tempdir_in(env::temp_dir().canonicalize().context("the temporary folder is missing")?)?;
+        launcher.bundle.copy_to(scratch.path())?;
+        let terminal = Terminal::open().context("cannot open a terminal")?;
+        let (socket, far_end) = UnixStream::pair()?;
+        let plan = Plan {
+            scratch: scratch.path().into(),
+            command: launcher.command.iter().cloned().chain(args.iter().map(Into::into)).collect(),
+            readable: launcher.readable.clone(),
+            // The kernel's limit is a backstop in whole seconds. The audit is exact.
+            cpu_seconds: limits.cpu.as_secs() + 1,
+            file_bytes: u64::from(limits.file_mib) * MIB,
+        };
+        let supervisor = Command::new(
+            env::var_os(OWN_PATH_VARIABLE).map_or_else(env::current_exe, |path| Ok(path.into()))?,
+        )
+        .args([supervisor::ARGUMENT, &serde_json::to_string(&plan)?])
+        .env_clear()
+        .envs(Launcher::environment(scratch.path()))
+        .stdin(OwnedFd::from(far_end))
+        .stdout(terminal.slave.try_clone()?)
+        .stderr(terminal.slave.try_clone()?)
+        // Ctrl-C must leave it alive to clean up.
+        .process_group(0)
+        .spawn()?;
+        Ok(Running {
+            supervisor,
+            socket,
+            terminal,
+            scratch,
+            limits,
+            output_room: expected_bytes + limits.output_mib as usize * MIB as usize,
+            elapsed: Duration::ZERO,
+            last_audit: Instant::now(),
+            echo: None,
+            use_fallback: waiting::fallback_is_forced(),
+            guessed: false,
+        })
+    }
+
+    pub fn type_line(&mut self, line: &str) -> Result<()> {
+        ensure!(line.len() <= MAX_TYPED_BYTES, "a typed line is longer than the limit of 4,000 bytes");
+        self.echo = self.terminal.type_line(line)?;
+        Ok(())
+    }
+
+    /// Appends the output up to the next wait, and returns `None`, or up to the end, and returns how it ended.
+    pub fn advance(&mut self, text: &mut String) -> Result<Option<Result<(), Fault>>> {
+        let started = Instant::now();
+        let mut bytes = Vec::new();
+        let halt = self.collect(&mut bytes, started)?;
+        self.elapsed += started.elapsed();
+        self.output_room = self.output_room.saturating_sub(bytes.len());
+        let echo = self.echo.take().unwrap_or_default();
+        let (output, bad_line) = self.decode(bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes));
+        let fault = match halt {
+            Halt::Fault(fault) => Some(fault),
+            Halt::Exited(status) => self.crash(status, &output).or(bad_line.map(Fault::NotText)),
+            Halt::Waiting if bad_line.is_some() => bad_line.map(Fault::NotText),
+            Halt::Waiting => {
+                text.push_str(&output);
+                return Ok(None);
+            }
+        };
+        // Where a runaway was cut off depends on timing, so keep only its start.
+        let kept = if fault.as_ref().is_some_and(Fault::is_slow) {
+            output.floor_char_boundary(4096)
+        } else {
+            output.len()
+        };
+        text.push_str(&output[..kept]);
+        let _ = self.socket.shutdown(Shutdown::Write);
+        Ok(Some(fault.map_or(Ok(()), Err)))
+    }
+
+    fn collect(&mut self, output: &mut Vec<u8>, started: Instant) -> Result<Halt> {
+        let (mut nap, mut quiet_since) = (FIRST_NAP, started);
+        loop {
+            self.sleep_until_output(nap)?;
+            let has_ended = is_readable(&self.socket)?;
+            let printed = self.terminal.drain(output, self.output_room)?;
+            if output.len() > self.output_room {
+                return Ok(Halt::Fault(Fault::Flooded(self.limits.output_mib)));
+            }
+            if has_ended && !printed {
+                return self.ending();
+            }
+            if let Some(fault) = self.audit(started) {
+                return Ok(Halt::Fault(fault));
+            }
+            nap = if printed { FIRST_NAP } else { (nap * 2).min(LONGEST_NAP) };
+            if printed || self.terminal.has_unread_input()? {
+                quiet_since = Instant::now();
+                continue;
+            }
+            let threads = self.threads();
+            let activity = waiting::activity(&threads, self.terminal.device, self.use_fallback);
+            let prompted = output.last().is_some_and(|&byte| byte != b'\n');
+            let Some(patience) = activity.patience(prompted, self.guessed) else {
+                quiet_since = Instant::now();
+                continue;
+            };
+            if quiet_since.elapsed() < patience
+                || (patience.is_zero() && !self.stands_still(&threads, activity))
+            {
+                continue;
+            }
+            if !self.terminal.drain(output, self.output_room)? && !is_readable(&self.socket)? {
+                self.guessed |= !patience.is_zero();
+                return Ok(Halt::Waiting);
+            }
+            quiet_since = Instant::now();
+        }
+    }
+
+    fn sleep_until_output(&self, nap: Duration) -> Result<()> {
+        let mut watched =
+            [PollFd::new(&self.terminal.master, PollFlags::IN), PollFd::new(&self.socket, PollFlags::IN)];
+        let nap = Timespec::try_from(nap)?;
+        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&nap)))?;
+        Ok(())
+    }
+
+    fn threads(&self) -> Vec<Thread> {
+        tree::descendants(self.supervisor.id(), self.limits.processes as usize + 1)
+    }
+
+    /// Whether a scan saw one instant, and not threads handing work to each other behind it.
+    fn stands_still(&self, threads: &[Thread], activity: Activity) -> bool {
+        if threads.len() == 1 {
+            return true;
+        }
+        let before = waiting::fingerprint(threads);
+        let again = self.threads();
+        waiting::activity(&again, self.terminal.device, self.use_fallback) == activity
+            && waiting::fingerprint(&again) == before
+    }
+
+    fn audit(&mut self, started: Instant) -> Option<Fault> {
+        if self.last_audit.elapsed() < AUDIT_INTERVAL {
+            return None;
+        }
+        self.last_audit = Instant::now();
+        let (usage, limits) = (tree::usage(&self.threads()), self.limits);
+        let broken = [
+            (usage.processes > limits.processes as usize, Fault::Processes(limits.processes)),
+            (usage.resident_bytes > u64::from(limits.memory_mib) * MIB, Fault::Memory(limits.memory_mib)),
+            (usage.cpu > limits.cpu, Fault::CpuTime(limits.cpu)),
+            (started.elapsed() > limits.pause(), Fault::Pause(limits.pause())),
+            (self.elapsed + started.elapsed() > limits.whole_run(), Fault::WholeRun(limits.whole_run())),
+        ];
+        broken.into_iter().find_map(|(is_broken, fault)| is_broken.then_some(fault))
+    }
+
+    fn ending(&mut self) -> Result<Halt> {
+        let mut report = Vec::new();
+        self.socket.read_to_end(&mut report)?;
+        Ok(match serde_json::from_slice(&report).context("the program's supervisor died")? {
+            Report::Exited(status) => Halt::Exited(status),
+            Report::Signalled(number) => Halt::Fault(self.signal(number)),
+            Report::NotStarted(reason) => bail!("cannot run the program: {reason}"),
+        })
+    }
+
+    fn signal(&self, number: i32) -> Fault {
+        match number {
+            libc::SIGXCPU => Fault::CpuTime(self.limits.cpu),
+            libc::SIGXFSZ => Fault::FileSize(self.limits.file_mib),
+            _ => Fault::Signal(number),
+        }
+    }
+
+    /// An exit status alone is no crash: students end with 1 or -1 on `quit` or a usage message.
+    fn crash(&self, status: i32, output: &str) -> Option<Fault> {
+        match (status, traceback::cause(output)) {
+            (0, _) => None,
+            (_, Some(cause)) if cause.contains("File too large") => {
+                Some(Fault::FileSize(self.limits.file_mib))
+            }
+            (_, Some(cause)) => Some(Fault::Crashed(excerpt(&cause))),
+            // This is how a wrapping shell reports a signal, or a command that it could not run.
+            (129..=159, None) => Some(self.signal(status - 128)),
+            (_, None) => {
+                let last = output
+                    .lines()
+                    .next_back()
+                    .filter(|line| traceback::is_shell_error(line) || line.starts_with("SyntaxError: "));
+                last.map(|line| Fault::Crashed(excerpt(line)))
+            }
+        }
+    }
+
+    /// The output as text that is the same on every run, and the first line that is not UTF-8.
+    fn decode(&self, bytes: &[u8]) -> (String, Option<String>) {
+        let mut text = String::new();
+        let mut bad_line = None;
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            for byte in chunk.invalid() {
+                let _ = write!(text, "\\x{byte:02x}");
+                bad_line.get_or_insert_with(|| {
+                    let line = text.rsplit('\n').next().unwrap_or_default();
+                    quote(&line[line.floor_char_boundary(line.len().saturating_sub(80))..])
+                });
+            }
+        }
+        let scratch = self.scratch.path().to_string_lossy();
+        if text.contains(&*scratch) {
+            text = text
+                .replace(&format!("{scratch}/./"), "")
+                .replace(&format!("{scratch}/"), "")
+                .replace(&*scratch, ".");
+        }
+        (if text.contains('\r') { text.replace("\r\n", "\n") } else { text }, bad_line)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+        // Without Landlock, the program could have stopped it.
+        let _ = kill_process(Pid::from_child(&self.supervisor), Signal::CONT);
+        let _ = self.supervisor.wait();
+    }
+}

@@ -1,0 +1,101 @@
+//! The pseudo-terminal that a program runs on.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, InputModes, LocalModes, OptionalActions, OutputModes};
+
+const QUOTE_NEXT: u8 = 0x16;
+
+pub struct Terminal {
+    pub master: File,
+    /// Kept so that we can see whether a typed line has been taken.
+    pub slave: OwnedFd,
+    pub device: u64,
+}
+
+impl Terminal {
+    pub fn open() -> io::Result<Terminal> {
+        #[cfg(target_os = "linux")]
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        #[cfg(not(target_os = "linux"))]
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).and_then(|master| {
+            rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC).map(|()| master)
+        })?;
+        pty::grantpt(&master)?;
+        pty::unlockpt(&master)?;
+        let name = pty::ptsname(&master, Vec::new())?;
+        let slave = File::from(rustix::fs::open(
+            &*name,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?);
+        let mut modes = termios::tcgetattr(&slave)?;
+        modes.local_modes -= LocalModes::ECHO | LocalModes::ISIG;
+        modes.input_modes -= InputModes::IXON;
+        modes.output_modes -= OutputModes::OPOST;
+        termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
+        termios::tcsetwinsize(
+            &slave,
+            termios::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 },
+        )?;
+        rustix::io::ioctl_fionbio(&master, true)?;
+        let device = std::os::unix::fs::MetadataExt::rdev(&slave.metadata()?);
+        Ok(Terminal { master: master.into(), slave: slave.into(), device })
+    }
+
+    /// Appends what has been printed, until that runs dry or `output` is longer than `most`.
+    /// Returns whether anything came.
+    pub fn drain(&mut self, output: &mut Vec<u8>, most: usize) -> io::Result<bool> {
+        // A steady printer must not keep us from checking the limits.
+        const MOST_READS: usize = 64;
+        let before = output.len();
+        let mut chunk = [0; 4096];
+        for _ in 0..MOST_READS {
+            match self.master.read(&mut chunk) {
+                Ok(length @ 1..) if output.len() <= most => output.extend(&chunk[..length]),
+                Err(error)
+                    if error.kind() != io::ErrorKind::WouldBlock
+                        && error.raw_os_error() != Some(libc::EIO) =>
+                {
+                    return Err(error);
+                }
+                _ => break,
+            }
+        }
+        Ok(output.len() > before)
+    }
+
+    pub fn has_unread_input(&self) -> io::Result<bool> {
+        is_readable(&self.slave)
+    }
+
+    /// Types a line and Enter. Returns the echo to expect from the terminal or a line editor, if any.
+    pub fn type_line(&mut self, line: &str) -> io::Result<Option<String>> {
+        let modes = termios::tcgetattr(&self.slave)?.local_modes;
+        let edits = modes.contains(LocalModes::ICANON);
+        let mut keys = Vec::new();
+        for byte in line.bytes() {
+            if edits && byte.is_ascii_control() {
+                keys.push(QUOTE_NEXT);
+            }
+            keys.push(byte);
+        }
+        keys.push(b'\r');
+        self.master.write_all(&keys)?;
+        Ok(match (modes.contains(LocalModes::ECHO), edits) {
+            (true, _) => Some(format!("{line}\n")),
+            (false, false) => Some(format!("{line}\r\n")),
+            (false, true) => None,
+        })
+    }
+}
+
+pub fn is_readable(descriptor: impl AsFd) -> io::Result<bool> {
+    let mut watched = [PollFd::new(&descriptor, PollFlags::IN)];
+    Ok(rustix::io::retry_on_intr(|| poll(&mut watched, Some(&Timespec::default())))? > 0)
+}

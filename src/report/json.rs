@@ -1,0 +1,81 @@
+//! JSON reports: our own and Gradescope's.
+
+use serde::Serialize;
+
+use super::text::details;
+use crate::outcome::{self, Outcome, Points, Status, Visibility};
+
+#[derive(Serialize)]
+struct Versioned<T> {
+    schema: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// One line of JSON, with the schema's version first.
+pub fn versioned(content: impl Serialize) -> String {
+    line(Versioned { schema: 1, content })
+}
+
+fn line(content: impl Serialize) -> String {
+    serde_json::to_string(&content).expect("reports have only string keys") + "\n"
+}
+
+#[derive(Serialize)]
+struct Results<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<Points>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_score: Option<Points>,
+    results: &'a [Outcome],
+}
+
+pub fn runs(results: &[Outcome]) -> String {
+    versioned(Results { score: None, max_score: None, results })
+}
+
+pub fn checks(results: &[Outcome]) -> String {
+    let (score, most) = outcome::score(results);
+    versioned(Results { score: Some(score), max_score: Some(most), results })
+}
+
+#[derive(Serialize)]
+struct Gradescope<'a> {
+    score: Points,
+    output: &'a str,
+    output_format: &'static str,
+    tests: Vec<GradescopeTest<'a>>,
+}
+
+#[derive(Serialize)]
+struct GradescopeTest<'a> {
+    name: &'a str,
+    score: Points,
+    max_score: Points,
+    status: &'static str,
+    output: String,
+    output_format: &'static str,
+    visibility: Visibility,
+}
+
+/// Gradescope's `results.json`. The format is `text` throughout, as its default renders HTML.
+pub fn gradescope(output: &str, outcomes: &[Outcome]) -> String {
+    let tests = outcomes.iter().filter_map(|outcome| {
+        let marks = outcome.marks?;
+        Some(GradescopeTest {
+            name: &outcome.name,
+            score: marks.score,
+            max_score: marks.max_score,
+            status: if outcome.status == Status::Passed { "passed" } else { "failed" },
+            output: details(outcome),
+            output_format: "text",
+            visibility: marks.visibility,
+        })
+    });
+    line(Gradescope {
+        score: outcome::score(outcomes).0,
+        output,
+        output_format: "text",
+        tests: tests.collect(),
+    })
+}

@@ -1,0 +1,29 @@
+//! JUnit XML.
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::text::details;
+use crate::outcome::{Outcome, Status};
+
+pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
+    let mut suite = TestSuite::new(suite_name);
+    for outcome in outcomes {
+        let mut status = match outcome.status {
+            Status::Passed => TestCaseStatus::success(),
+            Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Status::Skipped => TestCaseStatus::skipped(),
+        };
+        status.set_message(&*outcome.message).set_description(details(outcome));
+        let mut case = TestCase::new(&*outcome.name, status);
+        case.set_classname(suite_name);
+        if outcome.status == Status::Passed {
+            case.set_system_out(details(outcome));
+        }
+        suite.add_test_case(case);
+    }
+    let mut report = Report::new("hanoi");
+    report.add_test_suite(suite);
+    Ok(report.to_string()?)
+}

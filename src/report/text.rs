@@ -1,0 +1,163 @@
+//! Reports for a terminal. The colour codes are stripped on the way to anything else.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+
+use crate::outcome::{self, Evidence, Outcome, Status};
+
+/// Whether to write colour codes.
+#[derive(Clone, Copy)]
+pub struct Palette(pub bool);
+
+impl Palette {
+    fn paint(self, colour: AnsiColor, text: &str) -> String {
+        let style = if self.0 { colour.on_default() } else { Style::new() };
+        format!("{style}{text}{style:#}")
+    }
+
+    fn label(self, status: Status) -> String {
+        match status {
+            Status::Passed => self.paint(AnsiColor::Green, "PASS"),
+            Status::Failed => self.paint(AnsiColor::Red, "FAIL"),
+            Status::Skipped => self.paint(AnsiColor::Yellow, "SKIP"),
+            Status::Error => self.paint(AnsiColor::Red, "ERROR"),
+        }
+    }
+}
+
+/// The report of `verify`.
+pub fn runs(outcomes: &[Outcome], palette: Palette) -> String {
+    let mut out = String::new();
+    for outcome in outcomes {
+        out.extend([&palette.label(outcome.status), " ", &outcome.name, "  ", &outcome.message, "\n"]);
+        write_details(outcome, palette, &mut out);
+    }
+    if !out.ends_with("\n\n") {
+        out.push('\n');
+    }
+    let _ = writeln!(out, "{}", tally(outcomes));
+    out
+}
+
+/// The report of `check`.
+pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
+    let mut out = String::new();
+    let width = outcomes.iter().map(|outcome| outcome.name.chars().count()).max().unwrap_or_default();
+    for outcome in outcomes {
+        let points =
+            outcome.marks.map_or(String::new(), |marks| format!("{}/{}", marks.score, marks.max_score));
+        let _ = writeln!(
+            out,
+            "{} {:width$} {points:>5}  {}",
+            palette.label(outcome.status),
+            outcome.name,
+            outcome.message
+        );
+        write_details(outcome, palette, &mut out);
+    }
+    if !out.ends_with("\n\n") {
+        out.push('\n');
+    }
+    let (score, most) = outcome::score(outcomes);
+    let _ = writeln!(out, "Score: {score}/{most} ({})", tally(outcomes));
+    out
+}
+
+fn tally(outcomes: &[Outcome]) -> String {
+    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    let mut text = format!("{} passed, {} failed", count(Status::Passed), count(Status::Failed));
+    if let skipped @ 1.. = count(Status::Skipped) {
+        let _ = write!(text, ", {skipped} skipped");
+    }
+    if let errors @ 1.. = count(Status::Error) {
+        let _ = write!(text, ", {}", crate::text::count(errors, "error"));
+    }
+    text
+}
+
+fn write_details(outcome: &Outcome, palette: Palette, out: &mut String) {
+    let paragraphs = paragraphs(outcome, palette);
+    let stands_apart = paragraphs.len() > usize::from(!outcome.evidence.notes.is_empty());
+    for paragraph in paragraphs {
+        out.push_str(if stands_apart { "\n" } else { "" });
+        for line in paragraph {
+            let _ = writeln!(out, "{}", format!("  {line}").trim_end());
+        }
+    }
+    out.push_str(if stands_apart { "\n" } else { "" });
+}
+
+/// The message and all below it, without colour.
+pub fn details(outcome: &Outcome) -> String {
+    let paragraphs = paragraphs(outcome, Palette(false)).into_iter().map(|lines| lines.join("\n"));
+    [outcome.message.clone()].into_iter().chain(paragraphs).collect::<Vec<_>>().join("\n\n")
+}
+
+fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
+    let Evidence { place, context, expected, printed, input, hint, notes, .. } = &outcome.evidence;
+    if outcome.status == Status::Passed && expected.is_empty() && notes.is_empty() {
+        return Vec::new();
+    }
+    let is_check = outcome.marks.is_some();
+    let comparison = if outcome.status == Status::Passed {
+        diff(printed, expected, ["before", "after"], palette)
+    } else if expected.is_empty() && !printed.is_empty() {
+        ["printed:".into()].into_iter().chain(printed.iter().map(|line| format!("  {line}"))).collect()
+    } else if is_check {
+        side_by_side(expected, printed)
+    } else {
+        diff(expected, printed, ["expected", "printed"], palette)
+    };
+    let input =
+        input.iter().map(|input| format!("{}input: {input}", if is_check { "shortest " } else { "" }));
+    let closing = input.chain(hint.iter().map(|hint| format!("hint: {hint}"))).collect();
+    let notes = notes.iter().map(|note| format!("note: {note}")).collect();
+    let mut all: Vec<Vec<_>> =
+        vec![place.iter().chain(context).cloned().collect(), comparison, closing, notes];
+    all.retain(|paragraph| !paragraph.is_empty());
+    all
+}
+
+/// A diff with two lines of context.
+fn diff(old: &[String], new: &[String], [old_name, new_name]: [&str; 2], palette: Palette) -> Vec<String> {
+    let mut lines = Vec::new();
+    for group in similar::group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), 2) {
+        let heading = || {
+            format!(
+                "{} {}",
+                palette.paint(AnsiColor::Red, &format!("-{old_name}")),
+                palette.paint(AnsiColor::Green, &format!("+{new_name}"))
+            )
+        };
+        lines.push(if lines.is_empty() { heading() } else { "…".into() });
+        lines.extend(group.iter().flat_map(|op| op.iter_changes(old, new)).map(
+            |change| match change.tag() {
+                ChangeTag::Equal => format!("  {}", change.value()),
+                ChangeTag::Delete => {
+                    palette.paint(AnsiColor::Red, format!("- {}", change.value()).trim_end())
+                }
+                ChangeTag::Insert => {
+                    palette.paint(AnsiColor::Green, format!("+ {}", change.value()).trim_end())
+                }
+            },
+        ));
+    }
+    lines
+}
+
+fn side_by_side(expected: &[String], printed: &[String]) -> Vec<String> {
+    if expected.is_empty() {
+        return Vec::new();
+    }
+    let width =
+        expected.iter().map(|line| line.chars().count()).max().unwrap_or_default().max("expected".len()) + 4;
+    let row = |left: &str, right: &str| format!("{left:width$}{right}").trim_end().to_owned();
+    let cell = |lines: &[String], at: usize| lines.get(at).cloned().unwrap_or_default();
+    let rows = (0..expected.len().max(printed.len())).map(|at| row(&cell(expected, at), &cell(printed, at)));
+    [row("expected", if printed.is_empty() { "printed nothing" } else { "printed" })]
+        .into_iter()
+        .chain(rows)
+        .collect()
+}

@@ -1,0 +1,86 @@
+//! A cursor over the lines of a text.
+
+/// Yields lines without their ends or their common indent, and knows their numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Lines<'a> {
+    rest: &'a str,
+    indent: &'a str,
+    number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Lines::within(text, "", 1)
+    }
+
+    /// The lines of a part of a file that starts at line `number`.
+    pub fn within(text: &'a str, indent: &'a str, number: usize) -> Self {
+        Lines { rest: text, indent, number }
+    }
+
+    /// The number of the next line.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    pub fn indent(&self) -> &'a str {
+        self.indent
+    }
+
+    pub fn peek(mut self) -> Option<&'a str> {
+        self.next()
+    }
+
+    /// Steps over `whole_lines` if they come next byte for byte, which is the common case.
+    pub fn skip_exact(&mut self, whole_lines: &str) -> bool {
+        match self.rest.strip_prefix(whole_lines) {
+            Some(rest) if self.indent.is_empty() => {
+                self.rest = rest;
+                self.number += memchr::memchr_iter(b'\n', whole_lines.as_bytes()).count();
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub fn without_blank_end(mut self) -> Self {
+        while let Some(last) = self.rest.split_inclusive('\n').next_back()
+            && super::is_blank(last.trim_end_matches(['\r', '\n']))
+        {
+            self.rest = &self.rest[..self.rest.len() - last.len()];
+        }
+        self
+    }
+
+    pub fn numbered(self) -> impl Iterator<Item = (usize, &'a str)> + Clone {
+        (self.number..).zip(self)
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a str;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a str> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let (mut line, rest) = match memchr::memchr(b'\n', self.rest.as_bytes()) {
+            Some(end) => (&self.rest[..end], &self.rest[end + 1..]),
+            None => (self.rest, ""),
+        };
+        self.rest = rest;
+        self.number += 1;
+        while let Some(shorter) = line.strip_suffix('\r') {
+            line = shorter;
+        }
+        if self.indent.is_empty() {
+            return Some(line);
+        }
+        Some(line.strip_prefix(self.indent).unwrap_or(if self.indent.starts_with(line) { "" } else { line }))
+    }
+}
