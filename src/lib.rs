@@ -12,7 +12,9 @@
 #[cfg(not(unix))]
 compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build it inside WSL.");
 
+mod check;
 mod cli;
+mod grade;
 mod lab;
 mod outcome;
 mod process;

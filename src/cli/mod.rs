@@ -1,6 +1,9 @@
 //! The subcommands. Only this module prints or exits.
 
+mod check;
 mod console;
+mod grade;
+mod init;
 mod play;
 mod programs;
 mod record;
@@ -38,6 +41,9 @@ enum Command {
     Solve(solve::Args),
     Verify(verify::Args),
     Record(record::Args),
+    Check(check::Args),
+    Grade(grade::Args),
+    Init(init::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hanoi completions bash)")]
     Completions {
@@ -86,6 +92,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Solve(args) => solve::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Record(args) => record::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Grade(args) => grade::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hanoi", &mut script);

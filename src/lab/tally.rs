@@ -157,7 +157,7 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
 
 /// Whether a line reports a count, as opposed to mentioning a move and a number.
 pub fn is_count(line: &str) -> bool {
-    regex!(r"(?i)(\bmoves|\bdepth|move.?count)\b[a-z ]{0,20}[:= ] *\d+\W*$|^\s*\d+\s*$|(^|\b(in|took|made) )\d+ moves?\b")
+    regex!(r"(?i)(\bmoves|\bsteps|\bdepth|move.?count)\b[a-z ]{0,20}[:= ] *\d+\W*$|^\s*\d+\s*$|(^|\b(in|took|made) )\d+ moves?\b")
         .is_match(line)
 }
 

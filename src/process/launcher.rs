@@ -1,6 +1,6 @@
 //! Deciding how a file is run, and with what.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
@@ -53,7 +53,7 @@ pub struct Runner {
     template: Option<Vec<String>>,
     /// Where set, programs read only what they need to run, and never these paths.
     private: Option<Vec<PathBuf>>,
-    tools: Mutex<HashMap<String, Tool>>,
+    tools: Mutex<BTreeMap<String, Result<Tool, String>>>,
 }
 
 #[derive(Clone)]
@@ -79,8 +79,10 @@ impl Runner {
         Ok(Runner { limits, template: run.map(split).transpose()?, private, tools: Mutex::default() })
     }
 
-    pub fn has_template(&self) -> bool {
-        self.template.is_some()
+    /// Why a command that some program needed could not be found, if one could not.
+    pub fn missing_command(&self) -> Option<anyhow::Error> {
+        let tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
+        tools.values().find_map(|tool| tool.clone().err()).map(anyhow::Error::msg)
     }
 
     /// An `Err` means that the interpreter is missing, which is no fault of the program.
@@ -102,9 +104,11 @@ impl Runner {
 
     fn tool(&self, words: &[String]) -> Result<Tool> {
         let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(tool) = tools.get(&words[0]) {
-            return Ok(tool.clone());
-        }
+        let find = || self.find_tool(words).map_err(|error| format!("{error:#}"));
+        tools.entry(words[0].clone()).or_insert_with(find).clone().map_err(anyhow::Error::msg)
+    }
+
+    fn find_tool(&self, words: &[String]) -> Result<Tool> {
         let path = if words[0].contains("{}") { None } else { Some(locate(&words[0])?) };
         let readable = self.private.as_ref().map(|private| {
             let real = path.iter().flat_map(|path| [path.clone(), path.canonicalize().unwrap_or_default()]);
@@ -117,7 +121,7 @@ impl Runner {
             let all = folders.chain(settings).chain(named).filter(|path| path.is_absolute());
             confine::readable(all.map(|path| confine::installation(&path)), private)
         });
-        Ok(tools.entry(words[0].clone()).or_insert(Tool { path, readable }).clone())
+        Ok(Tool { path, readable })
     }
 }
 
@@ -171,18 +175,21 @@ impl Launcher {
             .with_context(|| format!("cannot run {}", self.name().display()))
     }
 
+    pub fn is_python(&self) -> bool {
+        interpreter(self.name()) == Some("python3")
+    }
+
     /// The same interpreter and files, running `code` in place of the program. Python only.
-    pub fn running_python(&self, code: &str) -> Option<Launcher> {
-        let file = Path::new(".").join(self.name());
-        let at = self
-            .command
-            .iter()
-            .position(|word| file == *word)
-            .filter(|_| interpreter(&file) == Some("python3"))?;
-        let mut other = self.clone();
-        let python = (at == 0).then_some("python3");
-        other.command.splice(at..at, python.into_iter().chain(["-c", code]).map(OsString::from));
-        Some(other)
+    pub fn running_python(&self, code: &str) -> Result<Launcher> {
+        let file = Path::new(".").join(self.name()).into_os_string();
+        let is_python = |word: &OsString| {
+            Path::new(word).file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
+        };
+        let before: Vec<_> = self.command.iter().take_while(|word| **word != file).cloned().collect();
+        // A --run that hides the interpreter in a wrapper leaves us to find our own.
+        let mut command = if before.iter().any(is_python) { before } else { vec![locate("python3")?.into()] };
+        command.extend(["-c".into(), code.into(), file]);
+        Ok(Launcher { command, ..self.clone() })
     }
 
     pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (&'static str, OsString)> {

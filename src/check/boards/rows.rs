@@ -1,0 +1,142 @@
+//! Boards with a tower on each line, or all three on one.
+
+use super::{LONGEST_ROW, Shape, Shown, Style, is_placeholder};
+use crate::text::regex;
+
+/// The non-blank lines with their indexes.
+fn filled(lines: &[String]) -> Vec<(usize, &str)> {
+    lines
+        .iter()
+        .map(|line| line.trim())
+        .enumerate()
+        .filter(|(_, line)| !line.is_empty() && line.len() <= LONGEST_ROW)
+        .collect()
+}
+
+/// A row's words, and the number after them if that is plainly a label or `numbered` says so.
+fn label(row: &str, numbered: bool) -> &str {
+    let words = regex!(r"[^\W\d]+").find_iter(row).filter(|word| !is_placeholder(word.as_str()));
+    let end = words.last().map_or(0, |word| word.end());
+    let number = regex!(r"^[ #(\[]*\d+[)\]]?( *[:=])?").find(&row[end..]);
+    let number = number.filter(|number| numbered || number.as_str().ends_with([':', '=']));
+    &row[..end + number.map_or(0, |number| number.end())]
+}
+
+/// The labels that three lines in a row might have.
+pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
+    let mut shapes = Vec::new();
+    for window in
+        filled(lines).windows(3).filter(|window| window.iter().any(|(_, row)| row.contains(char::is_numeric)))
+    {
+        for numbered in [false, true] {
+            let labels = [0, 1, 2].map(|at| label(window[at].1, numbered).to_owned());
+            let is_label = |label: &String| !label.is_empty() && label.split_whitespace().count() <= 4;
+            if labels.iter().all(is_label) && !shapes.contains(&labels) {
+                shapes.push(labels);
+            }
+        }
+    }
+    // Numbers alone are labels only if they count up. Otherwise they are disks.
+    shapes.retain(|labels| {
+        let digits: String = labels.concat().chars().filter(char::is_ascii_digit).collect();
+        labels.concat().contains(char::is_alphabetic) || digits == "012" || digits == "123"
+    });
+    shapes.into_iter().map(Shape::Rows)
+}
+
+pub fn unlabelled(lines: &[String]) -> impl Iterator<Item = Shape> {
+    let one_line =
+        filled(lines).into_iter().filter_map(|(_, line)| Some(Shape::OneLine(split_towers(line)?.1)));
+    let bare = (0..4).map(|gap| Shape::BareRows { gap });
+    [Shape::Rows(Default::default())].into_iter().chain(one_line).chain(bare)
+}
+
+fn after_label<'a>(row: &'a str, label: &str) -> Option<&'a str> {
+    let rest = row.strip_prefix(label)?;
+    let runs_on = |belongs: fn(char) -> bool| label.ends_with(belongs) && rest.starts_with(belongs);
+    let is_list =
+        || !label.is_empty() || (!Style::default().is_garbled(&row.replace(',', " ")) && !is_rule(row));
+    (!runs_on(char::is_alphabetic) && !runs_on(char::is_numeric) && is_list()).then_some(rest)
+}
+
+fn is_rule(row: &str) -> bool {
+    row.len() > 3 && row.bytes().all(|byte| b"-=*_~#".contains(&byte))
+}
+
+pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Shown> {
+    let rows = filled(lines);
+    let board_at = |at: usize| {
+        let [(start, first), (_, second), (end, third)] = *rows.get(at..)?.first_chunk()?;
+        let (second, third) = (after_label(second, &labels[1])?, after_label(third, &labels[2])?);
+        // A message without its newline may stand before the first row.
+        let run_in = || {
+            after_label(&first[first.rfind(labels[0].as_str())?..], &labels[0])
+                .filter(|_| !labels[0].is_empty())
+        };
+        let mut towers = [after_label(first, &labels[0]).or_else(run_in)?, second, third];
+        if labels[0].ends_with(['C', 'c']) && labels[2].ends_with(['A', 'a']) {
+            towers.reverse();
+        }
+        Some(style.board(towers, start..end + 1))
+    };
+    let mut boards = Vec::new();
+    let mut at = 0;
+    while at < rows.len() {
+        // Where labels do not tell rows apart, a printed list just above the board looks like its first row.
+        let is_shifted = || {
+            labels[0] == labels[1]
+                && matches!((at..at + 4).take_while(|&i| board_at(i).is_some()).count(), 2 | 3)
+        };
+        match board_at(at).filter(|_| !is_shifted()) {
+            Some(board) => {
+                boards.push(board);
+                at += 3;
+            }
+            None => at += 1,
+        }
+    }
+    boards
+}
+
+/// With blank lines for empty towers, a board is placed by the text below it.
+pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
+    let is_bare = |line: &String| line.bytes().all(|byte| byte.is_ascii_digit() || b" ,".contains(&byte));
+    let mut boards = Vec::new();
+    let mut end = 0;
+    for block in lines.chunk_by(|one, other| is_bare(one) == is_bare(other)) {
+        end += block.len();
+        let first = boards.len();
+        for (index, rows) in block.rchunks_exact(3 + gap).enumerate().filter(|_| is_bare(&block[0])) {
+            let start = end - (index + 1) * (3 + gap);
+            let board = style.board([&rows[0], &rows[1], &rows[2]], start..start + 3);
+            if board.stacks.iter().any(|stack| !stack.is_empty()) && rows[3..].iter().all(String::is_empty) {
+                boards.insert(first, board);
+            }
+        }
+    }
+    boards
+}
+
+/// The three towers on a line, and what is left of the line without them.
+fn split_towers(line: &str) -> Option<([&str; 3], String)> {
+    let lists = regex!(r"\[[^\[\]]*\]|\([^()]*\)");
+    let labels = regex!(r"(?i)[,;|]? *((tower|peg|rod) *)?\b([abc]|\d) *[:=]");
+    let without_numbers = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ' || c == ',', "");
+    if let Ok(towers) = lists.find_iter(line).map(|list| list.as_str()).collect::<Vec<_>>().try_into() {
+        return Some((towers, without_numbers(&lists.replace_all(line, "[]"))));
+    }
+    match (&labels.split(line).collect::<Vec<_>>()[..], &line.split(['|', '/']).collect::<Vec<_>>()[..]) {
+        (&[lead, a, b, c], _) => Some(([a, b, c], format!("{}:::", without_numbers(lead)))),
+        (_, &[a, b, c]) => Some(([a, b, c], "||".into())),
+        _ => None,
+    }
+}
+
+pub fn read_one_line(lines: &[String], skeleton: &str, style: Style) -> Vec<Shown> {
+    let board = |(at, line)| {
+        split_towers(line)
+            .filter(|(_, rest)| rest == skeleton)
+            .map(|(towers, _)| style.board(towers, at..at + 1))
+    };
+    filled(lines).into_iter().filter_map(board).collect()
+}

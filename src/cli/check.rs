@@ -1,0 +1,125 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::programs::RunArgs;
+use super::{Exit, console};
+use crate::check::{self, Rubric};
+use crate::grade::{self, Search, Submission, Wanted};
+use crate::lab::Lab;
+use crate::outcome::{self, Outcome, Status};
+use crate::process::Bundle;
+use crate::report;
+use crate::text::{count, files};
+
+/// Find every broken rule in a program, with the shortest input that shows it
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hanoi check tower.py\n  hanoi check lab2.py --lab solver --save failures"
+)]
+pub struct Args {
+    /// The program, or one student's folder that holds it
+    program: PathBuf,
+    /// The lab [default: game for tower.*, solver for hanoi.*]
+    #[arg(long)]
+    lab: Option<Lab>,
+    /// Points, limits and further transcripts; `hanoi init` writes one
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
+    /// Write each failure into this folder as a transcript
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// The report's format
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    running: RunArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Junit,
+    Gradescope,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let rubric = Rubric::load(args.rubric.as_deref())?;
+    let (bundle, lab, private) = if args.program.is_dir() {
+        match search(args, &rubric)? {
+            Ok((bundle, lab)) => {
+                (bundle, lab, Some(args.rubric.iter().map(|path| files::folder_of(path).into()).collect()))
+            }
+            Err(reason) if args.format == Format::Gradescope => {
+                console::print(&report::json::gradescope(&format!("Not graded: {reason}."), &[]))?;
+                return Ok(Exit::AtFault);
+            }
+            Err(reason) => bail!("{}: {reason}", args.program.display()),
+        }
+    } else {
+        let is_scored =
+            |path: &Path| rubric.transcripts.iter().any(|entry| entry.path.file_name() == path.file_name());
+        let bundle = Bundle::of_path(&args.program, is_scored)?;
+        let lab = args.lab.or(rubric.named_lab()).or(Lab::of_file(&args.program));
+        (
+            bundle,
+            lab.context("only tower.* and hanoi.* name their lab; say --lab game or --lab solver")?,
+            None,
+        )
+    };
+    let outcomes =
+        check::check(&args.running.runner(rubric.limits, private)?.launcher(bundle)?, lab, &rubric)?;
+    if let Some(folder) = &args.save {
+        save(folder, &outcomes)?;
+    }
+    let (score, most) = outcome::score(&outcomes);
+    console::print(&match args.format {
+        Format::Text => report::text::checks(&outcomes, console::palette()),
+        Format::Json => report::json::checks(&outcomes),
+        Format::Junit => report::junit::render(lab.name(), &outcomes)?,
+        Format::Gradescope => report::json::gradescope(
+            &format!("Checked as the {} lab, out of {most} points.", lab.name()),
+            &outcomes,
+        ),
+    })?;
+    Ok(if score == most { Exit::Fine } else { Exit::AtFault })
+}
+
+/// The program in a student's folder, or why there is none to check.
+fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Lab), String>> {
+    let submission = Submission::of_folder(&args.program)?.unzipped();
+    let any_language = args.running.run.is_some();
+    let lab = match args.lab.or(rubric.named_lab()) {
+        Some(lab) => lab,
+        None if rubric.file.is_some() => bail!("the rubric's `file` does not name a lab; add `lab` to it"),
+        None => match grade::lab_of([&submission].into_iter(), any_language) {
+            Ok(Some(lab)) => lab,
+            Ok(None) => return Ok(Err("no tower.py or hanoi.py was found".into())),
+            Err(_) => {
+                return Ok(Err("there are programs for both labs, and the rubric names neither".into()));
+            }
+        },
+    };
+    Ok(match submission.search(Wanted { lab, file: rubric.file.as_deref(), any_language }) {
+        Ok(Search::Found(bundle, _)) => Ok((bundle, lab)),
+        Ok(Search::Missing(reason) | Search::Ambiguous(reason)) => Err(reason),
+        Err(error) => Err(format!("{error:#}")),
+    })
+}
+
+fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
+    let mut saved = 0;
+    for outcome in outcomes.iter().filter(|outcome| outcome.status == Status::Failed) {
+        if let Some(session) = &outcome.evidence.transcript {
+            let text = format!(
+                "# What the lab prints for the input that fails the {} check.\n{session}",
+                outcome.name
+            );
+            files::replace(&folder.join(format!("{}.txt", outcome.name)), text.as_bytes())?;
+            saved += 1;
+        }
+    }
+    console::note(format_args!("saved {} in {}", count(saved, "transcript"), folder.display()));
+    Ok(())
+}

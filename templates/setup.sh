@@ -1,0 +1,8 @@
+#!/bin/sh
+# Gradescope runs this once, to build the image. Add nodejs or default-jdk for other languages.
+set -e
+command -v python3 >/dev/null || { apt-get update && apt-get install -y python3; }
+cd "$(dirname "$0")"
+chmod +x hanoi hanoi-portable
+[ ! -d lib ] || chmod +x lib/*
+./hanoi --version 2>/dev/null || ./hanoi-portable --version

@@ -1,0 +1,138 @@
+//! A temporary folder to run the binary in, and the files that tests start from.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use assert_cmd::Command;
+use assert_cmd::assert::Assert;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_hanoi");
+pub const HANDOUT: &str = include_str!("../../transcripts/handout.txt");
+pub const GAME: &str = include_str!("../programs/tower.py");
+pub const SOLVER: &str = include_str!("../programs/hanoi.py");
+pub const WINNING_ANSWERS: &str = "A\nC\nA\nB\nC\nB\nA\nC\nB\nA\nB\nC\nA\nC\n";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    pub fn with(name: &str, content: impl AsRef<[u8]>) -> Folder {
+        Folder::new().and(name, content)
+    }
+
+    pub fn and(self, name: &str, content: impl AsRef<[u8]>) -> Folder {
+        self.write(name, content);
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command
+            .args(shlex::split(args).unwrap())
+            .current_dir(self.0.path())
+            .timeout(Duration::from_secs(240));
+        command
+    }
+
+    pub fn run(&self, args: &str) -> Assert {
+        self.pipe(args, "")
+    }
+
+    pub fn pipe(&self, args: &str, input: impl Into<Vec<u8>>) -> Assert {
+        self.command(args).write_stdin(input).assert()
+    }
+
+    /// Runs a shell script with `hanoi` on its path.
+    pub fn shell(&self, script: &str) -> Assert {
+        let path =
+            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", script])
+            .env("PATH", path)
+            .current_dir(self.0.path())
+            .timeout(Duration::from_secs(240))
+            .assert()
+    }
+}
+
+pub fn hanoi(args: &str) -> Assert {
+    Folder::new().run(args)
+}
+
+pub trait Output {
+    fn text(&self) -> String;
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.text()).unwrap()
+    }
+}
+
+impl Output for Assert {
+    fn text(&self) -> String {
+        String::from_utf8(self.get_output().stdout.clone()).unwrap()
+    }
+}
+
+/// The names of the results that have this status.
+pub fn named(report: &Value, status: &str) -> Vec<String> {
+    let results = report["results"].as_array().unwrap().iter();
+    results
+        .filter(|result| result["status"] == status)
+        .map(|result| result["name"].as_str().unwrap().into())
+        .collect()
+}
+
+#[track_caller]
+pub fn edit(text: &str, old: &str, new: &str) -> String {
+    assert!(text.contains(old), "{old:?} is not in the text");
+    text.replacen(old, new, 1)
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+/// A text as Windows and editors save it.
+pub fn saved_forms(text: &str) -> [Vec<u8>; 5] {
+    let crlf = text.replace('\n', "\r\n");
+    [
+        format!("\u{feff}{text}").into(),
+        utf16(&crlf),
+        crlf.into(),
+        text.replace('\n', "  \n").into(),
+        text.trim_end().into(),
+    ]
+}
+
+/// A session of the game with these answers, as the engine plays it.
+pub fn session(answers: &str) -> String {
+    format!("$ python3 tower.py\n{}", Folder::new().pipe("play --input answers", answers).text())
+}
