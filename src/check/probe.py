@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 SHOWN_LINES = 12
+THREE_DISKS = [(0, 1), (0, 2), (1, 2), (0, 1), (2, 0), (2, 1), (0, 1)]
 
 
 class Broken(Exception):
@@ -194,7 +195,7 @@ def print_towers(student: Student) -> None:
 
 def get_tower(student: Student) -> None:
     function = student.find("get_tower")
-    junk = ["D", "", "AB", "1", "apple", "q"]
+    junk = student.request["junk"]
     scripts = [[letter] for letter in "AaBbCc"] + [[word, "B"] for word in junk] + [[*junk, "c"]]
     scripts += [before + [word] for word in student.request["quit"] for before in ([], ["D"])]
     for index, answers in enumerate(scripts):
@@ -260,6 +261,7 @@ def hanoi_class(student: Student) -> None:
             inspect.signature(getattr(puzzle, name)).bind()
         except TypeError:
             raise Broken(f"Hanoi.{name} needs arguments, but should take none") from None
+    shown_at_first = Call(puzzle.display, []).output
     for bad in (0, -1, 2.5, "x"):
         call = Call(hanoi, [bad])
         if not isinstance(call.error, ValueError):
@@ -267,13 +269,28 @@ def hanoi_class(student: Student) -> None:
             raise Broken(f"Hanoi({bad!r}) does not raise ValueError")
         if not str(call.error):
             raise Broken(f"Hanoi({bad!r}) raises ValueError without a message")
+    second: Any = Call(hanoi, [3]).result("Hanoi(3)")
+    if Call(second.display, []).output != shown_at_first:
+        raise Broken("a second Hanoi(3) does not start as the first did, so they share their pegs")
     # The handout leaves move's parameters open, so it is called only if it takes two peg numbers.
-    first = Call(puzzle.move, [0, 1])
-    if first.error is None and not first.blocked:
-        if not isinstance(Call(puzzle.move, [0, 1]).error, AssertionError):
-            raise Broken("no assert in move stops a second move(0, 1) from putting disk 2 on disk 1")
+    if all(Call(second.move, step).error is None for step in THREE_DISKS):
+        refuses_larger_disks(hanoi)
     elif not asserts(puzzle.move, {**student.names, **vars(hanoi)}, set()):
         raise Broken("Hanoi.move has no assert")
+
+
+def refuses_larger_disks(hanoi: type) -> None:
+    """Tries each move onto a smaller disk from each position of the solution."""
+    pegs: list[list[int]] = [[3, 2, 1], [], []]
+    for made, (source, target) in enumerate(THREE_DISKS):
+        for bad in itertools.permutations(range(3), 2):
+            if pegs[bad[0]] and not is_legal(pegs[bad[0]], pegs[bad[1]]):
+                puzzle: Any = Call(hanoi, [3]).result("Hanoi(3)")
+                for step in THREE_DISKS[:made]:
+                    Call(puzzle.move, step)
+                if not isinstance(Call(puzzle.move, bad).error, AssertionError):
+                    raise Broken(f"with the pegs at {pegs}, no assert stops {show('move', bad)}")
+        pegs[target].append(pegs[source].pop())
 
 
 def asserts(function: object, names: dict[str, Any], seen: set[str]) -> bool:

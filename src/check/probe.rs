@@ -45,6 +45,7 @@ pub(super) fn examine(
             "boards": boards(disks),
             "prompt": SOURCE_PROMPT,
             "quit": QUIT_WORDS,
+            "junk": super::game::JUNK,
         });
         let mut running = launcher.running_python(SCRIPT)?.start(&[], 0)?;
         let mut reply = running.reply()?;

@@ -22,6 +22,8 @@ const SIZES: [u32; 6] = [1, 2, 3, 4, 5, 8];
 const BAD_SIZES: [&str; 3] = ["0", "-1", "x"];
 /// The size that shows the format. A smaller one could not tell top first from bottom first.
 const FIRST_SIZE: u32 = 3;
+/// The first size with a two-digit disk, which can run into its neighbour.
+const WIDE_SIZE: u32 = 10;
 const OUTPUT_ALLOWANCE: usize = 64 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +72,12 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             // A crash after the last board is no pass. It costs what was left unprinted, or else this.
             let crash = first_fault(&shown, |trial| trial.fault().map(|cause| trial.broken(cause)));
             let solved = if solved.holds() && moves.holds() && depth.holds() { crash } else { solved };
-            let layout = first_fault(&shown, Trial::misprint);
+            let layout = match first_fault(&shown, Trial::misprint) {
+                Found::Holds(_) if fewest.holds() && solved.holds() && wanted("layout") => {
+                    bench.solve(WIDE_SIZE, flag)?.wide_misprint()
+                }
+                other => other,
+            };
             found.extend([
                 ("starts", Found::HOLDS),
                 ("legal-moves", legal),
@@ -406,6 +413,14 @@ impl Trial {
             ));
         }
         None
+    }
+
+    fn wide_misprint(&self) -> Found {
+        let expected = &board::rows(&self.start(), Lab::Solver)[0];
+        match self.lines.iter().find(|line| line.starts_with("0:")).filter(|line| *line != expected) {
+            Some(printed) => self.beside(mismatch::describe(expected, printed), None, None),
+            None => Found::HOLDS,
+        }
     }
 
     fn broken(&self, cause: String) -> Found {

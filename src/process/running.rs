@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use super::limits::MAX_TYPED_BYTES;
 use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
-use super::tree::{self, Thread};
+use super::tree::{self, Proc, Thread};
 use super::waiting::{self, Activity};
 use super::{Fault, Launcher, Limits};
 use crate::text::files::MIB;
@@ -34,6 +34,7 @@ pub struct Running {
     supervisor: Child,
     socket: UnixStream,
     terminal: Terminal,
+    proc: Proc,
     scratch: TempDir,
     limits: Limits,
     output_room: usize,
@@ -85,6 +86,7 @@ impl Running {
             supervisor,
             socket,
             terminal,
+            proc: Proc::default(),
             scratch,
             limits,
             output_room: expected_bytes + limits.output_mib as usize * MIB as usize,
@@ -134,9 +136,8 @@ impl Running {
     fn collect(&mut self, output: &mut Vec<u8>, started: Instant) -> Result<Halt> {
         let (mut nap, mut quiet_since) = (FIRST_NAP, started);
         loop {
-            self.sleep_until_output(nap)?;
-            let has_ended = is_readable(&self.socket)?;
-            let printed = self.terminal.drain(output, self.output_room)?;
+            let (has_output, has_ended) = self.sleep_until_event(nap)?;
+            let printed = (has_output || has_ended) && self.terminal.drain(output)?;
             if output.len() > self.output_room {
                 return Ok(Halt::Fault(Fault::Flooded(self.limits.output_mib)));
             }
@@ -147,51 +148,56 @@ impl Running {
                 return Ok(Halt::Fault(fault));
             }
             nap = if printed { FIRST_NAP } else { (nap * 2).min(LONGEST_NAP) };
-            if printed || self.terminal.has_unread_input()? {
-                quiet_since = Instant::now();
-                continue;
-            }
-            let threads = self.threads();
-            let activity = waiting::activity(&threads, self.terminal.device, self.use_fallback);
             let prompted = output.last().is_some_and(|&byte| byte != b'\n');
-            let Some(patience) = activity.patience(prompted, self.guessed) else {
+            // After a whole line, more is likely to come, and a scan would be wasted.
+            let patience = if printed && !prompted { None } else { self.patience(prompted)? };
+            if printed || patience.is_none() {
                 quiet_since = Instant::now();
-                continue;
-            };
-            if quiet_since.elapsed() < patience
-                || (patience.is_zero() && !self.stands_still(&threads, activity))
-            {
-                continue;
             }
-            if !self.terminal.drain(output, self.output_room)? && !is_readable(&self.socket)? {
-                self.guessed |= !patience.is_zero();
-                return Ok(Halt::Waiting);
+            if let Some(patience) = patience.filter(|&patience| quiet_since.elapsed() >= patience) {
+                // What it printed before it fell asleep may have arrived during the scan.
+                if !self.terminal.drain(output)? && (patience.is_zero() || !is_readable(&self.socket)?) {
+                    self.guessed |= !patience.is_zero();
+                    return Ok(Halt::Waiting);
+                }
+                quiet_since = Instant::now();
             }
-            quiet_since = Instant::now();
         }
     }
 
-    fn sleep_until_output(&self, nap: Duration) -> Result<()> {
+    /// Returns whether there is output, and whether the program has ended.
+    fn sleep_until_event(&self, nap: Duration) -> Result<(bool, bool)> {
         let mut watched =
             [PollFd::new(&self.terminal.master, PollFlags::IN), PollFd::new(&self.socket, PollFlags::IN)];
         let nap = Timespec::try_from(nap)?;
         rustix::io::retry_on_intr(|| poll(&mut watched, Some(&nap)))?;
-        Ok(())
+        Ok(watched.map(|descriptor| !descriptor.revents().is_empty()).into())
     }
 
-    fn threads(&self) -> Vec<Thread> {
-        tree::descendants(self.supervisor.id(), self.limits.processes as usize + 1)
-    }
-
-    /// Whether a scan saw one instant, and not threads handing work to each other behind it.
-    fn stands_still(&self, threads: &[Thread], activity: Activity) -> bool {
-        if threads.len() == 1 {
-            return true;
+    /// How long a silence would show that the program waits, or `None` if it is at work.
+    fn patience(&mut self, prompted: bool) -> Result<Option<Duration>> {
+        if self.terminal.has_unread_input()? {
+            return Ok(None);
         }
-        let before = waiting::fingerprint(threads);
-        let again = self.threads();
-        waiting::activity(&again, self.terminal.device, self.use_fallback) == activity
-            && waiting::fingerprint(&again) == before
+        let (threads, activity) = self.scan();
+        let patience = activity.patience(prompted, self.guessed);
+        if threads.len() == 1 || patience != Some(Duration::ZERO) {
+            return Ok(patience);
+        }
+        // Threads can hand work to each other behind a scan, so a second must find that none has run.
+        let before = waiting::fingerprint(&mut self.proc, &threads);
+        let (threads, again) = self.scan();
+        Ok(patience.filter(|_| again == activity && waiting::fingerprint(&mut self.proc, &threads) == before))
+    }
+
+    fn threads(&mut self) -> Vec<Thread> {
+        self.proc.descendants(self.supervisor.id(), self.limits.processes as usize + 1)
+    }
+
+    fn scan(&mut self) -> (Vec<Thread>, Activity) {
+        let threads = self.threads();
+        let activity = waiting::activity(&mut self.proc, &threads, self.terminal.device, self.use_fallback);
+        (threads, activity)
     }
 
     fn audit(&mut self, started: Instant) -> Option<Fault> {

@@ -21,7 +21,7 @@ use rustix::process::{
 use serde::{Deserialize, Serialize};
 
 use super::confine::Sandbox;
-use super::tree;
+use super::tree::Proc;
 
 pub const ARGUMENT: &str = "__supervise";
 
@@ -121,7 +121,8 @@ fn sweep() {
             Ok(None) => {}
             Err(_) => return,
         }
-        for pid in tree::descendants(process::id(), usize::MAX)
+        for pid in Proc::default()
+            .descendants(process::id(), usize::MAX)
             .iter()
             .filter_map(|thread| Pid::from_raw(thread.process as i32))
         {

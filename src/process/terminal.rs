@@ -48,26 +48,19 @@ impl Terminal {
         Ok(Terminal { master: master.into(), slave: slave.into(), device })
     }
 
-    /// Appends what has been printed, until that runs dry or `output` is longer than `most`.
-    /// Returns whether anything came.
-    pub fn drain(&mut self, output: &mut Vec<u8>, most: usize) -> io::Result<bool> {
-        // A steady printer must not keep us from checking the limits.
-        const MOST_READS: usize = 64;
-        let before = output.len();
+    /// Appends some of what has been printed. Returns whether there was any.
+    pub fn drain(&mut self, output: &mut Vec<u8>) -> io::Result<bool> {
         let mut chunk = [0; 4096];
-        for _ in 0..MOST_READS {
-            match self.master.read(&mut chunk) {
-                Ok(length @ 1..) if output.len() <= most => output.extend(&chunk[..length]),
-                Err(error)
-                    if error.kind() != io::ErrorKind::WouldBlock
-                        && error.raw_os_error() != Some(libc::EIO) =>
-                {
-                    return Err(error);
-                }
-                _ => break,
+        let length = match self.master.read(&mut chunk) {
+            Err(error)
+                if error.kind() == io::ErrorKind::WouldBlock || error.raw_os_error() == Some(libc::EIO) =>
+            {
+                0
             }
-        }
-        Ok(output.len() > before)
+            other => other?,
+        };
+        output.extend(&chunk[..length]);
+        Ok(length > 0)
     }
 
     pub fn has_unread_input(&self) -> io::Result<bool> {

@@ -1,8 +1,17 @@
 //! A process's descendants, as `/proc` shows them. Where there is no `/proc`, there are none.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
+
+/// Enough for one process with one thread, which is nearly every program.
+const MOST_OPEN_FILES: usize = 5;
+
+/// Reads `/proc`. Opening a file there costs more than reading it, so the first few stay open.
+#[derive(Default)]
+pub struct Proc {
+    open: Vec<(String, File)>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Thread {
@@ -19,8 +28,8 @@ impl Thread {
         matches!(self.state, b'S' | b'Z' | b'X')
     }
 
-    pub fn file(&self, name: &str) -> Option<String> {
-        read(&format!("/proc/{}/task/{}/{name}", self.process, self.id))
+    pub fn path(&self, name: &str) -> String {
+        format!("/proc/{}/task/{}/{name}", self.process, self.id)
     }
 }
 
@@ -32,59 +41,73 @@ pub struct Usage {
 }
 
 /// These files report no size, so `read_to_string` would spend several calls on each.
-pub fn read(path: &str) -> Option<String> {
-    let mut file = File::open(path).ok()?;
-    let mut start = [0; 1024];
-    let length = file.read(&mut start).ok()?;
-    let mut bytes = start[..length].to_vec();
-    if length == start.len() {
-        file.read_to_end(&mut bytes).ok()?;
-    }
-    Some(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn children(process: u32, thread: u32) -> Vec<u32> {
-    let list = read(&format!("/proc/{process}/task/{thread}/children")).unwrap_or_default();
-    list.split_whitespace().filter_map(|id| id.parse().ok()).collect()
-}
-
-/// A thread and how many threads its process has.
-fn stat(path: &str, process: u32, id: u32) -> Option<(Thread, u64)> {
-    let text = read(path)?;
-    // The name comes first and may hold anything. Field numbers are those of proc_pid_stat(5).
-    let fields: Vec<_> = text.rsplit_once(") ")?.1.splitn(23, ' ').collect();
-    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
-    Some((
-        Thread { process, id, state: *fields[0].as_bytes().first()?, ticks, resident_pages: field(24)? },
-        field(20)?,
-    ))
-}
-
-/// Every thread below `root`, parents first. The walk stops after `most` processes.
-pub fn descendants(root: u32, most: usize) -> Vec<Thread> {
-    let mut threads = Vec::new();
-    let mut processes = children(root, root);
-    let mut visited = 0;
-    while let Some(&process) = processes.get(visited).filter(|_| visited < most) {
-        visited += 1;
-        let Some((leader, count)) = stat(&format!("/proc/{process}/stat"), process, process) else {
-            continue;
-        };
-        let first = threads.len();
-        threads.push(leader);
-        if count > 1 {
-            let entries = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-            let ids = entries
-                .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-                .filter(|&id| id != process);
-            threads.extend(
-                ids.filter_map(|id| Some(stat(&format!("/proc/{process}/task/{id}/stat"), process, id)?.0)),
-            );
+fn contents(file: &File) -> Option<String> {
+    let (mut bytes, mut chunk) = (Vec::new(), [0; 1024]);
+    loop {
+        let length = file.read_at(&mut chunk, bytes.len() as u64).ok()?;
+        bytes.extend(&chunk[..length]);
+        if length < chunk.len() {
+            return Some(String::from_utf8_lossy(&bytes).into_owned());
         }
-        processes.extend(threads[first..].iter().flat_map(|thread| children(process, thread.id)));
     }
-    threads
+}
+
+impl Proc {
+    pub fn read(&mut self, path: String) -> Option<String> {
+        if let Some(at) = self.open.iter().position(|(known, _)| *known == path) {
+            if let Some(text) = contents(&self.open[at].1) {
+                return Some(text);
+            }
+            self.open.remove(at);
+        }
+        let file = File::open(&path).ok()?;
+        let text = contents(&file);
+        if self.open.len() < MOST_OPEN_FILES {
+            self.open.push((path, file));
+        }
+        text
+    }
+
+    fn children(&mut self, process: u32, thread: u32) -> Vec<u32> {
+        let list = self.read(format!("/proc/{process}/task/{thread}/children")).unwrap_or_default();
+        list.split_whitespace().filter_map(|id| id.parse().ok()).collect()
+    }
+
+    /// A thread and how many threads its process has.
+    fn stat(&mut self, process: u32, id: u32) -> Option<(Thread, u64)> {
+        // Only the process's own file adds up the time of all its threads.
+        let task = if id == process { String::new() } else { format!("task/{id}/") };
+        let text = self.read(format!("/proc/{process}/{task}stat"))?;
+        // The name comes first and may hold anything. Field numbers are those of proc_pid_stat(5).
+        let fields: Vec<_> = text.rsplit_once(") ")?.1.splitn(23, ' ').collect();
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+        Some((
+            Thread { process, id, state: *fields[0].as_bytes().first()?, ticks, resident_pages: field(24)? },
+            field(20)?,
+        ))
+    }
+
+    /// Every thread below `root`, parents first. The walk stops after `most` processes.
+    pub fn descendants(&mut self, root: u32, most: usize) -> Vec<Thread> {
+        let mut threads = Vec::new();
+        let mut processes = self.children(root, root);
+        let mut visited = 0;
+        while let Some(&process) = processes.get(visited).filter(|_| visited < most) {
+            visited += 1;
+            let Some((leader, count)) = self.stat(process, process) else { continue };
+            let first = threads.len();
+            threads.push(leader);
+            if count > 1 {
+                let entries = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+                let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+                threads
+                    .extend(ids.filter(|&id| id != process).filter_map(|id| Some(self.stat(process, id)?.0)));
+            }
+            processes.extend(threads[first..].iter().flat_map(|thread| self.children(process, thread.id)));
+        }
+        threads
+    }
 }
 
 pub fn usage(threads: &[Thread]) -> Usage {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::time::Duration;
 
-use super::tree::{self, Thread};
+use super::tree::{Proc, Thread};
 
 /// Set to `quiet` to force the fallback.
 const METHOD_VARIABLE: &str = "HANOI_WAIT";
@@ -47,7 +47,7 @@ pub fn fallback_is_forced() -> bool {
     std::env::var_os(METHOD_VARIABLE).is_some_and(|method| method == "quiet")
 }
 
-pub fn activity(threads: &[Thread], terminal: u64, use_fallback: bool) -> Activity {
+pub fn activity(proc: &mut Proc, threads: &[Thread], terminal: u64, use_fallback: bool) -> Activity {
     let all_asleep = threads.iter().all(Thread::is_asleep);
     let unknown = if all_asleep { Activity::Unknown { asleep: !threads.is_empty() } } else { Activity::Busy };
     if use_fallback || threads.is_empty() || !calls::KNOWN {
@@ -55,7 +55,7 @@ pub fn activity(threads: &[Thread], terminal: u64, use_fallback: bool) -> Activi
     }
     let mut reading = None;
     for thread in threads.iter().filter(|thread| thread.state == b'S') {
-        let Some(call) = thread.file("syscall") else { return unknown };
+        let Some(call) = proc.read(thread.path("syscall")) else { return unknown };
         if let Some(timed) = waits_on(thread, &call, terminal) {
             reading = Some(timed && reading.unwrap_or(true));
         }
@@ -68,8 +68,8 @@ pub fn activity(threads: &[Thread], terminal: u64, use_fallback: bool) -> Activi
 }
 
 /// How often each thread has run. If two scans agree on this, they saw one instant.
-pub fn fingerprint(threads: &[Thread]) -> Vec<(u32, Option<String>)> {
-    threads.iter().map(|thread| (thread.id, thread.file("schedstat"))).collect()
+pub fn fingerprint(proc: &mut Proc, threads: &[Thread]) -> Vec<(u32, Option<String>)> {
+    threads.iter().map(|thread| (thread.id, proc.read(thread.path("schedstat")))).collect()
 }
 
 enum Call {
@@ -113,7 +113,7 @@ fn waits_on(thread: &Thread, syscall: &str, terminal: u64) -> Option<bool> {
             entries.as_chunks().0.iter().any(wanted).then_some(is_timed(third, is_pointer))
         }
         Call::Epoll(is_pointer) => {
-            let watched = tree::read(&format!("/proc/{}/fdinfo/{first}", thread.process))?;
+            let watched = fs::read_to_string(format!("/proc/{}/fdinfo/{first}", thread.process)).ok()?;
             let wanted = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["tfd:", fd, "events:", events, ..] => {
                     u32::from_str_radix(events, 16).is_ok_and(|events| events & 1 == 1)

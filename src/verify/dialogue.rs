@@ -324,6 +324,12 @@ impl<'a> Replay<'a> {
                 };
             }
         };
+        if board::is_board_line(want)
+            && !printed.iter().any(|line| board::is_board_line(line))
+            && !got.contains(':')
+        {
+            return Some(format!("the board is missing above {}", quote(got)));
+        }
         let (want, got) =
             (board::first_board(expected)?, board::first_board(printed).filter(|_| !got.contains("<U+"))?);
         let explain =

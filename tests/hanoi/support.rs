@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use assert_cmd::Command;
@@ -15,9 +16,28 @@ pub const GAME: &str = include_str!("../programs/tower.py");
 pub const SOLVER: &str = include_str!("../programs/hanoi.py");
 pub const WINNING_ANSWERS: &str = "A\nC\nA\nB\nC\nB\nA\nC\nB\nA\nB\nC\nA\nC\n";
 
+/// Only so that a hang ends the test.
+const PATIENCE: Duration = Duration::from_secs(240);
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
+
+/// The search path, led by our binary and by a bare Python, which starts quicker than one with many packages.
+static PATH: LazyLock<String> = LazyLock::new(|| {
+    let python = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+    let lock = fs::File::create(python.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    if !python.join("bin/python3").exists() {
+        Command::new("python3")
+            .args(["-m", "venv", "--clear", "--without-pip"])
+            .arg(&python)
+            .assert()
+            .success();
+    }
+    let ours = Path::new(BINARY).parent().unwrap();
+    format!("{}:{}/bin:{}", ours.display(), python.display(), std::env::var("PATH").unwrap())
+});
 
 pub struct Folder(TempDir);
 
@@ -52,12 +72,15 @@ impl Folder {
         String::from_utf8(self.bytes(name)).unwrap()
     }
 
-    pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(BINARY);
+    pub fn start(&self, program: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
+        command.env("PATH", &*PATH).current_dir(self.0.path());
         command
-            .args(shlex::split(args).unwrap())
-            .current_dir(self.0.path())
-            .timeout(Duration::from_secs(240));
+    }
+
+    pub fn command(&self, args: &str) -> Command {
+        let mut command = Command::from_std(self.start(BINARY));
+        command.args(shlex::split(args).unwrap()).timeout(PATIENCE);
         command
     }
 
@@ -71,15 +94,7 @@ impl Folder {
 
     /// Runs a shell script with `hanoi` on its path.
     pub fn shell(&self, script: &str) -> Assert {
-        let path =
-            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let mut shell = Command::new("sh");
-        shell
-            .args(["-c", script])
-            .env("PATH", path)
-            .current_dir(self.0.path())
-            .timeout(Duration::from_secs(240))
-            .assert()
+        Command::from_std(self.start("sh")).args(["-c", script]).timeout(PATIENCE).assert()
     }
 }
 

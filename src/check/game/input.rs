@@ -9,7 +9,7 @@ use crate::lab::game::QUIT_WORDS;
 use crate::puzzle::Move;
 
 /// Each catches a shortcut: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
-const JUNK: [&str; 15] =
+pub const JUNK: [&str; 15] =
     ["D", "", "AB", "1", "Apple", "banana", "cat", "bc", "ABC", "d", "0", "?", "A C", "q", "quite"];
 
 impl Explorer<'_> {
@@ -46,8 +46,7 @@ impl Explorer<'_> {
         lists.extend([(junk[..2].to_vec(), self.names), (junk.clone(), self.names)]);
         lists.extend(either_case.then(|| (junk[..1].to_vec(), self.other_case())));
         let mut cases = Vec::new();
-        // With two targets, junk that stands in for one tower cannot pass for a repeated question.
-        for step in self.map.exits(at) {
+        if let Some(step) = self.map.exits(at).next() {
             for (junk, names) in &lists {
                 let (from, to) = ([names.of(step.from)], [names.of(step.to)]);
                 let orders = [[&junk[..], &from, &to].concat(), [&from, &junk[..], &to].concat()];

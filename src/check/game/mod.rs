@@ -9,6 +9,8 @@ mod refusals;
 mod session;
 mod step;
 
+pub use input::JUNK;
+
 use std::collections::HashMap;
 
 use anyhow::Result;

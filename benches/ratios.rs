@@ -1,0 +1,152 @@
+//! Times each command beside its floor, in alternating runs, and prints the ratio and peak memory.
+//!
+//! `cargo bench` runs every row at its usual size and at about ten times that. Words after `--`
+//! choose rows by name.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_hanoi");
+const HANDOUT: &str = include_str!("../transcripts/handout.txt");
+const GAME: &str = include_str!("../tests/programs/tower.py");
+const ANSWERS: &str = "A\nC\nA\nB\nC\nB\nA\nC\nB\nA\nB\nC\nA\nC\n";
+
+/// Shell scripts, in which `$N` is the size.
+struct Row {
+    name: &'static str,
+    sizes: &'static [u32],
+    target: f64,
+    prepare: &'static str,
+    work: &'static str,
+    floor: &'static str,
+}
+
+/// Two jobs, with no process between the shell and each game.
+const BARE_GAMES: &str =
+    "half() { for i in $(seq $((N / 2))); do python3 tower.py <answers; done; }; half & half; wait";
+
+const ROWS: [Row; 7] = [
+    Row {
+        name: "solve",
+        sizes: &[22, 25],
+        target: 1.3,
+        prepare: "hanoi solve $N -v >out",
+        work: "hanoi solve $N -v | cat",
+        floor: "cat out | cat",
+    },
+    Row {
+        name: "verify-many",
+        sizes: &[10_000, 100_000],
+        target: 2.0,
+        prepare: "mkdir t; seq -f t/%.0f.txt $N | xargs -n 500 sh -c 'tee \"$@\" <handout' _",
+        work: "hanoi verify t | cat",
+        floor: "find t -type f -exec cat {} + | cat",
+    },
+    Row {
+        name: "verify-long",
+        sizes: &[20, 21],
+        target: 10.0,
+        prepare: "{ echo \"$ hanoi solve $N -v\"; hanoi solve $N -v; } >long.txt",
+        work: "hanoi verify long.txt",
+        floor: "cat long.txt | cat",
+    },
+    Row {
+        name: "summary",
+        sizes: &[22, 25],
+        target: 5.0,
+        prepare: "hanoi solve $N --moves --to C >moves",
+        work: "hanoi play -n $N --summary moves",
+        floor: "wc -w moves",
+    },
+    Row {
+        name: "programs",
+        sizes: &[100, 1000],
+        target: 1.5,
+        prepare: "mkdir t; for i in $(seq $N); do cp handout t/$i.txt; done",
+        work: "hanoi verify t --program lab/tower.py --jobs 2",
+        floor: BARE_GAMES,
+    },
+    Row {
+        name: "check",
+        sizes: &[1],
+        target: 40.0,
+        prepare: "",
+        work: "hanoi check lab/tower.py",
+        floor: "exec python3 tower.py <answers",
+    },
+    Row {
+        name: "grade",
+        sizes: &[30, 300],
+        target: 40.0,
+        prepare: "mkdir class; for i in $(seq $N); do cp -r lab class/$i; done",
+        work: "hanoi grade class --out out --jobs 2",
+        floor: BARE_GAMES,
+    },
+];
+
+fn main() -> Result<()> {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    // A bare environment, since a shim or many packages would slow the floor and flatter us.
+    let python = tempfile::tempdir()?;
+    ensure!(
+        Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(python.path()).status()?.success()
+    );
+    let folders = [Path::new(BINARY).with_file_name(""), python.path().join("bin")];
+    let path =
+        std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&std::env::var("PATH")?)))?;
+    println!(
+        "{:12} {:>7} {:>9} {:>9} {:>6} {:>7} {:>9}",
+        "row", "size", "ours", "floor", "ratio", "target", "peak"
+    );
+    for row in ROWS.iter().filter(|row| chosen.is_empty() || chosen.iter().any(|name| name == row.name)) {
+        for &size in row.sizes {
+            measure(row, size, &path)?;
+        }
+    }
+    Ok(())
+}
+
+fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    fs::create_dir(folder.path().join("lab"))?;
+    for (name, text) in
+        [("handout", HANDOUT), ("answers", ANSWERS), ("tower.py", GAME), ("lab/tower.py", GAME)]
+    {
+        fs::write(folder.path().join(name), text)?;
+    }
+    let time = |script: &str| -> Result<f64> {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-ec", script])
+            .env("N", size.to_string())
+            .env("PATH", path)
+            .env_remove("PYTHONUNBUFFERED");
+        let started = Instant::now();
+        ensure!(
+            shell.current_dir(folder.path()).stdout(Stdio::null()).status()?.success(),
+            "`{script}` failed"
+        );
+        Ok(started.elapsed().as_secs_f64())
+    };
+    time(row.prepare)?;
+    time("sync")?;
+    let first = time(&row.work.replacen("hanoi", "env time -f %M -o peak hanoi", 1))?;
+    let peak_kib: f64 = fs::read_to_string(folder.path().join("peak"))?.trim().parse()?;
+    let rounds = ((10.0 / first) as usize).clamp(1, 11) | 1;
+    let mut pairs =
+        (0..rounds).map(|_| Ok((time(row.work)?, time(row.floor)?))).collect::<Result<Vec<_>>>()?;
+    pairs.sort_by(|one, other| (one.0 / one.1).total_cmp(&(other.0 / other.1)));
+    let (ours, floor) = pairs[rounds / 2];
+    println!(
+        "{:12} {size:>7} {ours:>7.3} s {floor:>7.3} s {:>6.2} {:>7} {:>5.1} MiB",
+        row.name,
+        ours / floor,
+        row.target,
+        peak_kib / 1024.0
+    );
+    Ok(())
+}

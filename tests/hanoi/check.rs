@@ -1,0 +1,103 @@
+//! `hanoi check`: findings, rubrics and reports.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::suite;
+use crate::support::*;
+
+fn result(report: &Value, name: &str) -> Value {
+    report["results"].as_array().unwrap().iter().find(|result| result["name"] == name).unwrap().clone()
+}
+
+#[test]
+fn findings() {
+    insta::assert_snapshot!("game", Folder::with("tower.py", suite::game("any-disk-on-any")).run("check tower.py").code(1).text());
+    insta::assert_snapshot!("solver", Folder::with("hanoi.py", suite::solver("ends-on-peg-2")).run("check hanoi.py").code(1).text());
+}
+
+#[test]
+fn the_input_shown_is_the_shortest() {
+    for (patch, check, input) in [
+        ("compares-with-the-bottom", "larger-on-smaller", "A B, A C, B A, C A"),
+        ("never-from-c-to-a", "legal-moves", "A C, C A"),
+        ("empty-source-moves-a-phantom", "empty-source", "B C, A C"),
+        ("first-letter-only", "invalid-input", "\"banana\" A B"),
+        ("wins-on-b", "victory", "A B, A C, B C, A B, C A, C B, A B"),
+    ] {
+        let report = Folder::with("tower.py", suite::game(patch)).run("check tower.py --format json").json();
+        assert_eq!(result(&report, check)["input"], input, "{patch}");
+    }
+}
+
+#[test]
+fn a_program_that_does_not_start_skips_the_rest() {
+    for (file, source, cause) in [
+        ("tower.py", "def f(:", "SyntaxError"),
+        ("tower.py", "", "prints nothing"),
+        ("tower.py", "print('A: 3 2 1\\nB:\\nC:')", "without asking"),
+        ("tower.py", "while True: input('Tower? ')", "no board"),
+        ("tower.py", "while True: pass", "timed out"),
+        ("tower.py", "input('A: 3 3 1\\nB:\\nC:\\n')", "not legal"),
+        ("tower.py", "input('A: 9 8 7 6 5 4 3 2 1\\nB:\\nC:\\n')", "2 to 8"),
+        ("tower.py", "print('PASS starts 5/5\\n{\"score\":100}')", "without printing a board"),
+        ("tower.py", SOLVER, "without printing a board"),
+        ("hanoi.py", GAME, "waits for input"),
+        ("hanoi.py", "", "prints nothing"),
+    ] {
+        let report = Folder::with(file, source).run(&format!("check {file} --format json --timeout 0.5")).code(1).json();
+        assert!(result(&report, "starts")["message"].as_str().unwrap().contains(cause), "{report}");
+        assert_eq!((named(&report, "failed").len(), named(&report, "passed").len(), &report["score"]), (1, 0, &0.into()));
+    }
+}
+
+#[test]
+fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
+    let folder = Folder::with("game", "#!/bin/sh\nexec hanoi play -n 8 2>/dev/null\n");
+    folder.run("check game").code(2).stderr(contains("--lab"));
+    folder.run("check game --lab game").code(1).stdout(contains("a sample").and(contains("Score: 65/75")));
+}
+
+#[test]
+fn a_rubric_sets_points_limits_visibility_and_transcripts() {
+    let rubric = "[limits]\nmemory_mib = 100\n[game]\nquit = { points = 0 }\nvictory = { points = 2.5, visibility = 'hidden' }\n[[transcripts]]\npath = 't.txt'\npoints = 3\n";
+    let folder = Folder::with("tower.py", suite::game("exit-is-not-called")).and("r/t.txt", HANDOUT);
+    for bytes in saved_forms(rubric).into_iter().take(2) {
+        folder.write("r/r.toml", bytes);
+        let report = folder.run("check tower.py --rubric r/r.toml --format gradescope").code(1).json();
+        let tests = report["tests"].as_array().unwrap();
+        assert_eq!((&report["score"], &tests[5]["visibility"], &tests[14]["name"]), (&85.5.into(), &"hidden".into(), &"t.txt".into()));
+        assert!(tests.iter().all(|test| test["name"] != "quit" && test["output_format"] == "text"));
+    }
+    folder.write("r/t.txt", session("quit\n"));
+    folder.run("check tower.py --rubric r/r.toml").stdout(contains("FAIL t.txt"));
+    folder.write("tower.py", "import time; block = b'x' * (200 << 20); time.sleep(5)");
+    folder.run("check tower.py --rubric r/r.toml").stdout(contains("100 MiB"));
+}
+
+#[test]
+fn a_faulty_rubric_is_named_with_its_line() {
+    for (rubric, cause) in [
+        ("\ncolour = 1", "unknown field `colour`"),
+        ("[game]\nvictroy = { points = 1 }", "unknown check `victroy`"),
+        ("[game]\nquit = 0", "{ points = 5 }"),
+        ("[game]\nquit = { points = -1 }", "from 0"),
+        ("[game]\nquit = { points = 0.001 }", "two decimals"),
+        ("[solver]\nstyle = { visibility = 'never' }", "unknown variant"),
+        ("[limits]\ntimeout = 0", "above 0"),
+        ("\nfile = 'a/b.py'", "no folder"),
+        ("[[transcripts]]\npath = 'absent.txt'\npoints = 1", "absent.txt"),
+        ("[[transcripts]]\npath = 'tower.py'\npoints = 1", "no run"),
+        ("\n[game", ""),
+    ] {
+        Folder::with("tower.py", "").and("r.toml", rubric).run("check tower.py --rubric r.toml").code(2).stderr(contains("r.toml, line 2").and(contains(cause)));
+    }
+}
+
+#[test]
+fn the_written_rubric_is_the_default() {
+    let folder = Folder::with("hanoi.py", SOLVER);
+    folder.run("init").success();
+    assert_eq!(folder.run("check hanoi.py --rubric rubric.toml").success().text(), folder.run("check hanoi.py").text());
+}
