@@ -8,7 +8,8 @@ from __future__ import annotations
 import sys
 
 # The student's folder must not shadow the modules that this script imports.
-sys.path[:] = [folder for folder in sys.path if folder]
+if "" in sys.path:
+    sys.path.remove("")
 
 import __future__
 
@@ -69,7 +70,7 @@ class Call:
     def run(self, function: Callable[..., object], args: Sequence[object]) -> None:
         try:
             self.value = function(*args)
-        except BaseException as error:  # noqa: BLE001 - whatever it raises is the result
+        except BaseException as error:
             self.error = error
         self.done.release()
 
@@ -280,17 +281,21 @@ def hanoi_class(student: Student) -> None:
 
 
 def refuses_larger_disks(hanoi: type) -> None:
-    """Tries each move onto a smaller disk from each position of the solution."""
-    pegs: list[list[int]] = [[3, 2, 1], [], []]
-    for made, (source, target) in enumerate(THREE_DISKS):
-        for bad in itertools.permutations(range(3), 2):
-            if pegs[bad[0]] and not is_legal(pegs[bad[0]], pegs[bad[1]]):
+    """Tries each move onto a smaller disk from each position, nearest first."""
+    reached: list[tuple[list[list[int]], list[tuple[int, int]]]] = [([[3, 2, 1], [], []], [])]
+    for pegs, way in reached:
+        for source, target in itertools.permutations(range(3), 2):
+            if is_legal(pegs[source], pegs[target]):
+                after = [list(peg) for peg in pegs]
+                after[target].append(after[source].pop())
+                if all(after != known for known, _ in reached):
+                    reached.append((after, [*way, (source, target)]))
+            elif pegs[source]:
                 puzzle: Any = Call(hanoi, [3]).result("Hanoi(3)")
-                for step in THREE_DISKS[:made]:
+                for step in way:
                     Call(puzzle.move, step)
-                if not isinstance(Call(puzzle.move, bad).error, AssertionError):
-                    raise Broken(f"with the pegs at {pegs}, no assert stops {show('move', bad)}")
-        pegs[target].append(pegs[source].pop())
+                if not isinstance(Call(puzzle.move, (source, target)).error, AssertionError):
+                    raise Broken(f"with the pegs at {pegs}, no assert stops move({source}, {target})")
 
 
 def asserts(function: object, names: dict[str, Any], seen: set[str]) -> bool:

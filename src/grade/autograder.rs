@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 
 use crate::check::Rubric;
+use crate::process::is_executable;
 use crate::text::regex;
 
 pub const RUBRIC_FILE: &str = "rubric.toml";
@@ -50,10 +51,9 @@ pub fn pack(folder: &Path) -> Result<Vec<u8>> {
     }
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, bytes: &[u8]| -> Result<()> {
-        let is_program = bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF");
         zip.start_file(
             name,
-            SimpleFileOptions::default().unix_permissions(if is_program { 0o755 } else { 0o644 }),
+            SimpleFileOptions::default().unix_permissions(if is_executable(bytes) { 0o755 } else { 0o644 }),
         )?;
         Ok(zip.write_all(bytes)?)
     };

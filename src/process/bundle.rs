@@ -87,6 +87,13 @@ impl Bundle {
         }
     }
 
+    pub(super) fn can_run_alone(&self) -> bool {
+        match &self.program {
+            Content::Bytes(bytes) => is_executable(bytes),
+            Content::File(_) => true,
+        }
+    }
+
     fn source(&self) -> String {
         match &self.program {
             Content::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),
@@ -108,12 +115,19 @@ impl Bundle {
                 fs::create_dir_all(files::folder_of(&copy))?;
             }
             fs::write(&copy, bytes)?;
-            if bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF") {
+            if is_executable(bytes) {
                 fs::set_permissions(&copy, Permissions::from_mode(0o700))?;
             }
         }
         Ok(())
     }
+}
+
+/// Whether a file that starts so is a script, or a binary for Linux or macOS.
+pub fn is_executable(start: &[u8]) -> bool {
+    [&b"#!"[..], b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
+        .iter()
+        .any(|magic| start.starts_with(magic))
 }
 
 fn mentions(source: &str, path: &Path) -> bool {

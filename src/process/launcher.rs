@@ -93,6 +93,12 @@ impl Runner {
             other => other.into_iter().chain(["{}"]).map(String::from).collect(),
         };
         let words: Vec<String> = self.template.clone().unwrap_or_else(default);
+        // The C library would hand any other file to the shell, and the shell's errors would read as a crash.
+        ensure!(
+            words[0] != "{}" || bundle.can_run_alone(),
+            "{} is not an executable; say how to run it with --run 'COMMAND {{}}'",
+            bundle.name.display()
+        );
         let tool = self.tool(&words)?;
         let fill = |word: &String| word.split("{}").map(OsStr::new).collect::<Vec<_>>().join(&file);
         let mut command: Vec<_> = words.iter().map(fill).collect();

@@ -14,7 +14,7 @@ mod terminal;
 mod tree;
 mod waiting;
 
-pub use bundle::{Bundle, Content};
+pub use bundle::{Bundle, Content, is_executable};
 pub use confine::unenforced;
 pub use launcher::{Launcher, Runner, interpreter};
 pub use limits::{Fault, Limits};

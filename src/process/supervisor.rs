@@ -102,9 +102,6 @@ fn start(plan: &Plan) -> Result<Pid> {
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && retries.next().is_some() => {
                 thread::sleep(Duration::from_millis(5));
             }
-            Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
-                anyhow::bail!("it is not an executable; say how to run it with --run 'COMMAND {{}}'");
-            }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 anyhow::bail!("the interpreter on its #! line is missing")
             }

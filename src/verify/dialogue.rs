@@ -183,7 +183,7 @@ impl<'a> Replay<'a> {
     }
 
     /// If a program's `prompt` ends with the lab's, the text before that.
-    fn asks<'p>(&self, prompt: &'p str, lab_prompt: &str) -> Option<String> {
+    fn asks(&self, prompt: &str, lab_prompt: &str) -> Option<String> {
         let prompt = if self.rules.exact { prompt.into() } else { strip_colour(prompt) };
         let (before, after) = prompt.rsplit_once(lab_prompt)?;
         (after.is_empty() || (!self.rules.exact && is_blank(after))).then(|| before.into())

@@ -17,7 +17,12 @@ fn only_the_failing_run_changes_in_any_encoding() {
         |text| [b"Caf\xe9 ", text.as_bytes()].concat(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| utf16(&text.replace('\n', "\r\n")),
-        |text| text.lines().map(|line| format!("  {line}").trim_end_matches("  ").to_owned() + "\n").collect::<String>().into(),
+        |text| {
+            text.lines()
+                .map(|line| format!("  {line}").trim_end_matches("  ").to_owned() + "\n")
+                .collect::<String>()
+                .into()
+        },
     ];
     for form in forms {
         let folder = Folder::with("t.txt", form(&file(&wrong())));
@@ -49,7 +54,10 @@ fn a_run_is_left_alone_where_something_would_be_lost() {
         (format!("{HANDOUT}My notes\n"), "after the program's end"),
         (format!("{HANDOUT}Move disk from tower? A\n"), "after the program's end"),
         (HANDOUT.replace("Move disk to tower?", "To:"), "cannot be read"),
-        (HANDOUT.replace("Move disk from tower?", "From:").replace("Move disk to tower?", "To:"), "cannot be read"),
+        (
+            HANDOUT.replace("Move disk from tower?", "From:").replace("Move disk to tower?", "To:"),
+            "cannot be read",
+        ),
         (edit(HANDOUT, "C: 1\n", "Traceback (most recent call last):\n"), "crash"),
         (session("A\n") + "\n$\n", "would not pass"),
         ("$ python3 hanoi.py 2\nMoves: 4\nnice\n".into(), "after the program's end"),
@@ -65,7 +73,10 @@ fn a_run_is_left_alone_where_something_would_be_lost() {
 fn a_program_can_be_the_reference_unless_it_crashes() {
     let old = "$ python3 greet.py\nWelcome\nName? Ann\nHi Ann\n";
     let folder = Folder::with("t.txt", old).and("greet.py", "print('Hello', input('Name? '))\n1 / 0");
-    folder.run("verify t.txt --bless --program greet.py").code(1).stdout(contains("not blessed: the program crashed"));
+    folder
+        .run("verify t.txt --bless --program greet.py")
+        .code(1)
+        .stdout(contains("not blessed: the program crashed"));
     assert_eq!(folder.read("t.txt"), old);
     folder.write("greet.py", "print('Hello', input('Name? '))");
     folder.run("verify t.txt --bless --program greet.py").success();

@@ -13,8 +13,14 @@ fn result(report: &Value, name: &str) -> Value {
 
 #[test]
 fn findings() {
-    insta::assert_snapshot!("game", Folder::with("tower.py", suite::game("any-disk-on-any")).run("check tower.py").code(1).text());
-    insta::assert_snapshot!("solver", Folder::with("hanoi.py", suite::solver("ends-on-peg-2")).run("check hanoi.py").code(1).text());
+    insta::assert_snapshot!(
+        "game",
+        Folder::with("tower.py", suite::game("any-disk-on-any")).run("check tower.py").code(1).text()
+    );
+    insta::assert_snapshot!(
+        "solver",
+        Folder::with("hanoi.py", suite::solver("ends-on-peg-2")).run("check hanoi.py").code(1).text()
+    );
 }
 
 #[test]
@@ -22,7 +28,7 @@ fn the_input_shown_is_the_shortest() {
     for (patch, check, input) in [
         ("compares-with-the-bottom", "larger-on-smaller", "A B, A C, B A, C A"),
         ("never-from-c-to-a", "legal-moves", "A C, C A"),
-        ("empty-source-moves-a-phantom", "empty-source", "B C, A C"),
+        ("empty-source-moves-a-phantom", "empty-source", "C B, A B"),
         ("first-letter-only", "invalid-input", "\"banana\" A B"),
         ("wins-on-b", "victory", "A B, A C, B C, A B, C A, C B, A B"),
     ] {
@@ -46,9 +52,15 @@ fn a_program_that_does_not_start_skips_the_rest() {
         ("hanoi.py", GAME, "waits for input"),
         ("hanoi.py", "", "prints nothing"),
     ] {
-        let report = Folder::with(file, source).run(&format!("check {file} --format json --timeout 0.5")).code(1).json();
+        let report = Folder::with(file, source)
+            .run(&format!("check {file} --format json --timeout 0.5"))
+            .code(1)
+            .json();
         assert!(result(&report, "starts")["message"].as_str().unwrap().contains(cause), "{report}");
-        assert_eq!((named(&report, "failed").len(), named(&report, "passed").len(), &report["score"]), (1, 0, &0.into()));
+        assert_eq!(
+            (named(&report, "failed").len(), named(&report, "passed").len(), &report["score"]),
+            (1, 0, &0.into())
+        );
     }
 }
 
@@ -67,7 +79,10 @@ fn a_rubric_sets_points_limits_visibility_and_transcripts() {
         folder.write("r/r.toml", bytes);
         let report = folder.run("check tower.py --rubric r/r.toml --format gradescope").code(1).json();
         let tests = report["tests"].as_array().unwrap();
-        assert_eq!((&report["score"], &tests[5]["visibility"], &tests[14]["name"]), (&85.5.into(), &"hidden".into(), &"t.txt".into()));
+        assert_eq!(
+            (&report["score"], &tests[5]["visibility"], &tests[14]["name"]),
+            (&85.5.into(), &"hidden".into(), &"t.txt".into())
+        );
         assert!(tests.iter().all(|test| test["name"] != "quit" && test["output_format"] == "text"));
     }
     folder.write("r/t.txt", session("quit\n"));
@@ -91,7 +106,11 @@ fn a_faulty_rubric_is_named_with_its_line() {
         ("[[transcripts]]\npath = 'tower.py'\npoints = 1", "no run"),
         ("\n[game", ""),
     ] {
-        Folder::with("tower.py", "").and("r.toml", rubric).run("check tower.py --rubric r.toml").code(2).stderr(contains("r.toml, line 2").and(contains(cause)));
+        Folder::with("tower.py", "")
+            .and("r.toml", rubric)
+            .run("check tower.py --rubric r.toml")
+            .code(2)
+            .stderr(contains("r.toml, line 2").and(contains(cause)));
     }
 }
 
@@ -99,5 +118,8 @@ fn a_faulty_rubric_is_named_with_its_line() {
 fn the_written_rubric_is_the_default() {
     let folder = Folder::with("hanoi.py", SOLVER);
     folder.run("init").success();
-    assert_eq!(folder.run("check hanoi.py --rubric rubric.toml").success().text(), folder.run("check hanoi.py").text());
+    assert_eq!(
+        folder.run("check hanoi.py --rubric rubric.toml").success().text(),
+        folder.run("check hanoi.py").text()
+    );
 }

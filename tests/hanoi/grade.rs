@@ -42,15 +42,30 @@ fn a_messy_class_has_a_row_for_everyone() {
         .and("class/floods/tower.py", "while True: print('x' * 99)")
         .and("class/hangs/tower.py", "while True: pass")
         .and("class/<b>none/notes.md", "")
-        .and("class/zipped/lab.zip", zipped(&[("lab/tower.py", b"import helper"), ("lab/helper.py", OPENING.as_bytes())]))
+        .and(
+            "class/zipped/lab.zip",
+            zipped(&[("lab/tower.py", b"import helper"), ("lab/helper.py", OPENING.as_bytes())]),
+        )
         .and("class/torn/lab.zip", "PK")
         .and("class/roster.csv", "");
     std::fs::create_dir(folder.path("class/linked")).unwrap();
     std::os::unix::fs::symlink("../copies/tower-1.py", folder.path("class/linked/tower.py")).unwrap();
-    folder.run("grade class --out out --timeout 1 --jobs 3").success().stdout(contains("10 students")).stderr(contains("roster.csv"));
+    folder
+        .run("grade class --out out --timeout 1 --jobs 3")
+        .success()
+        .stdout(contains("10 students"))
+        .stderr(contains("roster.csv"));
     let expected = [
-        "<b>none||100|missing", "'=1+1|0|100|graded", "copies|5|100|graded", "differ||100|ambiguous", "floods|0|100|graded", "hangs|0|100|graded",
-        "linked||100|missing", "student 07, O'x é|100|100|graded", "torn||100|error", "zipped|5|100|graded",
+        "<b>none||100|missing",
+        "'=1+1|0|100|graded",
+        "copies|5|100|graded",
+        "differ||100|ambiguous",
+        "floods|0|100|graded",
+        "hangs|0|100|graded",
+        "linked||100|missing",
+        "student 07, O'x é|100|100|graded",
+        "torn||100|error",
+        "zipped|5|100|graded",
     ];
     assert_eq!(grades(&folder), expected);
     let feedback = folder.read("out/feedback/student 07, O'x é.txt");
@@ -63,8 +78,16 @@ fn a_messy_class_has_a_row_for_everyone() {
 #[test]
 fn canvas_and_moodle_downloads_are_read() {
     let (opening, inner) = (OPENING.as_bytes(), zipped(&[("tower.py", OPENING.as_bytes())]));
-    let canvas = zipped(&[("doe_11_5_tower-1.py", b"import helper"), ("doe_11_6_helper-1.py", opening), ("doe_LATE_12_7_lab.zip", &inner), ("roe_13_text.html", b"")]);
-    let moodle = zipped(&[("Lab/Jo Doe_7_assignsubmission_file_/tower.py", opening), ("Lab/Participant_8_assignsubmission_file_tower.py", opening)]);
+    let canvas = zipped(&[
+        ("doe_11_5_tower-1.py", b"import helper"),
+        ("doe_11_6_helper-1.py", opening),
+        ("doe_LATE_12_7_lab.zip", &inner),
+        ("roe_13_text.html", b""),
+    ]);
+    let moodle = zipped(&[
+        ("Lab/Jo Doe_7_assignsubmission_file_/tower.py", opening),
+        ("Lab/Participant_8_assignsubmission_file_tower.py", opening),
+    ]);
     let wrapped = zipped(&[("class/ann/tower.py", opening), ("class/bo.zip", &inner)]);
     let folder = Folder::new();
     for (download, expected) in [
@@ -84,7 +107,12 @@ fn canvas_and_moodle_downloads_are_read() {
 fn a_zip_cannot_write_outside_or_pass_the_limits() {
     let folder = Folder::new();
     let absolute = folder.path("absolute.py");
-    let mut zip = zip::ZipWriter::new_append(Cursor::new(zipped(&[("ann/tower.py", b""), ("ann/../../up.py", b""), (absolute.to_str().unwrap(), b"")]))).unwrap();
+    let mut zip = zip::ZipWriter::new_append(Cursor::new(zipped(&[
+        ("ann/tower.py", b""),
+        ("ann/../../up.py", b""),
+        (absolute.to_str().unwrap(), b""),
+    ])))
+    .unwrap();
     zip.add_symlink("bo/tower.py", "../ann/tower.py", SimpleFileOptions::default()).unwrap();
     folder.write("in/a.zip", zip.finish().unwrap().into_inner());
     folder.run("grade in/a.zip --out out").success().stderr(contains("points outside"));
@@ -99,7 +127,11 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
     };
     declaring(1 << 30).success();
     declaring((1 << 30) + 1).code(2).stderr(contains("1 GiB"));
-    let append = |range| format!("python3 -c \"import zipfile\nwith zipfile.ZipFile('b.zip', 'a') as z: [z.writestr(f'ann/{{i}}', '') for i in range({range})]\"; hanoi grade b.zip --out out --lab game");
+    let append = |range| {
+        format!(
+            "python3 -c \"import zipfile\nwith zipfile.ZipFile('b.zip', 'a') as z: [z.writestr(f'ann/{{i}}', '') for i in range({range})]\"; hanoi grade b.zip --out out --lab game"
+        )
+    };
     folder.shell(&append("100000")).success();
     folder.shell(&append("-1, 0")).code(2).stderr(contains("100,000 entries"));
 }
@@ -115,17 +147,28 @@ fn a_thousand_crashes_fit_in_256_open_files() {
 #[test]
 fn students_are_kept_apart_where_landlock_is_enforced() {
     let folder = Folder::with("class/ann/tower.py", OPENING).and("out/grades.csv", "");
-    let targets = [format!("open({:?})", folder.path("class/ann/tower.py")), format!("open({:?})", folder.path("out/grades.csv")), "__import__('os').listdir('..')".into()];
+    let targets = [
+        format!("open({:?})", folder.path("class/ann/tower.py")),
+        format!("open({:?})", folder.path("out/grades.csv")),
+        "__import__('os').listdir('..')".into(),
+    ];
     for (index, target) in targets.iter().enumerate() {
         folder.write(&format!("class/spy{index}/tower.py"), format!("{target}\n{OPENING}"));
     }
     folder.run("grade class --out out").success();
-    assert_eq!(folder.read("out/results.json").matches("crashed: PermissionError").count(), if is_confined() { 3 } else { 0 });
+    assert_eq!(
+        folder.read("out/results.json").matches("crashed: PermissionError").count(),
+        if is_confined() { 3 } else { 0 }
+    );
 }
 
 #[test]
 fn set_up_faults_give_nobody_a_zero() {
-    let folder = Folder::with("class/ann/tower.py", "").and("both/ann/tower.py", "").and("both/bo/hanoi.py", "").and("flat/notes.md", "").and("out/gradebook.csv", "Student,ID,Section,Lab (1)\n");
+    let folder = Folder::with("class/ann/tower.py", "")
+        .and("both/ann/tower.py", "")
+        .and("both/bo/hanoi.py", "")
+        .and("flat/notes.md", "")
+        .and("out/gradebook.csv", "Student,ID,Section,Lab (1)\n");
     for (args, cause) in [
         ("class --out out --run 'pyhton {}'", "pyhton"),
         ("both --out out", "--lab"),
@@ -143,21 +186,39 @@ fn set_up_faults_give_nobody_a_zero() {
 #[test]
 fn a_gradebook_comes_back_with_only_grades_changed() {
     let folder = Folder::new();
-    for name in ["doe_11_1_tower.py", "excused_12_1_tower.py", "stranger_99_1_tower.py", "empty_14_1_notes.md", "jo_smith/tower.py"] {
+    for name in [
+        "doe_11_1_tower.py",
+        "excused_12_1_tower.py",
+        "stranger_99_1_tower.py",
+        "empty_14_1_notes.md",
+        "jo_smith/tower.py",
+    ] {
         folder.write(&format!("class/{name}"), OPENING);
     }
     let canvas = |grade| {
-        format!("Student;ID;Section;Quiz (7);Lab 5 (8)\r\n    Points Possible;;;1;10\r\n\"Doe; Zoë\";11;\"A\";1,5;{grade}\r\nEx;12;A;;EX\r\nAbsent;13;A;;3\r\nEmpty;14;A;;\r\n\"Smith, Jo\";15;A;;{grade}")
+        format!(
+            "Student;ID;Section;Quiz (7);Lab 5 (8)\r\n    Points Possible;;;1;10\r\n\"Doe; Zoë\";11;\"A\";1,5;{grade}\r\nEx;12;A;;EX\r\nAbsent;13;A;;3\r\nEmpty;14;A;;\r\n\"Smith, Jo\";15;A;;{grade}"
+        )
     };
-    let forms: [fn(&str) -> Vec<u8>; 3] = [|text| format!("\u{feff}{text}").into(), utf16, |text| text.chars().map(|c| c as u8).collect()];
+    let forms: [fn(&str) -> Vec<u8>; 3] =
+        [|text| format!("\u{feff}{text}").into(), utf16, |text| text.chars().map(|c| c as u8).collect()];
     for form in forms {
         folder.write("book.csv", form(&canvas("")));
-        let notes = contains("stranger").and(contains("Absent")).and(contains("Empty")).and(contains("out of 10"));
+        let notes =
+            contains("stranger").and(contains("Absent")).and(contains("Empty")).and(contains("out of 10"));
         folder.run("grade class --out out --gradebook book.csv --column 'Lab 5'").success().stderr(notes);
-        assert_eq!((folder.bytes("out/gradebook.csv"), folder.bytes("book.csv")), (form(&canvas("5")), form(&canvas(""))));
+        assert_eq!(
+            (folder.bytes("out/gradebook.csv"), folder.bytes("book.csv")),
+            (form(&canvas("5")), form(&canvas("")))
+        );
     }
-    folder.run("grade class --out out --gradebook book.csv").code(2).stderr(contains("--column").and(contains("Quiz (7)")));
-    for (titles, column) in [("Identifier,Name,Grade,Comments", ""), ("Kennung,Name,Bewertung,Kommentar", "--column Bewertung")] {
+    folder
+        .run("grade class --out out --gradebook book.csv")
+        .code(2)
+        .stderr(contains("--column").and(contains("Quiz (7)")));
+    for (titles, column) in
+        [("Identifier,Name,Grade,Comments", ""), ("Kennung,Name,Bewertung,Kommentar", "--column Bewertung")]
+    {
         let moodle = |grade| format!("{titles}\n\"Participant 11\",Doe,\"{grade}\",\"two\nlines\"\n");
         folder.write("book.csv", moodle(""));
         folder.run(&format!("grade class --out out --gradebook book.csv {column}")).success();
@@ -167,7 +228,8 @@ fn a_gradebook_comes_back_with_only_grades_changed() {
 
 #[test]
 fn the_autograder_grades_and_always_writes_a_result() {
-    let folder = Folder::with("lab/rubric.toml", "[game]\nlayout = { points = 20 }").and("root/submission/notes.md", "");
+    let folder = Folder::with("lab/rubric.toml", "[game]\nlayout = { points = 20 }")
+        .and("root/submission/notes.md", "");
     folder.run("init lab --gradescope").success();
     folder.shell("python3 -m zipfile -e lab/autograder.zip root/source && sh root/source/setup.sh && cp root/source/run_autograder root").success();
     let result = || folder.shell("sh root/run_autograder; cat root/results/results.json").json();
@@ -184,7 +246,8 @@ fn the_autograder_grades_and_always_writes_a_result() {
 #[test]
 #[ignore = "needs Chromium on the path"]
 fn the_report_sorts_and_filters_in_a_browser() {
-    let folder = Folder::with("class/ann/tower.py", "").and("class/bo/tower.py", OPENING).and("class/cy/notes.md", "");
+    let folder =
+        Folder::with("class/ann/tower.py", "").and("class/bo/tower.py", OPENING).and("class/cy/notes.md", "");
     folder.run("grade class --out out").success();
     let script = r#"<script>
         const names = () => [...document.querySelectorAll('#students tbody tr:not([hidden]) th')].map((th) => th.textContent).join();

@@ -2,9 +2,12 @@
 
 mod bless;
 mod check;
+mod docs;
 mod grade;
+mod init;
 mod play;
 mod programs;
+mod promises;
 mod properties;
 mod solve;
 mod suite;

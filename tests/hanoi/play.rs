@@ -22,34 +22,63 @@ fn play(args: &str, input: impl Into<Vec<u8>>) -> assert_cmd::assert::Assert {
 #[test]
 fn every_kind_of_script_in_every_saved_form_prints_the_handout() {
     let sentences = "Solution for 3 disks\n\n".to_owned()
-        + &PAIRS.replace(' ', " to rod ").lines().zip([1, 2, 1, 3, 1, 2, 1]).map(|(step, disk)| format!("Move disk {disk} from rod {step}\n")).collect::<String>()
+        + &PAIRS
+            .replace(' ', " to rod ")
+            .lines()
+            .zip([1, 2, 1, 3, 1, 2, 1])
+            .map(|(step, disk)| format!("Move disk {disk} from rod {step}\n"))
+            .collect::<String>()
         + "Total moves: 7\n";
-    let numbered = |first: u8| PAIRS.bytes().map(|b| if b.is_ascii_uppercase() { b - b'A' + first } else { b } as char).collect::<String>();
+    let numbered = |first: u8| {
+        PAIRS
+            .bytes()
+            .map(|b| if b.is_ascii_uppercase() { b - b'A' + first } else { b } as char)
+            .collect::<String>()
+    };
     let spreadsheet = format!("from;to\n{};\n", PAIRS.replace(' ', ";").to_lowercase());
-    for script in [WINNING_ANSWERS, PAIRS, HANDOUT, &sentences, &format!("7\n{}", numbered(b'1')), &numbered(b'0'), &spreadsheet] {
+    for script in [
+        WINNING_ANSWERS,
+        PAIRS,
+        HANDOUT,
+        &sentences,
+        &format!("7\n{}", numbered(b'1')),
+        &numbered(b'0'),
+        &spreadsheet,
+    ] {
         for bytes in saved_forms(script).into_iter().chain([script.into()]) {
             Folder::with("script", &bytes).run("play script").success().stdout(handout_output());
             play("", bytes).success().stdout(handout_output());
         }
     }
-    play("", [b"L\xf6sung\r", PAIRS.replace('\n', "\r").as_bytes()].concat()).success().stdout(handout_output());
+    play("", [b"L\xf6sung\r", PAIRS.replace('\n', "\r").as_bytes()].concat())
+        .success()
+        .stdout(handout_output());
 }
 
 #[test]
 fn junk_repeats_the_prompt_and_quit_prints_nothing_more() {
     let asked = "Move disk from tower? Quit\nMove disk from tower? \nMove disk from tower? a\nMove disk to tower? AB\nMove disk to tower? QUIT\n";
     play("", "Quit\n\n# a comment\n a \nAB\nQUIT\n").success().stdout(ends_with(asked));
-    play("--no-echo", "A\nquit\n").success().stdout("\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? ");
+    play("--no-echo", "A\nquit\n")
+        .success()
+        .stdout("\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? ");
     play("", "\x1b[2J\nquit\n").stdout(contains("\\x1b[2J").and(contains("\x1b").not()));
 }
 
 #[test]
 fn refusals_and_loose_ends_go_to_stderr() {
-    let refusals = contains("line 2: refused A C: disk 2 cannot go on disk 1").and(contains("line 3: refused B A: tower B is empty"));
-    play("", "A C\nA C\nB A\n").code(1).stdout(ends_with("C: 1\n\nMove disk from tower? ")).stderr(refusals.and(contains("6 still needed")));
+    let refusals = contains("line 2: refused A C: disk 2 cannot go on disk 1")
+        .and(contains("line 3: refused B A: tower B is empty"));
+    play("", "A C\nA C\nB A\n")
+        .code(1)
+        .stdout(ends_with("C: 1\n\nMove disk from tower? "))
+        .stderr(refusals.and(contains("6 still needed")));
     play("", format!("{PAIRS}C A\n")).success().stderr(contains("line 8").and(contains("left over")));
     play("", PAIRS).stderr(is_empty());
-    play("", "Move disk 2 from A to C\n").code(1).stdout(contains("tower? A").not()).stderr(contains("not disk 2"));
+    play("", "Move disk 2 from A to C\n")
+        .code(1)
+        .stdout(contains("tower? A").not())
+        .stderr(contains("not disk 2"));
 }
 
 #[test]
@@ -60,7 +89,14 @@ fn vertical_boards_have_a_row_for_each_disk() {
 
 #[test]
 fn a_line_that_is_no_move_is_named() {
-    for (script, line) in [("A D\nA C\n", 1), ("A C\nA D\n", 2), ("A C\nwhat\nA B\n", 2), ("1 3\n1 4\n", 2), ("1 3\n0 1\n", 2), ("2 1\n", 1)] {
+    for (script, line) in [
+        ("A D\nA C\n", 1),
+        ("A C\nA D\n", 2),
+        ("A C\nwhat\nA B\n", 2),
+        ("1 3\n1 4\n", 2),
+        ("1 3\n0 1\n", 2),
+        ("2 1\n", 1),
+    ] {
         play("", script).code(2).stderr(contains(format!("line {line}:")));
     }
     play("", "A C\nB\nA B\n").code(2).stderr(contains("--input answers"));
@@ -95,7 +131,8 @@ fn another_program_can_play_over_two_pipes() {
     for lines in [&["A\n", "C\n"][..], &["A C\n"], &["1 3\n"]] {
         let folder = Folder::new();
         let mut command = folder.start(BINARY);
-        let mut child = command.args(["play", "-n", "1"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.args(["play", "-n", "1"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
         let mut output = std::io::BufReader::new(output).bytes().map(Result::unwrap);
         for line in lines {

@@ -12,7 +12,9 @@ use crate::suite;
 use crate::support::*;
 
 fn replay(transcript: &str, source: &str, args: &str) -> Assert {
-    Folder::with("t.txt", transcript).and("lab/tower.py", source).run(&format!("verify t.txt --program lab/tower.py {args}"))
+    Folder::with("t.txt", transcript)
+        .and("lab/tower.py", source)
+        .run(&format!("verify t.txt --program lab/tower.py {args}"))
 }
 
 #[track_caller]
@@ -23,11 +25,14 @@ fn verdict(source: &str, args: &str, cause: &str) {
 
 /// Replays a session of some other program.
 fn other(session: &str, source: &str) -> Assert {
-    Folder::with("t.txt", format!("$ python3 p.py\n{session}")).and("p.py", source).run("verify t.txt --program p.py")
+    Folder::with("t.txt", format!("$ python3 p.py\n{session}"))
+        .and("p.py", source)
+        .run("verify t.txt --program p.py")
 }
 
 fn is_running(marker: &str) -> bool {
-    let commands = fs::read_dir("/proc").unwrap().filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
+    let commands =
+        fs::read_dir("/proc").unwrap().filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
     commands.into_iter().any(|command| String::from_utf8_lossy(&command).contains(marker))
 }
 
@@ -46,7 +51,9 @@ fn our_own_binary_passes_as_a_program() {
 #[ignore = "needs node, java and cc"]
 fn games_in_other_languages_pass() {
     let folder = Folder::with("t.txt", HANDOUT);
-    folder.shell(&format!("cp '{}'/[Tt]ower.* . && cc -o tower tower.c", project("tests/programs").display())).success();
+    folder
+        .shell(&format!("cp '{}'/[Tt]ower.* . && cc -o tower tower.c", project("tests/programs").display()))
+        .success();
     for program in ["tower.js", "Tower.java", "tower"] {
         folder.run(&format!("verify t.txt --exact --program {program}")).success();
         folder.run(&format!("check {program}")).success().stdout(contains("Score: 75/75"));
@@ -59,15 +66,22 @@ fn runs_that_do_not_apply_are_skipped_and_counted() {
     folder.run("init").success();
     folder.run("verify --program tower.py").success().stdout(contains("11 passed, 0 failed, 8 skipped"));
     folder.run("verify --program lab2.py").success().stdout(contains("6 passed, 0 failed, 13 skipped"));
-    folder.run("verify transcripts/vertical.txt --program tower.py").code(2).stderr(contains("every run was skipped"));
-    assert_eq!(folder.run("verify --program tower.py --jobs 1").text(), folder.run("verify --program tower.py --jobs 7").text());
+    folder
+        .run("verify transcripts/vertical.txt --program tower.py")
+        .code(2)
+        .stderr(contains("every run was skipped"));
+    assert_eq!(
+        folder.run("verify --program tower.py --jobs 1").text(),
+        folder.run("verify --program tower.py --jobs 7").text()
+    );
 }
 
 #[test]
 fn set_up_faults_exit_with_2() {
     replay(HANDOUT, GAME, "--run 'pyhton3 {}'").code(2).stderr(contains("pyhton3"));
     replay(HANDOUT, GAME, "--timeout 0").code(2);
-    let folder = Folder::with("t.txt", HANDOUT).and("tower.c", "int main;").and("tower", "#!/no/such/shell\n");
+    let folder =
+        Folder::with("t.txt", HANDOUT).and("tower.c", "int main;").and("tower", "#!/no/such/shell\n");
     for (program, cause) in [("absent.py", "absent.py"), ("tower.c", "--run"), ("tower", "#! line")] {
         folder.run(&format!("verify t.txt --program {program}")).code(2).stderr(contains(cause));
     }
@@ -79,7 +93,11 @@ fn each_way_of_going_wrong_has_its_verdict() {
     verdict(&GAME.replace("tower? ", "tower?"), "", "FAIL");
     verdict(&edit(GAME, "input(prompt)", "input()"), "", "read before it prompted");
     verdict(&edit(GAME, "        print()\n", "        exit()\n"), "", "ended early");
-    verdict(&format!("{GAME}input('Again? ')"), "", "asked for more input than the transcript holds, with the prompt \"Again? \"");
+    verdict(
+        &format!("{GAME}input('Again? ')"),
+        "",
+        "asked for more input than the transcript holds, with the prompt \"Again? \"",
+    );
     verdict(&format!("{GAME}while True: pass"), "--timeout 0.5", "timed out after 0.5 s of CPU");
     verdict("import time; time.sleep(60)", "--timeout 0.2", "neither asked nor ended for 1 s");
     verdict(&format!("{GAME}import os; os.abort()"), "", "killed by signal 6");
@@ -87,14 +105,26 @@ fn each_way_of_going_wrong_has_its_verdict() {
     verdict("import os; os.write(1, b'\\nA: \\xff\\n')", "", "not UTF-8: \"A: \\xff\"");
     verdict("while True: print('again' * 9)", "--timeout 20", "flooded");
     verdict("while True: print(end='again' * 9)", "--timeout 20", "flooded");
-    replay(&session("D\nquit\n"), &suite::game("junk-crashes").replace("if True", "if 1").replace("exit()", "exit()\n    raise KeyError(answer)"), "")
-        .code(1)
-        .stdout(contains("crashed: KeyError: 'D'").and(contains("input: \"D\"")).and(contains("File \"tower.py\"")));
+    replay(
+        &session("D\nquit\n"),
+        &suite::game("junk-crashes")
+            .replace("if True", "if 1")
+            .replace("exit()", "exit()\n    raise KeyError(answer)"),
+        "",
+    )
+    .code(1)
+    .stdout(
+        contains("crashed: KeyError: 'D'").and(contains("input: \"D\"")).and(contains("File \"tower.py\"")),
+    );
     replay(&session("quit\n"), &edit(GAME, "exit()", "print_towers([3, 2, 1], [], []); exit()"), "").code(1);
     replay(&session("quit\n"), &edit(GAME, "exit()", "print('Bye'); exit(3)"), "").success();
     replay(&session("D\n"), &edit(GAME, "exit()", "exit()\n        prompt = 'Again: '"), "").code(1);
     let usage_then_signal = "import os; print('usage', flush=True); os.kill(os.getpid(), 11)";
-    Folder::with("t.txt", "$ python3 hanoi.py\nusage\n").and("hanoi.py", usage_then_signal).run("verify t.txt --program hanoi.py").code(1).stdout(contains("SIGSEGV"));
+    Folder::with("t.txt", "$ python3 hanoi.py\nusage\n")
+        .and("hanoi.py", usage_then_signal)
+        .run("verify t.txt --program hanoi.py")
+        .code(1)
+        .stdout(contains("SIGSEGV"));
 }
 
 #[test]
@@ -102,7 +132,11 @@ fn limits_hold_from_both_sides() {
     let memory = |mib| format!("import time; block = b'x' * ({mib} << 20); time.sleep(0.3); print('ok')");
     other("ok\n", &memory(400)).success();
     other("ok\n", &memory(600)).code(1).stdout(contains("512 MiB"));
-    let processes = |children| format!("import os, time\nfor _ in range({children}):\n    if not os.fork(): time.sleep(30); os._exit(0)\ntime.sleep(0.3); print('ok')");
+    let processes = |children| {
+        format!(
+            "import os, time\nfor _ in range({children}):\n    if not os.fork(): time.sleep(30); os._exit(0)\ntime.sleep(0.3); print('ok')"
+        )
+    };
     other("ok\n", &processes(63)).success();
     other("ok\n", &processes(64)).code(1).stdout(contains("64 processes"));
     let file = |bytes| format!("with open('f', 'wb') as f: f.write(bytes({bytes}))\nprint('ok')");
@@ -120,23 +154,44 @@ fn limits_hold_from_both_sides() {
 fn expected_output_is_no_flood() {
     let long = format!("$ python3 hanoi.py 15 -v\n{}", hanoi("solve 15 -v").text());
     assert!(long.len() > 1 << 20);
-    Folder::with("t.txt", long).and("lab/hanoi.py", SOLVER).run("verify t.txt --program lab/hanoi.py --timeout 30").success();
+    Folder::with("t.txt", long)
+        .and("lab/hanoi.py", SOLVER)
+        .run("verify t.txt --program lab/hanoi.py --timeout 30")
+        .success();
 }
 
 #[test]
 fn any_console_program_can_be_replayed() {
-    other("# Menu\nName?\nAnn\nHi Ann\nEnter: \n$ \n", "print('# Menu\\nName?'); print('Hi', input()); input('Enter: ')").success();
-    other("é\n", "import os, time\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); time.sleep(0.02)").success();
+    other(
+        "# Menu\nName?\nAnn\nHi Ann\nEnter: \n$ \n",
+        "print('# Menu\\nName?'); print('Hi', input()); input('Enter: ')",
+    )
+    .success();
+    other("é\n", "import os, time\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); time.sleep(0.02)")
+        .success();
     other("? a\x03\x04\x15\x7fb\n6\n", "print(len(input('? ')))").success();
-    other("Wait...done\n? x\n", "import time; print(end='Wait...', flush=True); time.sleep(0.3); print('done'); input('? ')").success();
+    other(
+        "Wait...done\n? x\n",
+        "import time; print(end='Wait...', flush=True); time.sleep(0.3); print('done'); input('? ')",
+    )
+    .success();
     other("Hi\n", "print('Ho')").code(1);
-    Folder::with("t.txt", "Name? Ann\nAnn\n").and("p.py", "print(input('Name? '))").run("verify t.txt --program p.py").success();
+    Folder::with("t.txt", "Name? Ann\nAnn\n")
+        .and("p.py", "print(input('Name? '))")
+        .run("verify t.txt --program p.py")
+        .success();
 }
 
 #[test]
 fn every_way_of_waiting_is_known_exactly() {
-    for wait in ["select.select([0], [], [])", "p = select.poll(); p.register(0, select.POLLIN); p.poll()", "p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()"] {
-        let source = format!("import select, threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\nprint('Name?')\n{wait}\nprint(input())");
+    for wait in [
+        "select.select([0], [], [])",
+        "p = select.poll(); p.register(0, select.POLLIN); p.poll()",
+        "p = select.epoll(); p.register(0, select.EPOLLIN); p.poll()",
+    ] {
+        let source = format!(
+            "import select, threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\nprint('Name?')\n{wait}\nprint(input())"
+        );
         other("Name?\nAnn\nAnn\n", &source).success().stdout(contains("approximate").not());
     }
 }
@@ -144,14 +199,24 @@ fn every_way_of_waiting_is_known_exactly() {
 #[test]
 fn an_inferred_wait_is_called_approximate() {
     let folder = Folder::with("t.txt", HANDOUT).and("tower.py", GAME);
-    folder.command("verify t.txt --program tower.py").env("HANOI_WAIT", "quiet").assert().success().stdout(contains("approximate"));
-    other("? x\n", "import os\nif not os.fork():\n    while True: pass\ninput('? ')").success().stdout(contains("approximate"));
+    folder
+        .command("verify t.txt --program tower.py")
+        .env("HANOI_WAIT", "quiet")
+        .assert()
+        .success()
+        .stdout(contains("approximate"));
+    other("? x\n", "import os\nif not os.fork():\n    while True: pass\ninput('? ')")
+        .success()
+        .stdout(contains("approximate"));
 }
 
 #[test]
 fn a_run_gets_a_copy_of_its_files_and_a_small_environment() {
     let source = "import os, helpers.words\nprint(open('data.csv').read(), os.path.exists('t.txt'), os.getenv('SECRET'))\nopen('data.csv', 'w')";
-    let folder = Folder::with("p.py", source).and("helpers/words.py", "").and("data.csv", "1").and("t.txt", "$ python3 p.py\n1 False None\n");
+    let folder = Folder::with("p.py", source)
+        .and("helpers/words.py", "")
+        .and("data.csv", "1")
+        .and("t.txt", "$ python3 p.py\n1 False None\n");
     folder.command("verify t.txt --program p.py").env("SECRET", "x").assert().success();
     assert_eq!(folder.read("data.csv"), "1");
 }
@@ -159,7 +224,13 @@ fn a_run_gets_a_copy_of_its_files_and_a_small_environment() {
 #[test]
 fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
     let (outside, server) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let attempts = [format!("open({:?}, 'w')", outside.path("escaped")), format!("__import__('socket').create_connection(('127.0.0.1', {}))", server.local_addr().unwrap().port())];
+    let attempts = [
+        format!("open({:?}, 'w')", outside.path("escaped")),
+        format!(
+            "__import__('socket').create_connection(('127.0.0.1', {}))",
+            server.local_addr().unwrap().port()
+        ),
+    ];
     for attempt in attempts.iter().filter(|_| is_confined()) {
         other("ok\n", &format!("{attempt}; print('ok')")).code(1).stdout(contains("PermissionError"));
     }
@@ -168,7 +239,8 @@ fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
 #[test]
 fn nothing_outlives_its_run() {
     let marker = format!("47.{}", std::process::id());
-    let source = format!("import subprocess; subprocess.Popen(['sleep', '{marker}'], start_new_session=True)\n");
+    let source =
+        format!("import subprocess; subprocess.Popen(['sleep', '{marker}'], start_new_session=True)\n");
     other("ok\n", &format!("{source}print('ok')")).success();
     assert!(!is_running(&marker));
 
@@ -181,12 +253,15 @@ fn nothing_outlives_its_run() {
     child.kill().unwrap();
     child.wait().unwrap();
     let is_clean = || !is_running(&marker) && fs::read_dir(folder.path("tmp")).unwrap().count() == 1;
-    assert!((0..3000).any(|_| is_clean() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1));
+    assert!(
+        (0..3000).any(|_| is_clean() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1)
+    );
 }
 
 #[test]
 fn record_saves_a_transcript_that_verifies() {
-    let folder = Folder::with("tower.py", GAME).and("echo.py", "import sys; print(sys.argv[1:], input('? '))");
+    let folder =
+        Folder::with("tower.py", GAME).and("echo.py", "import sys; print(sys.argv[1:], input('? '))");
     folder.pipe("record game.txt --program tower.py", WINNING_ANSWERS).success();
     assert_eq!(folder.read("game.txt"), HANDOUT);
     folder.pipe("record t/engine.txt -- --start '1//3 2'", "A C\n").success();

@@ -20,7 +20,30 @@ fn answers() -> impl Strategy<Value = String> {
 
 /// A real text with pieces cut out, repeated and put in.
 fn damaged(original: &'static str) -> impl Strategy<Value = String> {
-    let pieces = select(vec!["\n", "\r", " ", "$ ", "#", "```", "é", "\x1b[", "\x1b]", "\0", "99999999999999999999", "A:", "0: 1", "'", "|", "<", "-v", " A  B  C", "quit", "Move disk to tower? ", "$ hanoi solve 2 -v\n", ""]);
+    let pieces = select(vec![
+        "\n",
+        "\r",
+        " ",
+        "$ ",
+        "#",
+        "```",
+        "é",
+        "\x1b[",
+        "\x1b]",
+        "\0",
+        "99999999999999999999",
+        "A:",
+        "0: 1",
+        "'",
+        "|",
+        "<",
+        "-v",
+        " A  B  C",
+        "quit",
+        "Move disk to tower? ",
+        "$ hanoi solve 2 -v\n",
+        "",
+    ]);
     prop::collection::vec((any::<Index>(), 0..12_usize, pieces), 1..6).prop_map(move |edits| {
         edits.into_iter().fold(original.to_owned(), |mut text, (place, cut, piece)| {
             let start = text.floor_char_boundary(place.index(text.len() + 1));

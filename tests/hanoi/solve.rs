@@ -43,15 +43,28 @@ fn wide_boards_are_right_and_a_closed_pipe_is_quiet() {
             puzzle.move_disk(step).unwrap();
             expected += &format!("{puzzle}\n");
         }
-        Folder::new().shell(&format!("hanoi solve {disks} -v | head -n 12000")).stdout(expected).stderr(is_empty());
+        Folder::new()
+            .shell(&format!("hanoi solve {disks} -v | head -n 12000"))
+            .stdout(expected)
+            .stderr(is_empty());
     }
-    Folder::new().shell("hanoi solve 5 --moves --to C | hanoi play -n 5").success().stdout(ends_with("*** Victory! ***\n"));
+    Folder::new()
+        .shell("hanoi solve 5 --moves --to C | hanoi play -n 5")
+        .success()
+        .stdout(ends_with("*** Victory! ***\n"));
 }
 
 #[test]
 fn bad_calls_exit_with_2() {
     let positive = ["0", "-1", "x", "2.5", "''"].map(|n| (n, "positive integer"));
-    let others = [("", "usage"), ("65", "64"), ("99999999999", "64"), ("3 --to A", "goal already"), ("3 --to 3", "a tower is"), ("3 -v --moves", "cannot be used")];
+    let others = [
+        ("", "usage"),
+        ("65", "64"),
+        ("99999999999", "64"),
+        ("3 --to A", "goal already"),
+        ("3 --to 3", "a tower is"),
+        ("3 -v --moves", "cannot be used"),
+    ];
     for (args, cause) in positive.into_iter().chain(others) {
         hanoi(&format!("solve {args}")).code(2).stdout(is_empty()).stderr(contains(cause));
     }
@@ -76,7 +89,10 @@ fn solutions_match_breadth_first_search_and_oeis_a060589() {
             assert_eq!(distances.keys().map(|position| position.distance(goal)).sum::<u64>(), sum);
             for (mut position, distance) in distances {
                 assert_eq!(position.distance(goal), distance);
-                assert_eq!(position.solution(goal).map(|step| position.move_disk(step).unwrap()).count() as u64, distance);
+                assert_eq!(
+                    position.solution(goal).map(|step| position.move_disk(step).unwrap()).count() as u64,
+                    distance
+                );
                 assert!(position.check_victory(goal));
             }
         }

@@ -7,7 +7,8 @@ use predicates::str::contains;
 use crate::support::*;
 
 const SOLVED: &str = "$ python3 hanoi.py 2 -v\n0: 2 1\n1:\n2:\n\n0: 2\n1:\n2: 1\n\n0:\n1: 2\n2: 1\n\n0:\n1: 2 1\n2:\n\nMoves: 3\nMaximum recursion depth: 2\n";
-const TRACEBACK: &str = "Traceback (most recent call last):\n  File \"x.py\", line 3, in <module>\n    main()\n";
+const TRACEBACK: &str =
+    "Traceback (most recent call last):\n  File \"x.py\", line 3, in <module>\n    main()\n";
 
 fn statuses(text: impl AsRef<[u8]>, comparison: Comparison) -> Vec<Status> {
     verify_transcript("t.txt", text.as_ref(), comparison).iter().map(|outcome| outcome.status).collect()
@@ -22,8 +23,14 @@ fn passes(text: impl AsRef<[u8]>) {
 #[track_caller]
 fn check(text: &str, status: Status, line: Option<usize>, cause: &str) {
     let outcomes = verify_transcript("t.txt", text.as_bytes(), Comparison::Forgiving);
-    let fault = outcomes.iter().find(|outcome| outcome.status != Status::Passed).unwrap_or_else(|| panic!("passed:\n{text}"));
-    assert!(fault.status == status && fault.message.contains(cause) && line.is_none_or(|_| fault.line() == line), "{fault:#?}");
+    let fault = outcomes
+        .iter()
+        .find(|outcome| outcome.status != Status::Passed)
+        .unwrap_or_else(|| panic!("passed:\n{text}"));
+    assert!(
+        fault.status == status && fault.message.contains(cause) && line.is_none_or(|_| fault.line() == line),
+        "{fault:#?}"
+    );
 }
 
 #[track_caller]
@@ -33,7 +40,9 @@ fn fails(text: &str, line: usize, cause: &str) {
 
 #[test]
 fn the_samples_pass_exactly() {
-    hanoi(&format!("verify --exact '{}'", project("transcripts").display())).success().stdout(contains("19 passed, 0 failed"));
+    hanoi(&format!("verify --exact '{}'", project("transcripts").display()))
+        .success()
+        .stdout(contains("19 passed, 0 failed"));
 }
 
 #[test]
@@ -84,7 +93,11 @@ fn a_failure_names_its_line_and_cause() {
     fails(&edit(HANDOUT, "A: 3 2\nB:\nC: 1", "A: 3 2 1\nB:\nC:"), 10, "changed nothing");
     fails(&edit(HANDOUT, "*** Victory! ***", "Move disk from tower? quit"), 56, "won, but goes on");
     fails(&edit(HANDOUT, "\n*** Victory! ***\n", ""), 54, "ended early");
-    fails(&edit(HANDOUT, "A: 3 2\nB:", &format!("{TRACEBACK}IndexError: pop")), 10, "crashed: IndexError: pop");
+    fails(
+        &edit(HANDOUT, "A: 3 2\nB:", &format!("{TRACEBACK}IndexError: pop")),
+        10,
+        "crashed: IndexError: pop",
+    );
     fails("$ python3 tower.py\n", 1, "ended early");
     let body_indented: String = HANDOUT.lines().map(|line| format!(" {line}\n")).collect();
     fails(body_indented.trim_start(), 3, "expected");
@@ -93,7 +106,9 @@ fn a_failure_names_its_line_and_cause() {
 #[test]
 fn an_open_prompt_is_unfinished_unless_a_shell_prompt_follows() {
     let waiting = session("A\n");
-    assert!(verify_transcript("t", waiting.as_bytes(), Comparison::Exact)[0].message.starts_with("unfinished"));
+    assert!(
+        verify_transcript("t", waiting.as_bytes(), Comparison::Exact)[0].message.starts_with("unfinished")
+    );
     passes(format!("{}\n\n# stopped\n$ ls\n", waiting.trim_end()));
     fails(&format!("{waiting}\n$ \n"), 8, "ended early");
     fails(&edit(&waiting, "Move disk to tower? ", ""), 7, "ended early");
@@ -109,21 +124,35 @@ fn text_after_a_refusal_is_forgiven_but_not_just_anything() {
             passes(&wordy);
             assert_eq!(statuses(&wordy, Comparison::Exact), [Status::Failed]);
         }
-        for text in ["A: 3 2 1\nB:\nC:", "*** Victory! ***", "You win!", "Moves: 7", TRACEBACK, "Segmentation fault (core dumped)", "Move disk to tower? A"] {
+        for text in [
+            "A: 3 2 1\nB:\nC:",
+            "*** Victory! ***",
+            "You win!",
+            "Moves: 7",
+            TRACEBACK,
+            "Segmentation fault (core dumped)",
+            "Move disk to tower? A",
+        ] {
             check(&edit(&played, place, &format!("{place}{text}\n")), Status::Failed, None, "");
         }
     }
     passes(edit(&played, "tower? D\n", "tower? D\nAgain. "));
     passes(edit(&played, "C:\n\nMove disk from tower? quit", "C:\nNo.\n\nMove disk from tower? quit"));
     fails(&edit(&played, "tower? C\n\n", "tower? C\nNo.\n"), 11, "a blank line is missing");
-    fails(&edit(&played, "C:\n\nMove disk from tower? quit", "C:\nNo.\nMove disk from tower? quit"), 15, "a blank line is missing");
+    fails(
+        &edit(&played, "C:\n\nMove disk from tower? quit", "C:\nNo.\nMove disk from tower? quit"),
+        15,
+        "a blank line is missing",
+    );
     fails(&edit(&played, "tower? B\n", "tower? B\nOK\n"), 9, "the prompt should be");
     fails(&edit(HANDOUT, "tower? C\n", "tower? C\nMoved.\n"), 9, "\"Moved.\"");
 }
 
 #[test]
 fn a_padded_answer_may_be_taken_or_refused() {
-    let refused = |answer: &str| edit(HANDOUT, "Move disk from", &format!("Move disk from tower? {answer}\nNo.\nMove disk from"));
+    let refused = |answer: &str| {
+        edit(HANDOUT, "Move disk from", &format!("Move disk from tower? {answer}\nNo.\nMove disk from"))
+    };
     passes(edit(HANDOUT, "tower? C\n", "tower?  C \n"));
     passes(refused(" A"));
     passes(refused("quit "));
@@ -135,7 +164,12 @@ fn a_padded_answer_may_be_taken_or_refused() {
 #[test]
 fn exact_forgives_only_encoding_and_line_ends() {
     assert_eq!(statuses(utf16(&HANDOUT.replace('\n', "\r\n")), Comparison::Exact), [Status::Passed]);
-    for text in [edit(HANDOUT, "B:\n", "B: \n"), edit(HANDOUT, "3 2 1", "\x1b[1m3 2 1\x1b[0m"), edit(SOLVED, "\n\n", "\n\n\n"), edit(SOLVED, "Moves", "moves")] {
+    for text in [
+        edit(HANDOUT, "B:\n", "B: \n"),
+        edit(HANDOUT, "3 2 1", "\x1b[1m3 2 1\x1b[0m"),
+        edit(SOLVED, "\n\n", "\n\n\n"),
+        edit(SOLVED, "Moves", "moves"),
+    ] {
         passes(&text);
         assert_eq!(statuses(&text, Comparison::Exact), [Status::Failed]);
     }
@@ -145,7 +179,10 @@ fn exact_forgives_only_encoding_and_line_ends() {
 fn the_solvers_totals_are_read_in_any_words() {
     let ending = |text: &str| edit(SOLVED, "\nMoves: 3\nMaximum recursion depth: 2\n", text);
     passes(ending("max depth = 2\n\nSolved 2 disks in 3 moves."));
-    Folder::with("t.txt", ending("3 moves, depth 1")).run("verify t.txt").success().stdout(contains("note: the depth is given as 1"));
+    Folder::with("t.txt", ending("3 moves, depth 1"))
+        .run("verify t.txt")
+        .success()
+        .stdout(contains("note: the depth is given as 1"));
     fails(&ending("Moves: 2\nDepth: 3"), 17, "the move count is 2");
     fails(&ending("Moves: 3\nDepth: 4"), 18, "the recursion depth is 4");
     fails(&ending("Moves: 3\nDepth: 2\nNone"), 19, "neither");
@@ -166,7 +203,11 @@ fn a_long_solver_run_is_compared_to_its_end() {
     for (gap, _) in long.match_indices("\n\n").filter(|(at, _)| (65_450..65_700).contains(at)) {
         check(&[&long[..gap], &long[gap + 1..]].concat(), Status::Failed, None, "a blank line is missing");
     }
-    fails(&edit(&long, "0:\n1: 13 12 11 10 9 8 7 6 5 4 3 2 1", "0: 1\n1: 13 12 11 10 9 8 7 6 5 4 3 2"), 32_766, "printed twice");
+    fails(
+        &edit(&long, "0:\n1: 13 12 11 10 9 8 7 6 5 4 3 2 1", "0: 1\n1: 13 12 11 10 9 8 7 6 5 4 3 2"),
+        32_766,
+        "printed twice",
+    );
 }
 
 #[test]
@@ -189,13 +230,25 @@ fn the_solvers_messages_are_read_in_any_words() {
 #[test]
 fn nothing_is_passed_unread() {
     for stray in ["A: 3 2 1", "B:\nC:", "Move disk from tower? A", TRACEBACK] {
-        for text in [format!("{stray}\n{HANDOUT}"), format!("{HANDOUT}# note\n{stray}\n"), format!("{HANDOUT}$\n{stray}\n")] {
+        for text in [
+            format!("{stray}\n{HANDOUT}"),
+            format!("{HANDOUT}# note\n{stray}\n"),
+            format!("{HANDOUT}$\n{stray}\n"),
+        ] {
             check(&text, Status::Error, None, "outside every run");
         }
     }
     check(&format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"), Status::Skipped, None, "neither lab");
-    assert!(statuses(format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"), Comparison::Forgiving).contains(&Status::Error));
-    check("$ python3 tower.py < in\n\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? \n", Status::Error, None, "pipe or a file");
+    assert!(
+        statuses(format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"), Comparison::Forgiving)
+            .contains(&Status::Error)
+    );
+    check(
+        "$ python3 tower.py < in\n\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? \n",
+        Status::Error,
+        None,
+        "pipe or a file",
+    );
     check("$ python3 hanoi.py 3 > out\n", Status::Error, None, "pipe or a file");
     check("$ python3 hanoi.py 65\nMoves: 1\n", Status::Error, None, "64");
     check("$ hanoi play --bogus\n", Status::Error, None, "--bogus");
@@ -203,9 +256,14 @@ fn nothing_is_passed_unread() {
 
 #[test]
 fn nothing_to_verify_is_a_set_up_fault() {
-    let folder = Folder::with("empty/notes.md", "").and("words.txt", "hello\n$ ls\n").and("other.txt", "$ python3 greet.py\nHi\n");
+    let folder = Folder::with("empty/notes.md", "")
+        .and("words.txt", "hello\n$ ls\n")
+        .and("other.txt", "$ python3 greet.py\nHi\n");
     for path in ["empty", "words.txt", "other.txt"] {
-        folder.run(&format!("verify {path}")).code(2).stderr(contains(path).and(contains("$ python3 tower.py")));
+        folder
+            .run(&format!("verify {path}"))
+            .code(2)
+            .stderr(contains(path).and(contains("$ python3 tower.py")));
     }
     folder.run("verify").code(2).stderr(contains("hanoi init"));
     std::fs::File::create(folder.path("huge.txt")).unwrap().set_len((256 << 20) + 1).unwrap();
@@ -214,14 +272,19 @@ fn nothing_to_verify_is_a_set_up_fault() {
 
 #[test]
 fn folders_are_walked_in_name_order() {
-    let folder = Folder::with("t/b.txt", HANDOUT).and("t/a/z.TXT", HANDOUT).and("t/._b.txt", "\0").and("t/c.md", "");
+    let folder =
+        Folder::with("t/b.txt", HANDOUT).and("t/a/z.TXT", HANDOUT).and("t/._b.txt", "\0").and("t/c.md", "");
     let report = folder.run("verify t t/b.txt --format json").success().json();
     assert_eq!(named(&report, "passed"), ["t/a/z.TXT:1 python3 tower.py", "t/b.txt:1 python3 tower.py"]);
 }
 
 #[test]
 fn a_huge_difference_gets_a_short_report() {
-    for text in [format!("$ python3 tower.py\n{}", "unrelated\n".repeat(100_000)), "$ hanoi solve 64 -v\n0: 1\n1:\n".into(), format!("{HANDOUT}{}", "x".repeat(1 << 20))] {
+    for text in [
+        format!("$ python3 tower.py\n{}", "unrelated\n".repeat(100_000)),
+        "$ hanoi solve 64 -v\n0: 1\n1:\n".into(),
+        format!("{HANDOUT}{}", "x".repeat(1 << 20)),
+    ] {
         assert!(Folder::with("t.txt", text).run("verify t.txt").code(1).text().len() < 2_000);
     }
 }
@@ -233,7 +296,8 @@ fn control_characters_stay_text_in_every_report() {
         let report = folder.run(&format!("verify . --format {format}")).code(1).text();
         assert!(!report.contains(['\x1b', '\0', '\u{ffff}']) && report.contains("x1b[2J"), "{report}");
     }
-    let parse = "import sys, xml.dom.minidom as m; print(len(m.parse(sys.stdin).getElementsByTagName('failure')))";
+    let parse =
+        "import sys, xml.dom.minidom as m; print(len(m.parse(sys.stdin).getElementsByTagName('failure')))";
     folder.shell(&format!("hanoi verify . --format junit | python3 -c \"{parse}\"")).stdout("1\n");
 }
 

@@ -31,10 +31,14 @@ fn cells(line: &str) -> Vec<(usize, String)> {
 }
 
 fn names(line: &str) -> Option<Vec<(usize, String)>> {
-    let is_heading = line.len() <= LONGEST_ROW
-        && regex!(r"(?i)^\W*((tower|peg|rod)\W*)?[a01]\W+((tower|peg|rod)\W*)?[b12]\W+((tower|peg|rod)\W*)?[c23]\W*$").is_match(line);
-    let is_name = |(_, text): &(usize, String)| text.chars().filter(|c| c.is_alphanumeric()).count() == 1;
-    is_heading
+    let heading = regex!(
+        r"(?ix)^\W* ((tower|peg|rod|[tp])\W*)?([a01]|left)
+            \W+ ((tower|peg|rod|[tp])\W*)?([b12]|middle)
+            \W+ ((tower|peg|rod|[tp])\W*)?([c23]|right) \W*$"
+    );
+    let is_name =
+        |(_, text): &(usize, String)| regex!(r"(?i)([a-c0-3]|left|middle|right)\W*$").is_match(text);
+    (line.len() <= LONGEST_ROW && heading.is_match(line))
         .then(|| cells(line).into_iter().filter(is_name).collect::<Vec<_>>())
         .filter(|names| names.len() == 3)
 }

@@ -46,7 +46,7 @@ pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
 
 pub fn unlabelled(lines: &[String]) -> impl Iterator<Item = Shape> {
     let one_line =
-        filled(lines).into_iter().filter_map(|(_, line)| Some(Shape::OneLine(split_towers(line)?.1)));
+        filled(lines).into_iter().flat_map(|(_, line)| splits(line).map(|(_, rest)| Shape::OneLine(rest)));
     let bare = (0..4).map(|gap| Shape::BareRows { gap });
     [Shape::Rows(Default::default())].into_iter().chain(one_line).chain(bare)
 }
@@ -117,26 +117,25 @@ pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
     boards
 }
 
-/// The three towers on a line, and what is left of the line without them.
-fn split_towers(line: &str) -> Option<([&str; 3], String)> {
+/// Each way of finding three towers on a line, with what is left of the line without them.
+fn splits(line: &str) -> impl Iterator<Item = ([&str; 3], String)> {
     let lists = regex!(r"\[[^\[\]]*\]|\([^()]*\)");
     let labels = regex!(r"(?i)[,;|]? *((tower|peg|rod) *)?\b([abc]|\d) *[:=]");
     let without_numbers = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ' || c == ',', "");
-    if let Ok(towers) = lists.find_iter(line).map(|list| list.as_str()).collect::<Vec<_>>().try_into() {
-        return Some((towers, without_numbers(&lists.replace_all(line, "[]"))));
-    }
-    match (&labels.split(line).collect::<Vec<_>>()[..], &line.split(['|', '/']).collect::<Vec<_>>()[..]) {
-        (&[lead, a, b, c], _) => Some(([a, b, c], format!("{}:::", without_numbers(lead)))),
-        (_, &[a, b, c]) => Some(([a, b, c], "||".into())),
+    let by_lists = lists.find_iter(line).map(|list| list.as_str()).collect::<Vec<_>>().try_into().ok();
+    let by_lists = by_lists.map(|towers| (towers, without_numbers(&lists.replace_all(line, "[]"))));
+    let by_labels = match labels.split(line).collect::<Vec<_>>()[..] {
+        [lead, a, b, c] => Some(([a, b, c], format!("{}:::", without_numbers(lead)))),
         _ => None,
-    }
+    };
+    let by_bars =
+        line.split(['|', '/']).collect::<Vec<_>>().try_into().ok().map(|towers| (towers, "||".into()));
+    [by_lists, by_labels, by_bars].into_iter().flatten()
 }
 
 pub fn read_one_line(lines: &[String], skeleton: &str, style: Style) -> Vec<Shown> {
     let board = |(at, line)| {
-        split_towers(line)
-            .filter(|(_, rest)| rest == skeleton)
-            .map(|(towers, _)| style.board(towers, at..at + 1))
+        splits(line).find(|(_, rest)| rest == skeleton).map(|(towers, _)| style.board(towers, at..at + 1))
     };
     filled(lines).into_iter().filter_map(board).collect()
 }

@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 
+use super::layout;
 use super::map::{Map, wins};
 use super::session::{Habits, Log, Problem, Session, Symptom};
 use super::step::{Effect, Names, Step, spell};
-use super::{OUTPUT_ALLOWANCE, layout};
 use crate::check::Found;
 use crate::outcome::Evidence;
 use crate::process::Launcher;
-use crate::program::{Program, Stop};
+use crate::program::Program;
 use crate::puzzle::{Move, Position};
 
 pub struct Explorer<'a> {
     pub launcher: &'a Launcher,
-    /// Whether the program wants an empty line before its first board.
-    pub needs_enter: bool,
+    /// What the program wants typed before its first board.
+    pub opener: Option<&'static str>,
     pub vertical: bool,
     pub habits: Habits,
     pub map: Map,
@@ -71,13 +71,7 @@ impl Failure {
 
 impl Explorer<'_> {
     pub fn start(&mut self) -> Result<Session> {
-        let mut running = self.launcher.start(&[], OUTPUT_ALLOWANCE)?;
-        let mut log = Log { replies: vec![running.reply()?], typed: Vec::new() };
-        if self.needs_enter && log.replies[0].stop == Stop::Waiting {
-            running.type_line("")?;
-            log.typed.push("");
-            log.replies.push(running.reply()?);
-        }
+        let (running, log) = Log::open(self.launcher, self.opener)?;
         Ok(Session::new(running, self.map.start, log))
     }
 

@@ -19,7 +19,7 @@ use super::boards::{Reader, screen_lines, shown_lines};
 use super::{Findings, Found};
 use crate::lab::explain;
 use crate::outcome::Evidence;
-use crate::process::Launcher;
+use crate::process::{Launcher, Running};
 use crate::program::{Program, Reply, Stop};
 use crate::puzzle::{Move, Position, Tower};
 use explorer::Explorer;
@@ -29,22 +29,14 @@ use step::Names;
 
 const MOST_DISKS: u32 = 8;
 const LONG_GAME_TURNS: usize = 200;
-/// Room for the boards and prompts of the longest session.
-const OUTPUT_ALLOWANCE: usize = 256 * 1024;
+/// Answers to "Press Enter to start" and to "How many disks?".
+const OPENERS: [&str; 2] = ["", "3"];
 
 pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Result<Findings> {
-    let mut running = launcher.start(&[], OUTPUT_ALLOWANCE)?;
-    let mut log = Log { replies: vec![running.reply()?], typed: Vec::new() };
-    let mut learnt = Reader::learn(&screen_lines(&log.replies[0].output));
-    let needs_enter = learnt.is_none() && log.replies[0].stop == Stop::Waiting;
-    if needs_enter {
-        running.type_line("")?;
-        log.typed.push("");
-        log.replies.push(running.reply()?);
-    }
-    let output: String = log.replies.iter().map(|reply| &*reply.output).collect::<Vec<_>>().join("\n");
+    let (running, log) = open(launcher)?;
+    let output = log.output();
     let (lines, vertical) = (screen_lines(&output), layout::is_vertical(&output));
-    learnt = learnt.or_else(|| Reader::learn(&lines));
+    let learnt = Reader::learn(&lines);
     let (reader, start) = match read_start(learnt, &log.replies[log.replies.len() - 1]) {
         Ok(started) => started,
         Err(cause) => {
@@ -58,7 +50,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
     };
     let mut explorer = Explorer {
         launcher,
-        needs_enter,
+        opener: log.typed.first().copied(),
         vertical,
         habits: Habits::new(reader, &lines),
         map: Map::new(start),
@@ -88,6 +80,22 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
         found.insert(name, result);
     }
     Ok(Findings { found, disks: start.disks(), guessed: explorer.guessed })
+}
+
+/// A run that has shown a board, if any way of opening gets one, or else the plain run.
+fn open(launcher: &Launcher) -> Result<(Running, Log)> {
+    let has_board = |log: &Log| Reader::learn(&screen_lines(&log.output())).is_some();
+    let plain = Log::open(launcher, None)?;
+    if plain.1.replies[0].stop != Stop::Waiting || has_board(&plain.1) {
+        return Ok(plain);
+    }
+    for opener in OPENERS {
+        let (running, log) = Log::open(launcher, Some(opener))?;
+        if has_board(&log) {
+            return Ok((running, log));
+        }
+    }
+    Ok(plain)
 }
 
 fn read_start(
@@ -125,10 +133,11 @@ impl Explorer<'_> {
     /// Returns a session that has made only legal moves.
     fn learn_names(&mut self, first: Session) -> Result<Session> {
         let (mut unused, mut most_moves, mut best) = (Some(first), 0, Names::UPPER);
-        let numbers = [Names(["1", "2", "3"]), Names(["0", "1", "2"])];
+        let others =
+            [["1", "2", "3"], ["0", "1", "2"], ["L", "M", "R"], ["left", "middle", "right"]].map(Names);
         let plans = [1, 2].into_iter().flat_map(|stride| [(Names::UPPER, stride), (Names::LOWER, stride)]);
-        for (index, (names, stride)) in plans.chain(numbers.map(|names| (names, 1))).enumerate() {
-            if most_moves > 0 && index % 2 == 0 {
+        for (index, (names, stride)) in plans.chain(others.map(|names| (names, 1))).enumerate() {
+            if most_moves > 0 && stride == 1 {
                 break;
             }
             self.names = names;

@@ -9,11 +9,13 @@ use crate::check::boards::{Reader, Shown, screen_lines, shown_lines};
 use crate::lab::game::{VICTORY, announces_victory};
 use crate::lab::{Lab, board, explain};
 use crate::outcome::Evidence;
-use crate::process::Running;
+use crate::process::{Launcher, Running};
 use crate::program::{Program, Reply, Stop};
 use crate::puzzle::{Position, Tower};
 use crate::text::{excerpt, quote};
 
+/// Room for the boards and prompts of the longest session.
+const OUTPUT_ALLOWANCE: usize = 256 * 1024;
 /// Answers to a closing question such as "Again?", in the order tried.
 const DECLINES: [&str; 4] = ["n", "no", "N", "quit"];
 
@@ -68,6 +70,24 @@ fn last_line(output: &str) -> String {
     screen_lines(output.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default())
         .pop()
         .unwrap_or_default()
+}
+
+impl Log {
+    /// Starts a program, and types `opener` if it waits.
+    pub fn open(launcher: &Launcher, opener: Option<&'static str>) -> Result<(Running, Log)> {
+        let mut running = launcher.start(&[], OUTPUT_ALLOWANCE)?;
+        let mut log = Log { replies: vec![running.reply()?], typed: Vec::new() };
+        if let Some(opener) = opener.filter(|_| log.replies[0].stop == Stop::Waiting) {
+            running.type_line(opener)?;
+            log.typed.push(opener);
+            log.replies.push(running.reply()?);
+        }
+        Ok((running, log))
+    }
+
+    pub fn output(&self) -> String {
+        self.replies.iter().map(|reply| &*reply.output).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Habits {
