@@ -34,9 +34,11 @@ const ROWS: [Row; 7] = [
         name: "solve",
         sizes: &[22, 25],
         target: 1.3,
-        prepare: "hanoi solve $N -v >out",
+        // The floor repeats one file up to the same length, to keep gigabytes off the disk.
+        prepare: "hanoi solve 22 -v >out; wc -c <out >part; hanoi solve $N -v | wc -c >whole",
         work: "hanoi solve $N -v | cat",
-        floor: "cat out | cat",
+        floor: "read part <part; read whole <whole
+                { for i in $(seq $((whole / part))); do cat out; done; head -c $((whole % part)) out; } | cat",
     },
     Row {
         name: "verify-many",
@@ -133,7 +135,6 @@ fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
         Ok(started.elapsed().as_secs_f64())
     };
     time(row.prepare)?;
-    time("sync")?;
     let first = time(&row.work.replacen("hanoi", "env time -f %M -o peak hanoi", 1))?;
     let peak_kib: f64 = fs::read_to_string(folder.path().join("peak"))?.trim().parse()?;
     let rounds = ((10.0 / first) as usize).clamp(1, 11) | 1;
