@@ -37,7 +37,8 @@ const ROWS: [Row; 7] = [
         // The floor repeats one file up to the same length, to keep gigabytes off the disk.
         prepare: "hanoi solve 22 -v >out; wc -c <out >part; hanoi solve $N -v | wc -c >whole",
         work: "hanoi solve $N -v | cat",
-        floor: "read part <part; read whole <whole
+        floor:
+            "read part <part; read whole <whole
                 { for i in $(seq $((whole / part))); do cat out; done; head -c $((whole % part)) out; } | cat",
     },
     Row {
@@ -45,8 +46,8 @@ const ROWS: [Row; 7] = [
         sizes: &[10_000, 100_000],
         target: 2.0,
         prepare: "mkdir t; seq -f t/%.0f.txt $N | xargs -n 500 sh -c 'tee \"$@\" <handout' _",
-        work: "hanoi verify t | cat",
-        floor: "find t -type f -exec cat {} + | cat",
+        work: "hanoi verify t",
+        floor: "find t -type f -exec cat {} +",
     },
     Row {
         name: "verify-long",

@@ -19,6 +19,7 @@ import itertools
 import json
 import os
 import re
+import time
 import types
 
 TYPE_CHECKING = False
@@ -349,6 +350,8 @@ def main() -> NoReturn:
     os.dup2(capture, 2)
     sys.stdin = Keyboard()
     os._exit = sys.exit  # type: ignore[assignment]
+    # All the calls share one limit on the clock, which a pause after each bad answer would use up.
+    time.sleep = lambda _: None
     student = Student(sys.argv[1], request)
     for name in request["checks"]:
         try:

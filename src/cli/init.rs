@@ -63,6 +63,11 @@ pub fn run(args: &Args) -> Result<Exit> {
             "{} is out of date, and init overwrites nothing; delete it and run this again",
             path.display()
         );
+        if Rubric::load(Some(&args.dir.join(RUBRIC_FILE)))?.named_lab().is_none() {
+            console::note(format_args!(
+                "{RUBRIC_FILE} names no `lab`, so this autograder gives marks for a program of either lab"
+            ));
+        }
     }
     Ok(Exit::Fine)
 }

@@ -14,7 +14,7 @@ use crate::lab::summary::Summary;
 use crate::puzzle::Move;
 use crate::report;
 use crate::script::{Audience, Kind, Script};
-use crate::text::{count, visible};
+use crate::text::visible;
 
 /// Play the game as the lab prints it, by hand or from a script
 #[derive(clap::Args)]
@@ -198,27 +198,7 @@ fn summarise(args: &Args, source: File) -> Result<Exit> {
     let exit = if summary.won { Exit::Fine } else { Exit::AtFault };
     console::print(&match args.format {
         Some(Format::Json) => report::json::versioned(Judgement { summary, left_over }),
-        _ => summary_text(&summary, &refusals.0, left_over),
+        _ => report::text::summary(&summary, &refusals.0, left_over),
     })?;
     Ok(exit)
-}
-
-fn summary_text(summary: &Summary, refusals: &[String], left_over: u64) -> String {
-    let mut lines = vec![
-        format!("Result: {}", summary.headline()),
-        format!("Moves: {}", summary.moves),
-        format!("Fewest possible: {}", summary.fewest),
-        format!("Refused: {}", summary.refused),
-    ];
-    lines.extend(refusals.iter().map(|refusal| format!("  {refusal}")));
-    if let unlisted @ 1.. = summary.refused - refusals.len() as u64 {
-        lines.push(format!("  and {unlisted} more"));
-    }
-    lines.push(format!(
-        "First detour: {}",
-        summary.first_detour.map_or("none".into(), |attempt| format!("move {attempt}"))
-    ));
-    lines.push(format!("Still needed: {}", summary.remaining));
-    lines.extend((left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))));
-    lines.join("\n") + "\n"
 }

@@ -23,9 +23,7 @@ pub struct RunArgs {
 impl RunArgs {
     /// Where `private` is given, programs may read only what they need in order to run.
     pub fn runner(&self, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
-        if let Some(warning) = process::unenforced() {
-            console::note(warning);
-        }
+        process::unenforced().for_each(console::note);
         Runner::new(
             self.run.as_deref(),
             Limits { cpu: self.timeout.unwrap_or(limits.cpu), ..limits },

@@ -18,6 +18,7 @@ use crate::verify::{Comparison, Subject, Verifier};
 
 /// Save a session with the engine or a program as a transcript
 #[derive(clap::Args)]
+#[command(mut_arg("run", |run| run.requires("program")))]
 #[command(
     after_help = "Examples:\n  hanoi record transcripts/mine.txt --program tower.py\n  hanoi record transcripts/four.txt -- solve 4 -v"
 )]
@@ -88,10 +89,6 @@ const TOO_LARGE: &str = "the session is larger than a transcript's limit of 256 
 pub fn run(args: &Args) -> Result<Exit> {
     let exists = || format!("{} exists, and record does not overwrite", args.file.display());
     ensure!(args.file.symlink_metadata().is_err(), exists());
-    ensure!(
-        args.running.run.is_none() || args.program.is_some(),
-        "--run needs --program, which names the file to run"
-    );
     let (subject, command_line) = match &args.program {
         None => {
             let named = args.args.first().is_some_and(|word| word == "play" || word == "solve");

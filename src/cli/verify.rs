@@ -16,6 +16,7 @@ use crate::verify::{Comparison, Subject, Verifier};
 
 /// Replay pasted sessions against the engine or a program, and diff them
 #[derive(clap::Args)]
+#[command(mut_arg("run", |run| run.requires("program")))]
 #[command(after_help = "Examples:\n  hanoi verify\n  hanoi verify session.txt --program tower.py")]
 pub struct Args {
     /// Transcripts, or folders to search for *.txt
@@ -47,10 +48,6 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(
-        args.running.run.is_none() || args.program.is_some(),
-        "--run needs --program, which names the file to run"
-    );
     args.jobs.start()?;
     let paths = find_transcripts(&args.paths)?;
     let subject = match &args.program {

@@ -1,6 +1,6 @@
 //! Filling one column of a Canvas or Moodle export. Every other byte stays as it is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -65,11 +65,26 @@ impl Gradebook {
             self.keys(row).into_iter().for_each(|key| rows_by_key.entry(key).or_default().push(index));
         }
         let mut notes = Vec::new();
+        let moodle_cells: HashSet<_> = people
+            .iter()
+            .filter(|_| self.is_moodle())
+            .flat_map(|row| row.iter().map(|field| name_key(&field.value)))
+            .collect();
         let mut claims: Vec<Vec<&Student>> = vec![Vec::new(); people.len()];
         for student in students {
-            // A platform's id is never second-guessed by a name.
-            let key = student.id.as_ref().map_or_else(|| name_key(&student.student), |id| format!("#{id}"));
+            let name = name_key(&student.student);
+            let key = student.id.as_ref().map_or_else(|| name.clone(), |id| format!("#{id}"));
+            // Moodle names a group's folder with the group's id, which may be some stranger's too.
+            let is_named_elsewhere = |row: &[Field]| {
+                student.id.is_some()
+                    && moodle_cells.contains(&name)
+                    && row.iter().all(|field| name_key(&field.value) != name)
+            };
             match rows_by_key.get(&key).map(Vec::as_slice) {
+                Some([index]) if is_named_elsewhere(people[*index]) => notes.push(format!(
+                    "unmatched: {} has the id of one row and the name of another",
+                    student.student
+                )),
                 Some([index]) => claims[*index].push(student),
                 Some(_) => {
                     notes.push(format!("unmatched: {} fits several rows of the gradebook", student.student))
@@ -142,9 +157,14 @@ impl Gradebook {
             .unwrap_or_default()
     }
 
-    /// Canvas has the name before the id, and Moodle after it.
-    fn name<'a>(&self, row: &'a [Field]) -> &'a str {
-        row.get(usize::from(self.id_column == 0)).map_or("", |field| &field.value)
+    fn is_moodle(&self) -> bool {
+        self.id_column == 0
+    }
+
+    /// Canvas has the name before the id, in one column or two, and Moodle after it.
+    fn name(&self, row: &[Field]) -> String {
+        let columns = if self.is_moodle() { 1..2 } else { 0..self.id_column };
+        row.get(columns).unwrap_or_default().iter().map(|field| &*field.value).collect::<Vec<_>>().join(", ")
     }
 
     /// All that a submission may be named by: the platform's id, or a folder named for a person, login or address.
@@ -155,9 +175,10 @@ impl Gradebook {
             .zip(row)
             .filter(|(title, _)| is_personal(title))
             .map(|(_, field)| field.value.as_str());
+        let name = self.name(row);
         let names = personal
             .flat_map(|value| [value, value.split('@').next().unwrap_or(value)])
-            .chain([self.name(row), self.id(row)]);
+            .chain([&*name, self.id(row)]);
         let mut keys: Vec<_> =
             names.map(name_key).filter(|key| !key.is_empty()).chain([format!("#{}", self.id(row))]).collect();
         keys.sort();

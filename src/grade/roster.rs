@@ -37,11 +37,21 @@ fn owner_of(entry: &Entry) -> Option<(Owner, Option<String>)> {
             (!own.is_empty() || !is_folder).then(|| if own.is_empty() { top } else { own }.into()),
         )),
         _ if is_folder => Some((Owner { name: top.clone(), id: None }, None)),
-        _ if entry.has_extension("zip") => {
-            Some((Owner { name: top[..top.len() - ".zip".len()].into(), id: None }, Some(top.clone())))
-        }
-        _ => None,
+        _ => owner_of_zip(entry),
     }
+}
+
+fn owner_of_zip(entry: &Entry) -> Option<(Owner, Option<String>)> {
+    let top = &entry.path[0];
+    (entry.path.len() == 1 && entry.has_extension("zip"))
+        .then(|| (Owner { name: top[..top.len() - ".zip".len()].into(), id: None }, Some(top.clone())))
+}
+
+/// Whether these are zips such as `lab_5_2026_ann.zip`, whose shared start only looks like Canvas's.
+fn is_zips_with_one_prefix(entries: &[Entry]) -> bool {
+    let owned: Vec<_> = entries.iter().filter_map(|entry| Some((owner_of(entry)?.0, entry))).collect();
+    owned.len() > 1
+        && owned.iter().all(|(owner, entry)| *owner == owned[0].0 && owner_of_zip(entry).is_some())
 }
 
 /// Whether these entries are a class's, as opposed to one student's.
@@ -79,7 +89,9 @@ fn unwrapped(entries: &[Entry], download_name: &str) -> Option<Vec<Entry>> {
 pub fn gather(entries: Vec<Entry>, download_name: &str) -> (Vec<(Owner, Submission)>, Vec<String>) {
     let mut students: BTreeMap<Owner, Submission> = BTreeMap::new();
     let mut notes = Vec::new();
-    for mut entry in unwrapped(&entries, download_name).unwrap_or(entries) {
+    let entries = unwrapped(&entries, download_name).unwrap_or(entries);
+    let owner_of = if is_zips_with_one_prefix(&entries) { owner_of_zip } else { owner_of };
+    for mut entry in entries {
         let Some((owner, own_name)) = owner_of(&entry) else {
             notes.push(format!("ignored {}, which is in no student's folder", quote(entry.name())));
             continue;

@@ -142,8 +142,10 @@ pub fn find_prompt(line: &str) -> Option<PromptLine<'_>> {
 
 /// Whether a line tells the player that they have won, in the lab's words or others.
 pub fn announces_victory(line: &str) -> bool {
-    line.contains(VICTORY)
-        || (regex!(r"(?i)\bvictory\b|\byou('ve| have)? w[io]n\b|\bcongrat").is_match(line)
-            && !regex!(r"(?i)\b(no|not|never|before|without|yet|until|if|when|by|for|to|false)\b|n't")
-                .is_match(line))
+    let announces = |sentence: &str| {
+        regex!(r"(?i)\bvictory\b|\byou('ve| have)? w[io]n\b|\bcongrat").is_match(sentence)
+            && !regex!(r"(?i)\b(no|not|never|before|without|yet|until|if|when|then|by|for|to|false)\b|n't")
+                .is_match(sentence)
+    };
+    line.contains(VICTORY) || line.split(['.', '!']).any(announces)
 }

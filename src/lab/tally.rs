@@ -8,6 +8,8 @@ pub enum Label {
     Depth,
     /// A number that only repeats the question: "3 disks", "n = 3", "peg 1".
     Echo,
+    /// A number in a clause about disks. "Disks moved: 7" is a count, but none is a depth.
+    OfDisks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +26,8 @@ enum Token {
     Keyword(Label),
     /// A word whose number is the next token and nothing else.
     Prefix,
+    /// The same, but not across a colon: "tower 1" is a place, and "the tower: 7" is not.
+    Place,
     Word,
     Colon,
     Break,
@@ -33,6 +37,19 @@ enum Token {
 pub fn numbers(line: &str) -> Vec<Number> {
     let mut tokens = tokenize(line);
     claim_neighbours(&mut tokens);
+    // In "Moves for height 3: 7", the 3 belongs to the label.
+    for at in 1..tokens.len() {
+        if let [
+            Token::Word,
+            Token::Number(number),
+            Token::Colon,
+            Token::Number(Number { label: None, .. }),
+            ..,
+        ] = &mut tokens[at - 1..]
+        {
+            number.label.get_or_insert(Label::Echo);
+        }
+    }
     for at in 0..tokens.len() {
         let Token::Keyword(label @ (Label::Moves | Label::Depth)) = tokens[at] else { continue };
         let in_clause = |&i: &usize| match tokens[i] {
@@ -51,11 +68,21 @@ pub fn numbers(line: &str) -> Vec<Number> {
             claim(&mut tokens, at, number, label);
         }
     }
-    for at in 0..tokens.len() {
-        if tokens[at] == Token::Keyword(Label::Echo)
-            && let Some(number) = number_after(&tokens, at)
-        {
-            claim(&mut tokens, at, number, Label::Echo);
+    let may_be_depth = regex!(r"(?i)recurs|level|call|nest").is_match(line);
+    for clause in tokens.split_mut(|token| *token == Token::Break) {
+        for at in 0..clause.len() {
+            if clause[at] == Token::Keyword(Label::Echo)
+                && let Some(number) = number_after(clause, at)
+            {
+                claim(clause, at, number, Label::Echo);
+            }
+        }
+        if clause.contains(&Token::Keyword(Label::Echo)) && !may_be_depth {
+            for token in clause {
+                if let Token::Number(number) = token {
+                    number.label.get_or_insert(Label::OfDisks);
+                }
+            }
         }
     }
     let number = |token| if let Token::Number(number) = token { Some(number) } else { None };
@@ -66,7 +93,8 @@ pub fn numbers(line: &str) -> Vec<Number> {
 fn claim_neighbours(tokens: &mut [Token]) {
     for at in 0..tokens.len() {
         match tokens[at] {
-            Token::Prefix => {
+            Token::Place if tokens.get(at + 1) == Some(&Token::Colon) => {}
+            Token::Prefix | Token::Place => {
                 if let Some(number) = number_after(tokens, at) {
                     claim(tokens, at, number, Label::Echo);
                 }
@@ -106,13 +134,14 @@ fn tokenize(line: &str) -> Vec<Token> {
     // No sentence about two numbers is longer, and claiming is quadratic.
     const MOST_TOKENS: usize = 200;
     let pattern = regex!(
-        r"2 ?(\^|\*\*) ?\w+ ?- ?1|(\B-)?(\d{1,3}(,\d{3})+\b|\d+)(\.\d+)?|[A-Z]?[a-z]+|[A-Z]+|[:=,;.|]"
+        r"2 ?(\^|\*\*) ?\w+ ?- ?1|(\B-)?(\d{1,3}(,\d{3})+\b|\d+)(\.\d+)?|[Tt]o move\b|[A-Z]?[a-z]+|[A-Z]+|[:=,;.|]"
     );
     let token = |text: &str| match text.to_ascii_lowercase().as_str() {
         "move" | "moves" | "movements" | "steps" => Token::Keyword(Label::Moves),
-        "depth" | "deep" => Token::Keyword(Label::Depth),
-        "disk" | "disks" | "disc" | "discs" | "rings" => Token::Keyword(Label::Echo),
-        "n" | "peg" | "size" | "hanoi" => Token::Prefix,
+        "depth" | "deep" | "deepest" => Token::Keyword(Label::Depth),
+        "disk" | "disks" | "disc" | "discs" | "rings" | "pegs" | "towers" => Token::Keyword(Label::Echo),
+        "n" | "size" => Token::Prefix,
+        "peg" | "tower" | "rod" | "pole" | "hanoi" => Token::Place,
         ":" | "=" => Token::Colon,
         "," | ";" | "." | "|" => Token::Break,
         word if word.contains(['^', '*']) || word.starts_with(char::is_alphabetic) => Token::Word,
@@ -132,8 +161,7 @@ pub struct Reading {
 }
 
 pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
-    let mut unlabelled: Vec<u64> =
-        numbers.iter().filter(|n| n.label.is_none()).filter_map(|n| n.value).collect();
+    let mut unused = numbers.to_vec();
     let mut find = |label: Label, name: &str, truth: u64, slack: u64| {
         let fits = |value: &u64| value.abs_diff(truth) <= slack;
         let labelled: Vec<_> = numbers.iter().filter(|n| n.label == Some(label)).map(|n| n.value).collect();
@@ -141,7 +169,11 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             let printed = wrong.map_or("no whole number".into(), |value| value.to_string());
             return Err(format!("the {name} is {printed}, but should be {truth}"));
         }
-        let stand_in = || unlabelled.iter().position(fits).map(|at| unlabelled.remove(at));
+        let can_stand_in = |n: &Number| {
+            n.value.as_ref().is_some_and(fits)
+                && (n.label.is_none() || (n.label, label) == (Some(Label::OfDisks), Label::Moves))
+        };
+        let stand_in = || unused.iter().position(can_stand_in).and_then(|at| unused.remove(at).value);
         labelled
             .first()
             .copied()
@@ -185,6 +217,11 @@ mod tests {
             "Recursion depth for 31 moves: 5",
             "Disks: 5 | Moves: 31 | Depth: 5",
             "It took 31 total moves at depth 5",
+            "Moves from tower 0 to tower 1: 31\nDepth: 5",
+            "Number of moves for a tower of height 5: 31\nDepth for height 5 = 5",
+            "Moves needed with 3 pegs: 31\nStack height 5",
+            "Moves to solve Hanoi: 31\nDepth to move the tower: 5",
+            "Disks moved: 31\nDeepest call for the disks: 5",
         ] {
             assert_eq!(holds(text), (true, true), "{text}");
         }
@@ -196,9 +233,16 @@ mod tests {
         assert_eq!(holds("Moves: 32 (expected 31)\nDepth: 5"), (false, true));
         assert_eq!(holds("Moves: -31\nDepth: 5.5"), (false, false));
         assert_eq!(holds("Moves: 31\nDepth: 7"), (true, false));
-        for echo in
-            ["Solved 5 disks in 31 moves", "Moves: 31 Disks: 5", "n = 5: 31 moves", "Number of disks: 5\n31"]
-        {
+        assert_eq!(holds("Moves were 32 (minimum: 31)\nDepth: 5"), (false, true));
+        for echo in [
+            "Solved 5 disks in 31 moves",
+            "Moves: 31 Disks: 5",
+            "n = 5: 31 moves",
+            "Number of disks: 5\n31",
+            "The number of disks was 5\n31",
+            "Moved all 5 of the disks in 31 moves",
+            "Moves for height 5: 31",
+        ] {
             assert_eq!(holds(echo), (true, false), "{echo}");
         }
     }

@@ -23,6 +23,7 @@ const SYSTEM_FOLDERS: [&str; 15] = [
 ];
 
 /// What a program needs to read in order to run: the system and `tools`, less anything `private`.
+/// A tool that lies inside a private folder, as a virtual environment may, stays readable.
 pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Vec<OsString> {
     let canonical = |path: PathBuf| path.canonicalize().ok();
     let private: Vec<_> = private.iter().cloned().filter_map(canonical).collect();
@@ -33,7 +34,7 @@ pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Ve
         SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(tools).filter_map(canonical).collect();
     let mut allowed = Vec::new();
     while let Some(path) = pending.pop() {
-        if crowded.contains(&path) || private.iter().any(|secret| path.starts_with(secret)) {
+        if crowded.contains(&path) || private.contains(&path) {
             continue;
         }
         // Landlock can only allow, so go round what is private by allowing its neighbours.
@@ -112,6 +113,8 @@ mod platform {
             Some(
                 "Landlock is not enforced here, so programs can read and write your files and use the network",
             )
+        } else if strict().handle_access(AccessFs::Truncate).is_err() {
+            Some("this kernel's Landlock is old, so programs can empty your files and use the network")
         } else if strict().handle_access(AccessNet::ConnectTcp).is_err() {
             Some("this kernel's Landlock confines files only, so programs can use the network")
         } else {
@@ -135,6 +138,6 @@ mod platform {
     }
 
     pub fn unenforced() -> Option<&'static str> {
-        Some("confinement and the memory and process limits need Linux, so they are not enforced here")
+        Some("confinement needs Linux, so programs can read and write your files and use the network")
     }
 }

@@ -127,6 +127,14 @@ impl Runner {
             let all = folders.chain(settings).chain(named).filter(|path| path.is_absolute());
             confine::readable(all.map(|path| confine::installation(&path)), private)
         });
+        if let Some((path, readable)) = path.as_ref().zip(readable.as_ref()) {
+            let real = path.canonicalize()?;
+            ensure!(
+                readable.iter().any(|folder| real.starts_with(folder)),
+                "{} lies among files that programs may not read; move it into a folder of its own",
+                path.display()
+            );
+        }
         Ok(Tool { path, readable })
     }
 }

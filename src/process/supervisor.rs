@@ -21,7 +21,7 @@ use rustix::process::{
 use serde::{Deserialize, Serialize};
 
 use super::confine::Sandbox;
-use super::tree::Proc;
+use super::tree::{self, Proc};
 
 pub const ARGUMENT: &str = "__supervise";
 
@@ -115,8 +115,8 @@ fn sweep() {
     loop {
         match wait(WaitOptions::NOHANG) {
             Ok(Some(_)) => continue,
-            Ok(None) => {}
-            Err(_) => return,
+            Ok(None) if tree::is_visible() => {}
+            _ => return,
         }
         for pid in Proc::default()
             .descendants(process::id(), usize::MAX)

@@ -110,6 +110,11 @@ impl Proc {
     }
 }
 
+/// Whether descendants can be seen at all. A kernel may be built without these lists.
+pub fn is_visible() -> bool {
+    fs::exists(format!("/proc/{0}/task/{0}/children", std::process::id())).unwrap_or(false)
+}
+
 pub fn usage(threads: &[Thread]) -> Usage {
     let mut usage = Usage::default();
     for leader in threads.iter().filter(|thread| thread.id == thread.process) {

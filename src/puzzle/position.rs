@@ -4,6 +4,8 @@ use super::{MAX_DISKS, Move, Refusal, Tower};
 
 /// Disks 1 to n, legally stacked on three towers.
 ///
+/// Positions can be sorted, but the order has no meaning.
+///
 /// As text, a position lists the towers bottom to top, parted by `/`:
 ///
 /// ```

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
+use crate::lab::summary::Summary;
 use crate::outcome::{self, Evidence, Outcome, Status};
+use crate::text::count;
 
 /// Whether to write colour codes.
 #[derive(Clone, Copy)]
@@ -160,4 +162,25 @@ fn side_by_side(expected: &[String], printed: &[String]) -> Vec<String> {
         .into_iter()
         .chain(rows)
         .collect()
+}
+
+/// A judgement of a game. `refusals` are the first few.
+pub fn summary(summary: &Summary, refusals: &[String], left_over: u64) -> String {
+    let mut lines = vec![
+        format!("Result: {}", summary.headline()),
+        format!("Moves: {}", summary.moves),
+        format!("Fewest possible: {}", summary.fewest),
+        format!("Refused: {}", summary.refused),
+    ];
+    lines.extend(refusals.iter().map(|refusal| format!("  {refusal}")));
+    if let unlisted @ 1.. = summary.refused - refusals.len() as u64 {
+        lines.push(format!("  and {unlisted} more"));
+    }
+    lines.push(format!(
+        "First detour: {}",
+        summary.first_detour.map_or("none".into(), |attempt| format!("move {attempt}"))
+    ));
+    lines.push(format!("Still needed: {}", summary.remaining));
+    lines.extend((left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))));
+    lines.join("\n") + "\n"
 }

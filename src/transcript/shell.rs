@@ -17,6 +17,10 @@ pub fn command_after_prompt(line: &str) -> Option<&str> {
     }
     // Prompts are short. The cut keeps the patterns quick on a huge line.
     let start = &line[..line.floor_char_boundary(400)];
+    // "Usage: $ python3 hanoi.py n" only quotes one.
+    if regex!(r"^[A-Za-z.]+: +[$%>] ").is_match(start) {
+        return None;
+    }
     let usual = regex!(
         r"(?x)^(\([\w.\ -]+\)\ ?)*(
             ( [\w.-]+@[\w.-]+([:\ ][^$%\#>]*)?[$%\#>]    # ann@lab:~/05$
@@ -236,6 +240,8 @@ mod tests {
             "Score: 100%",
             "> You win",
             "$5 won",
+            "Usage: $ python3 hanoi.py n",
+            "e.g.:  % python hanoi.py 3",
             "A -> C",
             "[100%] ok",
             "Move disk to tower? $ x",

@@ -123,3 +123,28 @@ fn the_written_rubric_is_the_default() {
         folder.run("check hanoi.py").text()
     );
 }
+
+#[test]
+fn a_fault_is_not_lost_with_a_check_that_has_no_points() {
+    let rubric = "[game]\nvictory.points = 0\n[solver]\nmove-count.points = 0\nrecursion-depth.points = 0";
+    let folder = Folder::with("r.toml", rubric)
+        .and("tower.py", edit(GAME, "while not check_victory(a, b, c)", "for _ in range(3)"))
+        .and("hanoi.py", edit(SOLVER, "\"Moves:\", puzzle.moves", "\"Moves:\", moves"));
+    for (file, check) in [("tower.py", "legal-moves"), ("hanoi.py", "solved")] {
+        let report = folder.run(&format!("check {file} --rubric r.toml --format json")).code(1).json();
+        assert_eq!(result(&report, check)["status"], "failed");
+    }
+}
+
+#[test]
+fn a_pause_inside_a_function_costs_no_code_check() {
+    let pause = "def move_disk(src, dst):\n    if not playing: __import__('time').sleep(60)";
+    let source = edit(GAME, "def move_disk(src, dst):", pause);
+    let source = edit(&source, "def main():", "playing = []\ndef main():");
+    let source = edit(
+        &source,
+        "    if validate_move(src, dst):",
+        "    playing.append(0)\n        if validate_move(src, dst):",
+    );
+    Folder::with("tower.py", source).run("check tower.py").success();
+}

@@ -94,6 +94,10 @@ fn canvas_and_moodle_downloads_are_read() {
         (canvas, &["doe (11)|5|100|graded", "doe (12)|5|100|graded", "roe||100|missing"][..]),
         (moodle, &["Jo Doe|5|100|graded", "Participant 8|5|100|graded"]),
         (zipped(&[("inner.zip", &wrapped)]), &["ann|5|100|graded", "bo|5|100|graded"]),
+        (
+            zipped(&[("lab_5_2026_ann.zip", &inner), ("lab_5_2026_bo.zip", &inner)]),
+            &["lab_5_2026_ann|5|100|graded", "lab_5_2026_bo|5|100|graded"],
+        ),
         (zipped(&[("ann/lab5/tower.py", opening)]), &["ann|5|100|graded"]),
     ] {
         folder.write("download.zip", download);
@@ -163,6 +167,19 @@ fn students_are_kept_apart_where_landlock_is_enforced() {
 }
 
 #[test]
+fn an_interpreter_beside_the_submissions_still_runs() {
+    let folder = Folder::with("class/ann/tower.py", OPENING);
+    folder
+        .shell("cd class && python3 -m venv --without-pip .venv && PATH=$PWD/.venv/bin:$PATH hanoi grade . --out ../out")
+        .success();
+    assert_eq!(grades(&folder), ["ann|5|100|graded"]);
+    folder
+        .shell("cp /bin/sh class && hanoi grade class --out out --run 'class/sh {}'")
+        .code(2)
+        .stderr(contains("may not read"));
+}
+
+#[test]
 fn set_up_faults_give_nobody_a_zero() {
     let folder = Folder::with("class/ann/tower.py", "")
         .and("both/ann/tower.py", "")
@@ -227,10 +244,28 @@ fn a_gradebook_comes_back_with_only_grades_changed() {
 }
 
 #[test]
+fn a_grade_goes_only_into_its_own_row() {
+    let folder = Folder::with("class/Team Red_7_assignsubmission_file/tower.py", OPENING)
+        .and("class/jane_doe/tower.py", OPENING);
+    for (book, grade, note) in [
+        (
+            "Identifier,Name,Group,Grade\nParticipant 8,Al,Team Red,\nParticipant 7,Zoe,Blue,",
+            "",
+            "id of one row",
+        ),
+        ("LastName,FirstName,ID,Section,Lab (1)\nDoe,John,1,A,\nDoe,Jane,2,A,", "5", "Doe, John"),
+    ] {
+        folder.write("book.csv", book);
+        folder.run("grade class --out out --gradebook book.csv").success().stderr(contains(note));
+        assert_eq!(folder.read("out/gradebook.csv"), format!("{book}{grade}"));
+    }
+}
+
+#[test]
 fn the_autograder_grades_and_always_writes_a_result() {
     let folder = Folder::with("lab/rubric.toml", "[game]\nlayout = { points = 20 }")
         .and("root/submission/notes.md", "");
-    folder.run("init lab --gradescope").success();
+    folder.run("init lab --gradescope").success().stderr(contains("either lab"));
     folder.shell("python3 -m zipfile -e lab/autograder.zip root/source && sh root/source/setup.sh && cp root/source/run_autograder root").success();
     let result = || folder.shell("sh root/run_autograder; cat root/results/results.json").json();
     assert!(result()["output"].as_str().unwrap().contains("no tower.py"));

@@ -16,6 +16,8 @@ const MOST_RUNAWAYS: usize = 2;
 
 #[derive(Default)]
 struct Blame {
+    /// If not, a game that ends too early costs `legal-moves`, rather than nothing.
+    scores_victory: bool,
     legal_moves: Option<Failure>,
     victory: Option<Failure>,
     faults: usize,
@@ -31,8 +33,8 @@ impl Blame {
 
 impl Explorer<'_> {
     /// Returns what was found for `legal-moves` and for `victory`. `session` has made only legal moves.
-    pub fn explore(&mut self, mut session: Session) -> Result<[Found; 2]> {
-        let mut blame = Blame::default();
+    pub fn explore(&mut self, mut session: Session, scores_victory: bool) -> Result<[Found; 2]> {
+        let mut blame = Blame { scores_victory, ..Blame::default() };
         while !blame.is_exhausted() {
             let fits = |steps: &Vec<Step>| session.trail.len() + steps.len() < self.most_turns;
             match self.way_to_untried(session.position).filter(fits) {
@@ -143,7 +145,8 @@ impl Explorer<'_> {
         }
         let completes_stack =
             [Tower::B, Tower::C].into_iter().any(|tower| edge.0.after(edge.1).check_victory(tower));
-        let is_about_victory = completes_stack || failure.problem.symptom == Symptom::GameOver;
+        let is_about_victory =
+            completes_stack || (blame.scores_victory && failure.problem.symptom == Symptom::GameOver);
         let slot = if is_about_victory { &mut blame.victory } else { &mut blame.legal_moves };
         if slot.as_ref().is_none_or(|best| turns < best.trail.len()) {
             *slot = Some(failure);

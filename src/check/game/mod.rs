@@ -62,7 +62,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
         guessed: running.guessed(),
     };
     let session = explorer.learn_names(Session::new(running, start, log))?;
-    let [legal_moves, victory] = explorer.explore(session)?;
+    let [legal_moves, victory] = explorer.explore(session, wanted("victory"))?;
     let mut found =
         HashMap::from([("starts", Found::HOLDS), ("legal-moves", legal_moves), ("victory", victory)]);
     for name in

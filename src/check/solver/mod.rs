@@ -59,7 +59,9 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             let [moves, depth] = totals::judge(&shown, &quiet, legal.holds());
             // A crash after the last board is no pass. It costs what was left unprinted, or else this.
             let crash = first_fault(&shown, |trial| trial.fault().map(|cause| trial.broken(cause)));
-            let solved = if solved.holds() && moves.holds() && depth.holds() { crash } else { solved };
+            let is_charged =
+                (wanted("move-count") && !moves.holds()) || (wanted("recursion-depth") && !depth.holds());
+            let solved = if solved.holds() && !is_charged { crash } else { solved };
             let layout = match first_fault(&shown, Trial::misprint) {
                 Found::Holds(_) if fewest.holds() && solved.holds() && wanted("layout") => {
                     bench.solve(WIDE_SIZE, flag)?.wide_misprint()
