@@ -5,6 +5,8 @@ use std::time::Duration;
 
 /// A terminal cuts a line at 4,095 bytes.
 pub const MAX_TYPED_BYTES: usize = 4000;
+/// Each line costs a write, so a loop of short ones would time out before it filled a MiB.
+pub(super) const LINES_PER_MIB: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -79,7 +81,10 @@ impl fmt::Display for Fault {
                 write!(f, "timed out: it neither asked nor ended for {} s", limit.as_secs_f64())
             }
             Fault::WholeRun(limit) => write!(f, "timed out after {} s in all", limit.as_secs_f64()),
-            Fault::Flooded(mib) => write!(f, "flooded: it printed over {mib} MiB more output than expected"),
+            Fault::Flooded(mib) => {
+                let lines = *mib as usize * LINES_PER_MIB;
+                write!(f, "flooded: it printed over {mib} MiB or {lines} lines more than expected")
+            }
             Fault::Memory(mib) => write!(f, "went over the memory limit of {mib} MiB"),
             Fault::Processes(most) => write!(f, "went over the limit of {most} processes"),
             Fault::FileSize(mib) => write!(f, "went over the file size limit of {mib} MiB"),

@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::limits::MAX_TYPED_BYTES;
+use super::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
 use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
@@ -37,7 +37,8 @@ pub struct Running {
     proc: Proc,
     scratch: TempDir,
     limits: Limits,
-    output_room: usize,
+    byte_room: usize,
+    line_room: usize,
     elapsed: Duration,
     last_audit: Instant,
     echo: Option<String>,
@@ -89,7 +90,8 @@ impl Running {
             proc: Proc::default(),
             scratch,
             limits,
-            output_room: expected_bytes + limits.output_mib as usize * MIB as usize,
+            byte_room: expected_bytes + limits.output_mib as usize * MIB as usize,
+            line_room: expected_bytes + limits.output_mib as usize * LINES_PER_MIB,
             elapsed: Duration::ZERO,
             last_audit: Instant::now(),
             echo: None,
@@ -110,7 +112,6 @@ impl Running {
         let mut bytes = Vec::new();
         let halt = self.collect(&mut bytes, started)?;
         self.elapsed += started.elapsed();
-        self.output_room = self.output_room.saturating_sub(bytes.len());
         let echo = self.echo.take().unwrap_or_default();
         let (output, bad_line) = self.decode(bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes));
         let fault = match halt {
@@ -134,13 +135,14 @@ impl Running {
     }
 
     fn collect(&mut self, output: &mut Vec<u8>, started: Instant) -> Result<Halt> {
-        let (mut nap, mut quiet_since) = (FIRST_NAP, started);
+        let (mut nap, mut quiet_since, mut counted) = (FIRST_NAP, started, 0);
         loop {
             let (has_output, has_ended) = self.sleep_until_event(nap)?;
             let printed = (has_output || has_ended) && self.terminal.drain(output)?;
-            if output.len() > self.output_room {
+            if self.take_room(&output[counted..]).is_none() {
                 return Ok(Halt::Fault(Fault::Flooded(self.limits.output_mib)));
             }
+            counted = output.len();
             if has_ended && !printed {
                 return self.ending();
             }
@@ -163,6 +165,12 @@ impl Running {
                 quiet_since = Instant::now();
             }
         }
+    }
+
+    fn take_room(&mut self, output: &[u8]) -> Option<()> {
+        self.byte_room = self.byte_room.checked_sub(output.len())?;
+        self.line_room = self.line_room.checked_sub(output.iter().filter(|&&byte| byte == b'\n').count())?;
+        Some(())
     }
 
     /// Returns whether there is output, and whether the program has ended.

@@ -104,6 +104,7 @@ fn each_way_of_going_wrong_has_its_verdict() {
     verdict("def f(:", "", "crashed: SyntaxError");
     verdict("import os; os.write(1, b'\\nA: \\xff\\n')", "", "not UTF-8: \"A: \\xff\"");
     verdict("while True: print('again' * 9)", "--timeout 20", "flooded");
+    verdict("print('\\n' * 60_000)", "", "flooded");
     verdict("while True: print(end='again' * 9)", "--timeout 20", "flooded");
     replay(
         &session("D\nquit\n"),
