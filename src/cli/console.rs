@@ -38,5 +38,8 @@ pub fn palette() -> Palette {
 /// A bar on standard error, which is drawn only on a terminal.
 pub fn progress(total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left").expect("a valid template");
-    ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    let bar = ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    // The first job may take long, so draw it now.
+    bar.tick();
+    bar
 }

@@ -71,7 +71,10 @@ pub fn render(class: &Class) -> Result<String> {
 
 fn bars(counts: Vec<(String, usize)>) -> Vec<Bar> {
     let longest = counts.iter().map(|(_, count)| *count).max().unwrap_or_default().max(1);
-    counts.into_iter().map(|(label, count)| Bar { label, count, length: 100 * count / longest }).collect()
+    counts
+        .into_iter()
+        .map(|(label, count)| Bar { label, count, length: (100 * count).div_ceil(longest) })
+        .collect()
 }
 
 impl Row<'_> {

@@ -23,7 +23,9 @@ pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
         }
         suite.add_test_case(case);
     }
+    // Jenkins's schema, junit-10.xsd, allows this count on a suite but not on the root.
+    let skipped = format!(" skipped=\"{}\"", suite.skipped);
     let mut report = Report::new("hanoi");
     report.add_test_suite(suite);
-    Ok(report.to_string()?)
+    Ok(report.to_string()?.replacen(&skipped, "", 1))
 }

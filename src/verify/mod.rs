@@ -63,6 +63,10 @@ impl Verifier<'_> {
 
     fn judge<'a>(&self, file: &str, text: &'a str) -> Vec<Judged<'a>> {
         let file = visible(file);
+        if !text.contains('\n') && text.trim_end().contains('\r') {
+            let message = "its lines end in a lone carriage return; save it with LF or CRLF line ends";
+            return vec![(None, Outcome::new(file, Status::Error, message))];
+        }
         let transcript::Transcript { mut runs, mut strays } = transcript::read(text);
         if runs.is_empty() && strays.is_empty() && self.subject.may_be_other() && !text.trim().is_empty() {
             runs.push(transcript::unmarked(text));

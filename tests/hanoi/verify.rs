@@ -290,6 +290,19 @@ fn a_huge_difference_gets_a_short_report() {
 }
 
 #[test]
+fn lone_carriage_returns_are_named() {
+    let folder = Folder::with("t.txt", HANDOUT.replace('\n', "\r"));
+    folder.run("verify t.txt").code(2).stderr(contains("lone carriage return"));
+}
+
+#[test]
+fn junit_counts_skipped_checks_only_where_its_schema_allows() {
+    let report = Folder::with("tower.py", "").run("check tower.py --format junit").code(1).text();
+    assert!(report.contains(r#"<testsuites name="hanoi" tests="15" failures="1" errors="0">"#), "{report}");
+    assert!(report.contains(r#"tests="15" skipped="14""#), "{report}");
+}
+
+#[test]
 fn control_characters_stay_text_in_every_report() {
     let folder = Folder::with("t\x1b.txt", edit(HANDOUT, "C: 1\n", "C: \x1b[2J\0]]>\u{ffff}\t1\n"));
     for format in ["text", "json", "junit"] {
