@@ -3,6 +3,7 @@
 mod boards;
 mod catalogue;
 mod game;
+mod hints;
 mod probe;
 mod rubric;
 mod solver;
@@ -72,19 +73,18 @@ pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outco
     }
     let mut outcomes = Vec::new();
     for (check, points, visibility) in checks {
-        let found = found
-            .remove(check.name)
-            .unwrap_or_else(|| Found::Untestable(not_started.clone().unwrap_or_default()));
-        let outcome = match found {
+        let untested = || Found::Untestable(not_started.clone().unwrap_or_default());
+        let outcome = match found.get(check.name).cloned().unwrap_or_else(untested) {
             Found::Holds(remark) if remark.is_empty() => Outcome::new(check.name, Status::Passed, check.rule),
             Found::Holds(remark) => {
                 Outcome::new(check.name, Status::Passed, format!("{} ({remark})", check.rule))
             }
             Found::Untestable(reason) => Outcome::new(check.name, Status::Skipped, reason),
-            Found::Broken(cause, evidence) => Outcome {
-                evidence: Evidence { hint: Some(check.hint.into()), ..*evidence },
-                ..Outcome::new(check.name, Status::Failed, cause)
-            },
+            Found::Broken(cause, mut evidence) => {
+                let holds = |name: &str| found.get(name).is_some_and(Found::holds);
+                evidence.hint = Some(hints::hint(check, &cause, holds));
+                Outcome { evidence: *evidence, ..Outcome::new(check.name, Status::Failed, cause) }
+            }
         };
         outcomes.push(marked(outcome, check.kind, points, visibility));
     }

@@ -198,7 +198,7 @@ def print_towers(student: Student) -> None:
 def get_tower(student: Student) -> None:
     function = student.find("get_tower")
     junk = student.request["junk"]
-    scripts = [[letter] for letter in "AaBbCc"] + [[word, "B"] for word in junk] + [[*junk, "c"]]
+    scripts = [[letter] for letter in "AaBbCc"] + [[word, "B"] for word in junk] + [["D", "c"], [*junk, "c"]]
     scripts += [before + [word] for word in student.request["quit"] for before in ([], ["D"])]
     for index, answers in enumerate(scripts):
         # Any prompt must be shown, but some programs know only the lab's.
@@ -217,7 +217,7 @@ def get_tower(student: Student) -> None:
             raise Broken(f"{shown} does not ask again")
         if value is not wanted:
             what = "a copy" if value == wanted else repr(value)
-            raise Broken(f"{shown} returns {what}, not the very list tower_{answers[-1].lower()}")
+            raise Broken(f"{shown} returns {what}, not the list tower_{answers[-1].lower()} itself")
         if towers != [[3], [2], [1]]:
             raise Broken(f"{shown} changes the towers")
         if call.output.count(prompt.strip()) < len(answers):

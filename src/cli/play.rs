@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::programs::refuse_source_code;
 use super::{Exit, console};
 use crate::lab::game::{Event, Game};
 use crate::lab::options::GameOptions;
@@ -49,7 +50,12 @@ enum Format {
 pub fn run(args: Args) -> Result<Exit> {
     let path = args.file.as_deref().filter(|&path| path != Path::new("-"));
     let source = match path {
-        Some(path) => File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
+        Some(path) => {
+            refuse_source_code(path)?;
+            let is_number = path.to_str().is_some_and(|name| name.parse::<u32>().is_ok());
+            let advice = if is_number { " (give the number of disks with -n)" } else { "" };
+            File::open(path).with_context(|| format!("cannot read {}{advice}", path.display()))?
+        }
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),
     };
     let played = if args.summary { summarise(&args, source) } else { show(&args, source) };

@@ -1,10 +1,10 @@
 //! The options that the commands which run programs share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rustix::process::{Resource, getrlimit};
 
 use super::console;
@@ -30,6 +30,16 @@ impl RunArgs {
             private,
         )
     }
+}
+
+/// A program is a natural thing to give where a session or a move list belongs.
+pub fn refuse_source_code(path: &Path) -> Result<()> {
+    ensure!(
+        process::interpreter(path).is_none(),
+        "{0} is a program, not a session or a list of moves; try `hanoi check {0}`",
+        path.display()
+    );
+    Ok(())
 }
 
 fn parse_timeout(text: &str) -> Result<Duration, &'static str> {

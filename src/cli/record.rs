@@ -24,6 +24,7 @@ use crate::verify::{Comparison, Subject, Verifier};
 )]
 pub struct Args {
     /// The transcript to create
+    #[arg(value_name = "TRANSCRIPT")]
     file: PathBuf,
     /// Record this program in place of the engine
     #[arg(long, value_name = "FILE")]

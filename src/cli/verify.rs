@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::programs::{Jobs, RunArgs};
+use super::programs::{Jobs, RunArgs, refuse_source_code};
 use super::{Exit, console};
 use crate::outcome::{Outcome, Status};
 use crate::process::{Bundle, Limits};
@@ -112,6 +112,7 @@ fn find_transcripts(roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for root in roots {
         let advice = if root == "transcripts" { " (`hanoi init` writes a set)" } else { "" };
         if !root.metadata().with_context(|| format!("cannot read {}{advice}", root.display()))?.is_dir() {
+            refuse_source_code(root)?;
             found.push(root.clone());
             continue;
         }

@@ -27,6 +27,7 @@ pub fn command_after_prompt(line: &str) -> Option<&str> {
             | [\w.-]*\[[^\]]*[\w~/][^\]]*\]\ ?[$%\#]     # [ann@lab 05]$, lab[05]$
             | [\w.-]+:[^\s$][^$]*\ [\w.-]+\$             # Anns-Mac:05 ann$
             | ([A-Za-z][\w.:~/-]*|[~/][^$%]*|└─)\ ?\$    # bash-5.2$, ~/05 $
+            | (ba)?sh-[\d.]+\#                           # bash-5.2#
             | ([a-z][a-z\d.:~/-]*|[~/]\S*\ ?)%           # lab%
             | [$%]
             )(\ |$)
@@ -41,7 +42,7 @@ pub fn command_after_prompt(line: &str) -> Option<&str> {
         return Some(line[prompt.end()..].trim());
     }
     // Output can look like this, so it counts only before a lab's program.
-    let unusual = regex!(r"^(\([\w. -]+\) ?)*(\S*|\S*[/~@]\S*( \S+){1,3}) ?[$%>❯»›] ?");
+    let unusual = regex!(r"^(\([\w. -]+\) ?)*(\S*|\S*[/~@]\S*( \S+){1,3}) ?[$%#>❯»›] ?");
     let command = line[unusual.find(start)?.end()..].trim();
     Command::parse(command).names_lab().then_some(command)
 }
@@ -217,6 +218,7 @@ mod tests {
             "lab[05]$",
             "Anns-Mac:05 ann$",
             "bash-5.2$",
+            "bash-5.2#",
             "~/05 $",
             "lab%",
             "(base) $",

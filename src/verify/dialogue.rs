@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::forgiven;
 use super::mismatch::{self, Mismatch, Passed, Rules, Verdict};
-use crate::lab::game::{Event, Game, find_prompt, get_tower};
+use crate::lab::game::{Event, Game, VICTORY, find_prompt, get_tower};
 use crate::lab::summary::Scorekeeper;
 use crate::lab::{Lab, board, explain};
 use crate::program::{Program, Stop};
@@ -324,7 +324,8 @@ impl<'a> Replay<'a> {
                 };
             }
         };
-        if board::is_board_line(want)
+        let skips_to_the_end = want.is_empty() && (got == VICTORY || find_prompt(got).is_some());
+        if (board::is_board_line(want) || (skips_to_the_end && board::first_board(expected).is_some()))
             && !printed.iter().any(|line| board::is_board_line(line))
             && !got.contains(':')
         {

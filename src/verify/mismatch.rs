@@ -108,15 +108,17 @@ pub fn list_input(typed: &[String]) -> Option<String> {
 
 /// A transcript that holds a crash fails for that reason, whatever the first difference is.
 pub fn crash_in(lines: Lines) -> Option<String> {
-    let near: Vec<_> = lines
-        .take(200)
-        .take_while(|line| find_prompt(line).is_none_or(|p| traceback::is_traceback(p.answer)))
-        .collect();
+    // A traceback may quote the line of code that prompts.
+    let is_next_turn = |line: &str| {
+        find_prompt(line).is_some_and(|p| !traceback::is_traceback(p.answer) && !p.before.starts_with(' '))
+    };
+    let near: Vec<_> = lines.take(200).take_while(|line| !is_next_turn(line)).collect();
     let shell_error =
         || near.first().filter(|line| traceback::is_shell_error(line)).map(|line| (*line).into());
-    traceback::cause(&near.join("\n"))
-        .or_else(shell_error)
-        .map(|cause| Fault::Crashed(excerpt(&cause)).to_string())
+    Some(match traceback::cause(&near.join("\n")).or_else(shell_error)? {
+        cause if cause == "KeyboardInterrupt" => "it was stopped with Ctrl-C; end a game with quit".into(),
+        cause => Fault::Crashed(excerpt(&cause)).to_string(),
+    })
 }
 
 fn name_line(line: &str) -> String {
@@ -138,6 +140,10 @@ pub fn describe(expected: &str, printed: &str) -> String {
         }
     } else if printed.is_empty() && !text::is_blank(expected) {
         format!("there is an extra blank line where {} belongs", quote(expected))
+    } else if expected == printed {
+        format!("the answer belongs on the same line as the prompt {}", quote(printed))
+    } else if expected_prompt.is_some() && expected.trim_end() == printed.trim_end() {
+        format!("the prompt should end with one space, as in {}, not {}", quote(expected), quote(printed))
     } else if expected.trim_end() == printed.trim_end() {
         format!("the spaces at the end of {} differ", quote(printed))
     } else if expected == VICTORY && printed_prompt.is_some() {

@@ -38,6 +38,37 @@ fn the_input_shown_is_the_shortest() {
 }
 
 #[test]
+fn a_finding_points_at_the_real_fault() {
+    let retry = "exit()\n        prompt = 'Move disk from tower? '";
+    let last_board = "    print_towers(a, b, c)\n    print()\n    print(\"***";
+    for (old, new, check, field, text) in [
+        ("if validate_move(src, dst)", "if src", "larger-on-smaller", "hint", "look at main()"),
+        ("dst[-1] > src[-1]", "True", "larger-on-smaller", "hint", "compare the top disks"),
+        ("exit()", "sys.exit()", "quit", "hint", "import it first"),
+        ("a, b, c = ", "a, b, c = = ", "starts", "hint", "the error's last line"),
+        ("exit()", retry, "layout", "input", "\"A \\\"D\\\"\""),
+        (last_board, "    print(\"***", "layout", "message", "the board is missing"),
+        (last_board, "    print(\"***", "layout", "input", "A C, A B, C B, A C, B A, B C, A C"),
+        ("input(prompt)", "input(prompt + '\\n')", "layout", "message", "on the same line"),
+        ("input(prompt)", "input(prompt.strip())", "layout", "message", "end with one space"),
+    ] {
+        let report =
+            Folder::with("tower.py", edit(GAME, old, new)).run("check tower.py --format json").json();
+        let shown = result(&report, check)[field].to_string();
+        assert!(shown.contains(text), "{new}: {shown}");
+    }
+}
+
+#[test]
+fn a_program_given_for_a_session_is_sent_to_check() {
+    let folder = Folder::with("tower.py", GAME);
+    for command in ["play tower.py", "verify tower.py"] {
+        folder.run(command).code(2).stdout("").stderr(contains("hanoi check tower.py"));
+    }
+    folder.run("play 3").code(2).stderr(contains("-n"));
+}
+
+#[test]
 fn a_program_that_does_not_start_skips_the_rest() {
     for (file, source, cause) in [
         ("tower.py", "def f(:", "SyntaxError"),

@@ -290,6 +290,17 @@ fn a_huge_difference_gets_a_short_report() {
 }
 
 #[test]
+fn a_traceback_that_quotes_a_prompt_is_read_to_its_end() {
+    let traceback = "Traceback (most recent call last):\n  File \"tower.py\", line 9, in main\n    \
+                     src = input(\"Move disk from tower? \")\n";
+    let opening = &HANDOUT[..HANDOUT.find("A\nMove").unwrap()];
+    for (last, cause) in [("KeyboardInterrupt", "Ctrl-C"), ("EOFError", "crashed: EOFError")] {
+        let folder = Folder::with("t.txt", format!("{opening}^C{traceback}{last}\n$\n"));
+        folder.run("verify t.txt").code(1).stdout(contains(cause));
+    }
+}
+
+#[test]
 fn lone_carriage_returns_are_named() {
     let folder = Folder::with("t.txt", HANDOUT.replace('\n', "\r"));
     folder.run("verify t.txt").code(2).stderr(contains("lone carriage return"));

@@ -55,7 +55,7 @@ impl Explorer<'_> {
         }
         let tour = self.tour(cases)?;
         let found = self.conclude(tour, String::new())?;
-        Ok(reworded(found, "an answer that is no tower must repeat the same question"))
+        Ok(reworded(found, "after an answer that is no tower, it must ask again and play on"))
     }
 
     /// `takes_junk` is whether `invalid-input` holds, as quit must work on a second asking too.

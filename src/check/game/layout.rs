@@ -2,12 +2,15 @@
 
 use anyhow::{Context, Result};
 
-use super::session::Log;
+use super::explorer::Explorer;
+use super::session::OUTPUT_ALLOWANCE;
+use super::step::spell_answers;
 use crate::check::Found;
 use crate::lab::board::is_vertical_heading;
-use crate::lab::game::Setup;
+use crate::lab::game::{Event, Game, Setup, get_tower};
 use crate::outcome::Evidence;
 use crate::program::{Program, Reply, Stop};
+use crate::puzzle::Position;
 use crate::text::tidy;
 use crate::transcript::{self, writer};
 use crate::verify::mismatch::{Mismatch, Rules};
@@ -39,28 +42,62 @@ pub fn transcript<'a>(vertical: bool, typed: impl IntoIterator<Item = &'a str>) 
     format!("{}{}\n", writer::command_line(["python3", "tower.py"]), session.trim_end_matches('\n'))
 }
 
-pub fn judge(logs: &[Log], vertical: bool) -> Result<Found> {
-    let mut first: Option<(&Log, Box<Mismatch>)> = None;
-    for log in logs {
-        let text = transcript(vertical, log.typed.iter().copied());
+/// The answers up to a program's first departure from the lab's output, and that departure.
+type Slip = (Vec<&'static str>, Box<Mismatch>);
+
+impl Explorer<'_> {
+    pub fn layout(&self) -> Result<Found> {
+        let mut slips = Vec::new();
+        for log in &self.logs {
+            slips.extend(self.slip(&log.typed, &mut Recording(log.replies.iter()))?);
+        }
+        let Some(first) = slips.into_iter().min_by_key(|(typed, _)| typed.len()) else {
+            return Ok(Found::HOLDS);
+        };
+        let (typed, mismatch) = self.shorter_slip(&first)?.unwrap_or(first);
+        let turns: Vec<_> = turns(&typed).iter().map(|(_, answers)| spell_answers(answers)).collect();
+        let Mismatch { cause, context, expected, printed, .. } = *mismatch;
+        let evidence = Evidence {
+            context,
+            expected,
+            printed,
+            input: Some(if typed.is_empty() { "(nothing: just start it)".into() } else { turns.join(", ") }),
+            transcript: Some(transcript(self.vertical, typed)),
+            ..Evidence::default()
+        };
+        Ok(Found::Broken(cause, Box::new(evidence)))
+    }
+
+    fn slip(&self, typed: &[&'static str], program: &mut dyn Program) -> Result<Option<Slip>> {
+        let text = transcript(self.vertical, typed.iter().copied());
         let run = transcript::read(&text).runs.pop().context("the engine's session is no run")?;
         let rules = Rules { exact: false, transcript_is_reference: true };
-        if let Err(mismatch) = replay(&run, &mut Recording(log.replies.iter()), rules)?
-            && first.as_ref().is_none_or(|(_, best)| mismatch.typed < best.typed)
-        {
-            first = Some((log, mismatch));
-        }
+        Ok(replay(&run, program, rules)?.err().map(|mismatch| (typed[..mismatch.typed].to_vec(), mismatch)))
     }
-    let Some((log, mismatch)) = first else { return Ok(Found::HOLDS) };
-    let typed = &log.typed[..mismatch.typed];
-    let Mismatch { cause, context, expected, printed, .. } = *mismatch;
-    let evidence = Evidence {
-        context,
-        expected,
-        printed,
-        input: Some(if typed.is_empty() { "none".into() } else { super::step::spell_answers(typed) }),
-        transcript: Some(transcript(vertical, typed.iter().copied())),
-        ..Evidence::default()
-    };
-    Ok(Found::Broken(cause, Box::new(evidence)))
+
+    /// The same slip in a fresh run that goes straight to the last turn.
+    fn shorter_slip(&self, (typed, mismatch): &Slip) -> Result<Option<Slip>> {
+        let Some((at, last)) = turns(typed).pop() else { return Ok(None) };
+        let Some(way) = self.way(self.map.start, at) else { return Ok(None) };
+        let direct: Vec<_> = way.into_iter().flat_map(|step| step.typed).chain(last).collect();
+        if direct.len() >= typed.len() {
+            return Ok(None);
+        }
+        let slip = self.slip(&direct, &mut self.launcher.start(&[], OUTPUT_ALLOWANCE)?)?;
+        Ok(slip.filter(|(_, again)| again.cause == mismatch.cause))
+    }
+}
+
+/// The answers of each turn of the lab's game, with the position that it starts from.
+fn turns(typed: &[&'static str]) -> Vec<(Position, Vec<&'static str>)> {
+    let mut game = Game::new(Setup::default());
+    let mut turns = Vec::new();
+    for &answer in typed {
+        if !matches!(game.event, Event::Junk | Event::SourceChosen) {
+            turns.push((game.position, Vec::new()));
+        }
+        turns.last_mut().into_iter().for_each(|(_, answers)| answers.push(answer));
+        game.answer(get_tower(answer));
+    }
+    turns
 }

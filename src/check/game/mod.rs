@@ -74,7 +74,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             "letter-case" => explorer.letter_case()?,
             "invalid-input" => explorer.invalid_input(holds("letter-case"))?,
             "quit" => explorer.quit(holds("invalid-input"))?,
-            "layout" => layout::judge(&explorer.logs, vertical)?,
+            "layout" => explorer.layout()?,
             _ => explorer.refusals(name)?,
         };
         found.insert(name, result);

@@ -15,7 +15,7 @@ use crate::puzzle::{Position, Tower};
 use crate::text::{excerpt, quote};
 
 /// Room for the boards and prompts of the longest session.
-const OUTPUT_ALLOWANCE: usize = 256 * 1024;
+pub const OUTPUT_ALLOWANCE: usize = 256 * 1024;
 /// Answers to a closing question such as "Again?", in the order tried.
 const DECLINES: [&str; 4] = ["n", "no", "N", "quit"];
 

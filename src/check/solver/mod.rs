@@ -62,6 +62,12 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             let is_charged =
                 (wanted("move-count") && !moves.holds()) || (wanted("recursion-depth") && !depth.holds());
             let solved = if solved.holds() && !is_charged { crash } else { solved };
+            let [moves, depth] = [moves, depth].map(|total| match (&total, &solved) {
+                (Found::Broken(cause, _), Found::Broken(same, _)) if cause == same => {
+                    Found::Untestable("the program does not get that far".into())
+                }
+                _ => total,
+            });
             let layout = match first_fault(&shown, Trial::misprint) {
                 Found::Holds(_) if fewest.holds() && solved.holds() && wanted("layout") => {
                     bench.solve(WIDE_SIZE, flag)?.wide_misprint()

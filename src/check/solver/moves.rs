@@ -27,7 +27,10 @@ impl Trial {
             };
             let mut found = self.beside(cause, None, Some(shown));
             if let Found::Broken(_, evidence) = &mut found {
-                evidence.context.push(format!("board {}, which follows:", index + 1));
+                evidence.context.push(match index {
+                    0 => "the start should be:".into(),
+                    _ => format!("board {index}, the last right one, was:"),
+                });
                 evidence.context.extend(board::rows(&before, Lab::Solver));
             }
             return Some(found);
