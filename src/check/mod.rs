@@ -6,20 +6,20 @@ mod game;
 mod hints;
 mod probe;
 mod rubric;
+mod scored;
 mod solver;
 
 pub use rubric::Rubric;
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::lab::Lab;
 use crate::outcome::{Evidence, Kind, Marks, Outcome, Points, Status};
 use crate::process::Launcher;
 use crate::program::GUESSED_NOTE;
-use crate::verify::{Comparison, Subject, Verifier};
-use rubric::ScoredTranscript;
+use crate::verify::Subject;
 
 /// What was found for one check.
 #[derive(Clone)]
@@ -43,6 +43,7 @@ struct Findings {
     found: HashMap<&'static str, Found>,
     /// The number of disks that the program plays with.
     disks: u32,
+    vertical: bool,
     guessed: bool,
 }
 
@@ -57,7 +58,7 @@ pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outco
         lab.name()
     );
     let wanted = |name: &str| checks.iter().any(|(check, ..)| check.name == name);
-    let Findings { mut found, disks, guessed } = match lab {
+    let Findings { mut found, disks, vertical, guessed } = match lab {
         Lab::Game => game::examine(launcher, &wanted)?,
         Lab::Solver => solver::examine(launcher, &wanted)?,
     };
@@ -92,7 +93,7 @@ pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outco
     for entry in rubric.transcripts_for(lab) {
         let outcome = match &not_started {
             Some(reason) => Outcome::new(entry.name(), Status::Skipped, reason),
-            None => replay(entry, &subject)?,
+            None => entry.replay(&subject, vertical)?,
         };
         outcomes.push(marked(outcome, Kind::Format, entry.points, entry.visibility));
     }
@@ -108,16 +109,4 @@ fn marked(
 ) -> Outcome {
     let score = if outcome.status == Status::Passed { max_score } else { Points::ZERO };
     Outcome { marks: Some(Marks { kind, score, max_score, visibility }), ..outcome }
-}
-
-fn replay(entry: &ScoredTranscript, subject: &Subject) -> Result<Outcome> {
-    let name = entry.name();
-    let runs = Verifier { subject, comparison: Comparison::Forgiving }.verify(&name, &entry.text);
-    if let Some(error) = runs.iter().find(|run| run.status == Status::Error) {
-        bail!("{}: {}", error.name, error.message);
-    }
-    Ok(match runs.into_iter().find(|run| run.status == Status::Failed) {
-        Some(failure) => Outcome { name, ..failure },
-        None => Outcome::new(name, Status::Passed, "the program matches this transcript"),
-    })
 }

@@ -162,6 +162,8 @@ class Student:
     def call_unchanged(self, name: str, lists: Sequence[list[int]]) -> tuple[str, Call]:
         """Calls a function that must leave its lists as they are."""
         shown, before = show(name, lists), [list(tower) for tower in lists]
+        if len(lists) == 2 and lists[0] is lists[1]:
+            shown += ", given the same tower twice,"
         call = Call(self.find(name), lists)
         call.result(shown)
         if list(lists) != before:

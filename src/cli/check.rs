@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use indicatif::ProgressBar;
 
-use super::programs::RunArgs;
+use super::programs::{RunArgs, load_rubric};
 use super::{Exit, console};
 use crate::check::{self, Rubric};
 use crate::grade::{self, Search, Submission, Wanted};
@@ -45,7 +46,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let rubric = Rubric::load(args.rubric.as_deref())?;
+    let rubric = load_rubric(args.rubric.as_deref())?;
     let (bundle, lab, private) = if args.program.is_dir() {
         match search(args, &rubric)? {
             Ok((bundle, lab)) => {
@@ -68,8 +69,10 @@ pub fn run(args: &Args) -> Result<Exit> {
             None,
         )
     };
-    let outcomes =
-        check::check(&args.running.runner(rubric.limits, private)?.launcher(bundle)?, lab, &rubric)?;
+    let launcher = args.running.runner(rubric.limits, private)?.launcher(bundle)?;
+    let outcomes = console::explain_delay(&args.program.to_string_lossy(), &ProgressBar::hidden(), || {
+        check::check(&launcher, lab, &rubric)
+    })?;
     if let Some(folder) = &args.save {
         save(folder, &outcomes)?;
     }

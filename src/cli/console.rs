@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
@@ -33,6 +36,22 @@ pub fn palette() -> Palette {
     Palette(
         io::IsTerminal::is_terminal(&io::stdout()) && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
     )
+}
+
+/// Does the work, and says what keeps us if it takes long.
+pub fn explain_delay<T>(name: &str, bar: &ProgressBar, work: impl FnOnce() -> T) -> T {
+    const PATIENCE: Duration = Duration::from_secs(30);
+    thread::scope(|scope| {
+        let (_until_done, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                bar.suspend(|| {
+                    note(format_args!("still checking {name}; a program that sleeps takes minutes"))
+                });
+            }
+        });
+        work()
+    })
 }
 
 /// A bar on standard error, which is drawn only on a terminal.

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::programs::{Jobs, RunArgs};
+use super::programs::{Jobs, RunArgs, load_rubric};
 use super::{Exit, console};
-use crate::check::Rubric;
 use crate::grade::gradebook::Gradebook;
 use crate::grade::{self, Class, Enrolled, Wanted};
 use crate::lab::Lab;
@@ -48,7 +47,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
-    let rubric = Rubric::load(args.rubric.as_deref())?;
+    let rubric = load_rubric(args.rubric.as_deref())?;
     let gradebook =
         args.gradebook.as_deref().map(|path| Gradebook::load(path, args.column.as_deref())).transpose()?;
     protect_inputs(args)?;
@@ -73,7 +72,9 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let wanted = Wanted { lab, file: rubric.file.as_deref(), any_language };
     let progress = console::progress(enrolled.len());
-    let graded = enrolled.par_iter().with_max_len(1).map(|student| student.grade(wanted, &rubric, &runner));
+    let graded = enrolled.par_iter().with_max_len(1).map(|student| {
+        console::explain_delay(student.name(), &progress, || student.grade(wanted, &rubric, &runner))
+    });
     let class = Class { lab, checks, students: graded.inspect(|_| progress.inc(1)).collect() };
     drop(progress);
     if class.students.iter().all(|student| student.score.is_none()) {
@@ -86,6 +87,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         let (filled, notes) = gradebook.fill(&class.students);
         files::replace(&args.out.join(GRADEBOOK_FILE), &filled)?;
         notes.into_iter().for_each(|note| console::note(format_args!("gradebook: {note}")));
+    } else if args.out.join(GRADEBOOK_FILE).exists() {
+        console::note(format_args!("{GRADEBOOK_FILE} is from an earlier run; --gradebook fills it again"));
     }
     summary += &format!("Open {}\n", visible(&args.out.join("report.html").to_string_lossy()));
     console::print(&summary)?;

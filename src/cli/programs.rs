@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use rustix::process::{Resource, getrlimit};
 
 use super::console;
+use crate::check::Rubric;
 use crate::process::{self, Limits, Runner};
 
 #[derive(clap::Args)]
@@ -30,6 +31,15 @@ impl RunArgs {
             private,
         )
     }
+}
+
+/// Loads a rubric. A transcript in it may differ from the lab on purpose, so that earns only a warning.
+pub fn load_rubric(path: Option<&Path>) -> Result<Rubric> {
+    let rubric = Rubric::load(path)?;
+    for run in rubric.transcripts.iter().filter_map(|entry| entry.departure()) {
+        console::note(format_args!("a correct program will fail the rubric's {}: {}", run.name, run.message));
+    }
+    Ok(rubric)
 }
 
 /// A program is a natural thing to give where a session or a move list belongs.

@@ -57,7 +57,7 @@ impl Gradebook {
         Ok(Gradebook { original, bytes, delimiter, rows, id_column, grade_column })
     }
 
-    /// The filled file, and notes on all that could not be matched or was left as it was.
+    /// The filled file, and notes on all that could not be matched, was left as it was, or was replaced.
     pub fn fill(&self, students: &[Student]) -> (Vec<u8>, Vec<String>) {
         let people: Vec<_> = self.rows[1..].iter().filter(|row| !self.id(row).is_empty()).collect();
         let mut rows_by_key: HashMap<String, Vec<usize>> = HashMap::new();
@@ -97,6 +97,10 @@ impl Gradebook {
             match self.grade_for(row, &claim) {
                 Err(reason) => notes.push(format!("{reason}: {} (id {})", self.name(row), self.id(row))),
                 Ok((span, grade)) => {
+                    let (old, new) = (&row[self.grade_column].value, grade.trim_matches('"'));
+                    if !old.is_empty() && number(old) != number(new) {
+                        notes.push(format!("{old} becomes {new}: {} (id {})", self.name(row), self.id(row)));
+                    }
                     filled.extend([&self.bytes[copied..span.start], grade.as_bytes()].concat());
                     copied = span.end;
                 }
@@ -141,7 +145,7 @@ impl Gradebook {
                 self.rows[0].iter().position(|title| title.value.eq_ignore_ascii_case("Maximum Grade"))?,
             )
         };
-        let possible: f64 = canvas.or_else(moodle)?.value.replace(',', ".").parse().ok()?;
+        let possible = number(&canvas.or_else(moodle)?.value)?;
         let other = students
             .iter()
             .find(|student| student.score.is_some() && student.max_score.as_f64() != possible)?;
@@ -185,6 +189,10 @@ impl Gradebook {
         keys.dedup();
         keys
     }
+}
+
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok()
 }
 
 fn is_utf16(bytes: &[u8]) -> bool {

@@ -20,7 +20,7 @@ use crate::outcome::{self, Outcome, Points};
 use crate::process::Runner;
 use crate::text::files::MIB;
 use crate::text::{self, visible};
-use crate::transcript::{self, Call};
+use crate::transcript::{self, Call, Run, Stray};
 use crate::verify::{Comparison, verify_transcript};
 use roster::Owner;
 
@@ -141,6 +141,10 @@ pub fn lab_of<'a>(
 }
 
 impl Enrolled {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn submission(&self) -> &Submission {
         &self.submission
     }
@@ -185,12 +189,7 @@ fn own_transcripts(files: &Submission) -> Vec<Outcome> {
             Err(error) => {
                 vec![Outcome::new(visible(&name), outcome::Status::Skipped, format!("not read: {error}"))]
             }
-            Ok(bytes)
-                if transcript::read(&text::decode(&bytes))
-                    .runs
-                    .iter()
-                    .all(|run| matches!(run.call, Call::Other)) =>
-            {
+            Ok(bytes) if transcript::read(&text::decode(&bytes)).runs.iter().all(is_mere_mention) => {
                 Vec::new()
             }
             Ok(bytes) => verify_transcript(&name, &bytes, Comparison::Forgiving),
@@ -203,6 +202,14 @@ fn own_transcripts(files: &Submission) -> Vec<Outcome> {
         .flat_map(verify)
         .take(MOST_STUDENT_RUNS)
         .collect()
+}
+
+fn is_mere_mention(run: &Run) -> bool {
+    match run.call {
+        Call::Other => true,
+        Call::Game { .. } => Stray::find(run.body).is_none(),
+        _ => false,
+    }
 }
 
 impl Class {

@@ -33,9 +33,11 @@ pub enum Search {
     Ambiguous(String),
 }
 
-/// A name without what a browser or a resubmission adds: `tower (1).py`, `tower-1.py`.
+/// A name without what a browser or a resubmission adds: `tower (1).py`, `tower-1.py`, or a UUID.
 fn original_name(name: &str) -> String {
-    regex!(r"(?i)(-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$").replace(name, "$3").into_owned()
+    regex!(r"(?i)(-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$")
+        .replace(name, "$3")
+        .into_owned()
 }
 
 impl Wanted<'_> {
@@ -97,8 +99,9 @@ impl Submission {
             entry.read(PROGRAM_BYTES).with_context(|| format!("cannot read {}", entry.path.join("/")))
         };
         let bytes = read(program)?;
+        let is_kept = |byte: &&u8| **byte != b'\r';
         for other in &copies[1..] {
-            if read(other)? != bytes {
+            if read(other)?.iter().filter(is_kept).ne(bytes.iter().filter(is_kept)) {
                 return Ok(Search::Ambiguous(format!(
                     "there are different copies of the program: {}",
                     listed(copies.iter().copied())

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::text::{self, Palette};
 use crate::grade::{Class, Standing, Student};
+use crate::outcome::Points;
 use crate::text::{count, visible};
 
 pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
@@ -80,13 +81,16 @@ pub fn summary(class: &Class) -> String {
     let failures: Vec<_> =
         class.failures().into_iter().take(3).map(|(name, count)| format!("{name} ({count})")).collect();
     lines.extend((!failures.is_empty()).then(|| format!("Failed most: {}", failures.join(", "))));
-    let mut ungraded = class.students.iter().filter(|student| student.status != Standing::Graded);
-    let line = |student: &Student| {
-        format!("  {}: {}: {}", student.status.name(), visible(&student.student), student.message)
-    };
-    lines.extend(ungraded.by_ref().take(MOST_LISTED).map(line));
-    if let more @ 1.. = ungraded.count() {
-        lines.push(format!("  and {more} more without a score"));
+    let line =
+        |what: &str, student: &Student, why: &str| format!("  {what}: {}: {why}", visible(&student.student));
+    let ungraded = class.students.iter().filter(|student| student.status != Standing::Graded);
+    let zeros = class.students.iter().filter(|student| student.score == Some(Points::ZERO));
+    let mut to_review = ungraded.map(|student| line(student.status.name(), student, &student.message)).chain(
+        zeros.filter_map(|student| Some(line("no points", student, &student.results.first()?.message))),
+    );
+    lines.extend(to_review.by_ref().take(MOST_LISTED));
+    if let more @ 1.. = to_review.count() {
+        lines.push(format!("  and {more} more without a score, or with 0"));
     }
     lines.join("\n") + "\n"
 }

@@ -103,6 +103,20 @@ fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
 }
 
 #[test]
+fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
+    let rubric = "[[transcripts]]\npath = 't.txt'\npoints = 3\n";
+    let sessions = format!("{}\n#\n{}{HANDOUT}", session("A\n"), session("quit\n"));
+    let upright = suite::game("vertical");
+    let folder = Folder::with("tower.py", &upright).and("r.toml", rubric).and("t.txt", sessions);
+    let check = || folder.run("check tower.py --rubric r.toml");
+    check().success().stdout(contains("103/103")).stderr(contains("will fail").not());
+    folder.write("tower.py", edit(&upright, "exit()", "pass"));
+    check().stdout(contains("FAIL t.txt"));
+    folder.write("t.txt", edit(HANDOUT, "C: 1\n", "C: 9\n"));
+    check().stderr(contains("a correct program will fail the rubric's t.txt"));
+}
+
+#[test]
 fn a_rubric_sets_points_limits_visibility_and_transcripts() {
     let rubric = "[limits]\nmemory_mib = 100\n[game]\nquit = { points = 0 }\nvictory = { points = 2.5, visibility = 'hidden' }\n[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let folder = Folder::with("tower.py", suite::game("exit-is-not-called")).and("r/t.txt", HANDOUT);

@@ -33,10 +33,10 @@ fn a_messy_class_has_a_row_for_everyone() {
     let folder = Folder::with("class/student 07, O'x é/lab5/tower.py", GAME)
         .and("class/student 07, O'x é/__MACOSX/._tower.py", "\0")
         .and("class/student 07, O'x é/run.txt", format!("{HANDOUT}None\n"))
-        .and("class/student 07, O'x é/Questions-05.txt", "1: 5\nIt was fun")
+        .and("class/student 07, O'x é/Questions-05.txt", "1: 5\n$ python3 tower.py\nwas fun")
         .and("class/=1+1/Tower.PY", "print('<script>=2+2')")
-        .and("class/copies/tower-1.py", OPENING)
-        .and("class/copies/old/tower (2).py", OPENING)
+        .and("class/copies/tower-1.py", format!("{OPENING}\n"))
+        .and("class/copies/old/tower (2).py", format!("{OPENING}\r\n"))
         .and("class/differ/tower.py", "1")
         .and("class/differ/tower-1.py", "2")
         .and("class/floods/tower.py", "while True: print('x' * 99)")
@@ -53,7 +53,7 @@ fn a_messy_class_has_a_row_for_everyone() {
     folder
         .run("grade class --out out --timeout 1 --jobs 3")
         .success()
-        .stdout(contains("10 students"))
+        .stdout(contains("10 students").and(contains("no points: hangs: timed out")))
         .stderr(contains("roster.csv"));
     let expected = [
         "<b>none||100|missing",
@@ -80,7 +80,7 @@ fn canvas_and_moodle_downloads_are_read() {
     let (opening, inner) = (OPENING.as_bytes(), zipped(&[("tower.py", OPENING.as_bytes())]));
     let canvas = zipped(&[
         ("doe_11_5_tower-1.py", b"import helper"),
-        ("doe_11_6_helper-1.py", opening),
+        ("doe_11_6_helper-0f8fad5b-d9cb-469f-a165-70867728950e.py", opening),
         ("doe_LATE_12_7_lab.zip", &inner),
         ("roe_13_text.html", b""),
     ]);
@@ -241,6 +241,12 @@ fn a_gradebook_comes_back_with_only_grades_changed() {
         folder.run(&format!("grade class --out out --gradebook book.csv {column}")).success();
         assert_eq!(folder.read("out/gradebook.csv"), moodle("5"));
     }
+    for (old, is_replaced) in [("15", true), ("5.00", false)] {
+        folder.write("book.csv", format!("Student,ID,Section,Lab (1)\nDoe,11,A,{old}\n"));
+        let notes = folder.run("grade class --out out --gradebook book.csv").get_output().stderr.clone();
+        assert_eq!(String::from_utf8_lossy(&notes).contains("becomes 5: Doe"), is_replaced);
+    }
+    folder.run("grade class --out out").stderr(contains("gradebook.csv is from an earlier run"));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod session;
 mod step;
 
 pub use input::JUNK;
+pub use layout::transcript;
 
 use std::collections::HashMap;
 
@@ -45,7 +46,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             let evidence =
                 Evidence { printed: shown_lines(&lines, !is_runaway), transcript, ..Evidence::default() };
             let found = HashMap::from([("starts", Found::Broken(cause, Box::new(evidence)))]);
-            return Ok(Findings { found, disks: 0, guessed: running.guessed() });
+            return Ok(Findings { found, disks: 0, vertical, guessed: running.guessed() });
         }
     };
     let mut explorer = Explorer {
@@ -79,7 +80,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
         };
         found.insert(name, result);
     }
-    Ok(Findings { found, disks: start.disks(), guessed: explorer.guessed })
+    Ok(Findings { found, disks: start.disks(), vertical, guessed: explorer.guessed })
 }
 
 /// A run that has shown a board, if any way of opening gets one, or else the plain run.

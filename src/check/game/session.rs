@@ -12,7 +12,7 @@ use crate::outcome::Evidence;
 use crate::process::{Launcher, Running};
 use crate::program::{Program, Reply, Stop};
 use crate::puzzle::{Position, Tower};
-use crate::text::{excerpt, quote};
+use crate::text::{excerpt, quote, regex};
 
 /// Room for the boards and prompts of the longest session.
 pub const OUTPUT_ALLOWANCE: usize = 256 * 1024;
@@ -64,6 +64,12 @@ pub struct Session {
 
 fn without_numbers(line: &str) -> String {
     line.trim().replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// Any words will do, short of a loss or of a return value that was printed by mistake.
+fn may_be_victory_message(line: &str) -> bool {
+    !regex!(r"(?i)^\s*(none|null|undefined|true|false|[\d\s,()\[\]]+)$|\byou (have )?los[et]\b")
+        .is_match(line)
 }
 
 fn last_line(output: &str) -> String {
@@ -191,7 +197,8 @@ impl Session {
                 .map(|(_, line)| line)
         };
         if is_won {
-            let cause = match (text().any(|line| habits.is_new(line)), self.comes_to_an_end(reply, habits)?) {
+            let has_message = text().any(|line| habits.is_new(line) && may_be_victory_message(line));
+            let cause = match (has_message, self.comes_to_an_end(reply, habits)?) {
                 (true, true) => return Ok(None),
                 (_, false) => "all disks are on C, but the game goes on",
                 (false, true) => "all disks are on C, but the game ends without a victory message",

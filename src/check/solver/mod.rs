@@ -92,7 +92,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             }
         }
     }
-    Ok(Findings { found, disks: FIRST_SIZE, guessed: bench.guessed })
+    Ok(Findings { found, disks: FIRST_SIZE, vertical: false, guessed: bench.guessed })
 }
 
 fn first_fault(trials: &[Trial], fault: impl Fn(&Trial) -> Option<Found>) -> Found {
