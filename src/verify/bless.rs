@@ -107,7 +107,7 @@ fn play_again(run: &Run, program: &mut dyn Program) -> Result<String> {
         text_after_end(unread, &session[last_turn..], matches!(run.call, Call::Solver(Ok(_))))
     {
         bail!(
-            "line {number}, {}, comes after the program's end, and would be lost; delete it, or put a # line above it",
+            "line {number}, {}, comes after the program's end, and would be lost; put a # line above it, or delete it (a solver's output can all go)",
             quote(line)
         );
     }

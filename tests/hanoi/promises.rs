@@ -19,7 +19,7 @@ fn fixtures() -> Folder {
 
 /// New fields may appear, and prose may be reworded.
 #[track_caller]
-fn assert_keeps(old: &Value, new: &Value) {
+fn assert_keeps(path: &str, old: &Value, new: &Value) {
     const PROSE: [&str; 4] = ["message", "hint", "output", "context"];
     match old {
         Value::Object(fields) => fields.iter().for_each(|(key, value)| {
@@ -27,14 +27,17 @@ fn assert_keeps(old: &Value, new: &Value) {
             if PROSE.contains(&key.as_str()) {
                 assert_eq!(std::mem::discriminant(value), std::mem::discriminant(now), "{key}");
             } else {
-                assert_keeps(value, now);
+                assert_keeps(&format!("{path}.{key}"), value, now);
             }
         }),
         Value::Array(items) => {
             assert_eq!(Some(items.len()), new.as_array().map(Vec::len), "{new}");
-            items.iter().enumerate().for_each(|(at, item)| assert_keeps(item, &new[at]));
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(at, item)| assert_keeps(&format!("{path}[{at}]"), item, &new[at]));
         }
-        _ => assert_eq!(old, new),
+        _ => assert_eq!(old, new, "{path}"),
     }
 }
 
@@ -58,7 +61,7 @@ fn json_keeps_its_fields_and_the_rubric_its_meaning() {
         ("grade", "hanoi grade class --out out --rubric rubric.toml >&2; cat out/results.json"),
     ] {
         let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
-        assert_keeps(&stored, &folder.shell(command).json());
+        assert_keeps(name, &stored, &folder.shell(command).json());
     }
     assert_eq!(folder.read("out/grades.csv"), folder.read("grades.csv"));
 }

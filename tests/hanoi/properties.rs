@@ -104,6 +104,7 @@ proptest! {
         let mut text = if solver { format!("$ hanoi solve 4 -v\n{}", hanoi("solve 4 -v").text()) } else { session(&answers) };
         let is_in_row = |at: usize| text[..at].rsplit('\n').next().unwrap().chars().nth(1) == Some(':');
         let disks: Vec<_> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).filter(|&at| is_in_row(at)).collect();
+        prop_assert!(!disks.is_empty(), "no rows were found in {}", text);
         let at = *place.get(&disks);
         text.replace_range(at..=at, &((text.as_bytes()[at] - b'0' + step) % 10).to_string());
         prop_assert!(!all_pass(&text, Comparison::Forgiving), "{}", text);

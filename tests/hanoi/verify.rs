@@ -26,7 +26,7 @@ fn check(text: &str, status: Status, line: Option<usize>, cause: &str) {
     let fault = outcomes
         .iter()
         .find(|outcome| outcome.status != Status::Passed)
-        .unwrap_or_else(|| panic!("passed:\n{text}"));
+        .unwrap_or_else(|| panic!("passed:\n{text:.2000}"));
     assert!(
         fault.status == status && fault.message.contains(cause) && line.is_none_or(|_| fault.line() == line),
         "{fault:#?}"

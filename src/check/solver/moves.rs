@@ -98,7 +98,8 @@ impl Trial {
 
     pub fn wide_misprint(&self) -> Found {
         let expected = &board::rows(&self.start(), Lab::Solver)[0];
-        match self.lines.iter().find(|line| line.starts_with("0:")).filter(|line| *line != expected) {
+        let label = expected.split_inclusive(':').next().unwrap_or_default();
+        match self.lines.iter().find(|line| line.starts_with(label)).filter(|line| *line != expected) {
             Some(printed) => self.beside(mismatch::describe(expected, printed), None, None),
             None => Found::HOLDS,
         }
