@@ -308,9 +308,6 @@ impl<'a> Replay<'a> {
                 let repeats =
                     |line: &str| Some(find_prompt(line)?.prompt == find_prompt(self.answered[1])?.prompt);
                 return match game.event {
-                    Event::Quit if find_prompt(got).is_some() || board::is_board_line(got) => {
-                        Some("the game went on after quit".into())
-                    }
                     Event::Junk
                         if find_prompt(want).is_some()
                             && (repeats(got) == Some(false) || board::is_board_line(got)) =>

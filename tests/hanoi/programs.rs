@@ -129,6 +129,36 @@ fn each_way_of_going_wrong_has_its_verdict() {
 }
 
 #[test]
+fn a_prompt_may_differ_only_in_colour_and_trailing_spaces() {
+    let asking = |prompt| edit(GAME, "input(prompt)", &format!("input({prompt})"));
+    for prompt in ["'1. ' + prompt", "prompt + '> '"] {
+        verdict(&asking(prompt), "", "FAIL");
+        replay(HANDOUT, &asking(prompt), "--exact").code(1);
+    }
+    for prompt in [r"'\x1b[1m' + prompt + '\x1b[0m'", "prompt + ' '"] {
+        replay(HANDOUT, &asking(prompt), "").success();
+        replay(HANDOUT, &asking(prompt), "--exact").code(1);
+    }
+    let trimmed = Folder::with("t.txt", "$ python3 p.py\nName:\n").and("p.py", "input('Name: ')");
+    trimmed.run("verify t.txt --program p.py").success();
+    trimmed.run("verify t.txt --program p.py --exact").code(1);
+    other("Age:\n", "input('Name: ')").code(1);
+}
+
+#[test]
+fn only_a_value_error_on_a_bad_n_is_no_crash() {
+    let solve = |transcript: &str, error: &str| {
+        Folder::with("t.txt", transcript)
+            .and("hanoi.py", format!("raise {error}('no')"))
+            .run("verify t.txt --program hanoi.py")
+    };
+    let bad_n = "$ python3 hanoi.py 0\nn must be positive\n";
+    solve(bad_n, "ValueError").success();
+    solve(bad_n, "TypeError").code(1).stdout(contains("crashed: TypeError"));
+    solve("$ python3 hanoi.py\nusage\n", "ValueError").code(1).stdout(contains("crashed: ValueError"));
+}
+
+#[test]
 fn limits_hold_from_both_sides() {
     let memory = |mib| format!("import time; block = b'x' * ({mib} << 20); time.sleep(0.3); print('ok')");
     other("ok\n", &memory(400)).success();

@@ -98,6 +98,9 @@ fn a_failure_names_its_line_and_cause() {
         10,
         "crashed: IndexError: pop",
     );
+    fails(&edit(HANDOUT, "Move disk from", "1. Move disk from"), 7, "the prompt should be");
+    fails(&format!("{}Move disk from tower? A\n", session("quit\n")), 8, "where the program should end");
+    fails(&edit(&session("D\nA\n"), "from tower? A", "to tower? A"), 8, "\"D\" is no tower");
     fails("$ python3 tower.py\n", 1, "ended early");
     let body_indented: String = HANDOUT.lines().map(|line| format!(" {line}\n")).collect();
     fails(body_indented.trim_start(), 3, "expected");
@@ -108,6 +111,11 @@ fn an_open_prompt_is_unfinished_unless_a_shell_prompt_follows() {
     let waiting = session("A\n");
     assert!(
         verify_transcript("t", waiting.as_bytes(), Comparison::Exact)[0].message.starts_with("unfinished")
+    );
+    assert!(
+        verify_transcript("t", session("quit\n").as_bytes(), Comparison::Exact)[0]
+            .message
+            .starts_with("quit")
     );
     passes(format!("{}\n\n# stopped\n$ ls\n", waiting.trim_end()));
     fails(&format!("{waiting}\n$ \n"), 8, "ended early");
@@ -179,6 +187,7 @@ fn exact_forgives_only_encoding_and_line_ends() {
 fn the_solvers_totals_are_read_in_any_words() {
     let ending = |text: &str| edit(SOLVED, "\nMoves: 3\nMaximum recursion depth: 2\n", text);
     passes(ending("max depth = 2\n\nSolved 2 disks in 3 moves."));
+    passes(ending("Moves for tower 2: 3\nDepth for tower 2: 2"));
     Folder::with("t.txt", ending("3 moves, depth 1"))
         .run("verify t.txt")
         .success()
@@ -217,6 +226,8 @@ fn the_solvers_messages_are_read_in_any_words() {
     for text in [
         format!("$ python hanoi.py\n{TRACEBACK}ValueError: no\n"),
         format!("$ python hanoi.py x\n{TRACEBACK}TypeError: no\n"),
+        format!("$ python hanoi.py 0\n{TRACEBACK}ValueError: no\nMoves: 0\n"),
+        format!("$ python hanoi.py 0\n Moves: 0\n{TRACEBACK}ValueError: no\n"),
         "$ python hanoi.py 0\nMoves: 0\n".into(),
         "$ python hanoi.py 0\n0:\n1:\n2:\n".into(),
         "$ python hanoi.py\nbash: python: command not found\n".into(),
