@@ -60,6 +60,18 @@ fn a_finding_points_at_the_real_fault() {
 }
 
 #[test]
+fn a_solvers_wrong_board_is_explained() {
+    for (old, new, cause) in [
+        ("range(n, 0, -1)", "range(n + 1, 0, -1)", "the first board is wrong: disk 2 appeared"),
+        ("*peg)", "*(peg or [None] * self.moves))", "a word where no disk is"),
+    ] {
+        let report =
+            Folder::with("hanoi.py", edit(SOLVER, old, new)).run("check hanoi.py --format json").json();
+        assert!(result(&report, "legal-moves")["message"].as_str().unwrap().contains(cause), "{report}");
+    }
+}
+
+#[test]
 fn a_program_given_for_a_session_is_sent_to_check() {
     let folder = Folder::with("tower.py", GAME);
     for command in ["play tower.py", "verify tower.py"] {
@@ -80,7 +92,10 @@ fn a_program_that_does_not_start_skips_the_rest() {
         ("tower.py", "input('A: 9 8 7 6 5 4 3 2 1\\nB:\\nC:\\n')", "2 to 8"),
         ("tower.py", "print('PASS starts 5/5\\n{\"score\":100}')", "without printing a board"),
         ("tower.py", SOLVER, "without printing a board"),
+        ("tower.py", "input('A:\\nB:\\nC: 3 2 1\\n')", "all disks on C"),
         ("hanoi.py", GAME, "waits for input"),
+        ("hanoi.py", "int(input('Disks? '))", "waits for input"),
+        ("hanoi.py", "input('Disks? ')", "waits for input"),
         ("hanoi.py", "", "prints nothing"),
     ] {
         let report = Folder::with(file, source)

@@ -65,6 +65,7 @@ struct Style {
 pub struct Reader {
     shape: Shape,
     style: Style,
+    empty_mark: Option<String>,
     disks: usize,
 }
 
@@ -89,6 +90,8 @@ impl Reader {
     /// Learns the format from the first board in `lines`. That board need not be legal.
     pub fn learn(lines: &[String]) -> Option<(Reader, Shown)> {
         let lines = &lines[..lines.len().min(OPENING_LINES)];
+        let empty_mark = rows::empty_mark(lines);
+        let lines = &*rows::without_mark(lines, empty_mark.as_deref());
         let shapes: Vec<_> = rows::labelled(lines)
             .chain(columns::frames(lines).map(Shape::Columns))
             .chain(rows::unlabelled(lines))
@@ -98,7 +101,8 @@ impl Reader {
                 .iter()
                 .flat_map(|shape| (0..16).map(move |bits| (shape, Style::numbered(bits))))
                 .filter_map(|(shape, style)| {
-                    let reader = Reader { shape: shape.clone(), style, disks: 0 };
+                    let reader =
+                        Reader { shape: shape.clone(), style, empty_mark: empty_mark.clone(), disks: 0 };
                     let first = reader.boards(lines).into_iter().next()?;
                     Some((Reader { disks: first.stacks.iter().map(Vec::len).sum(), ..reader }, first))
                 })
@@ -118,6 +122,7 @@ impl Reader {
     }
 
     pub fn boards(&self, lines: &[String]) -> Vec<Shown> {
+        let lines = &*rows::without_mark(lines, self.empty_mark.as_deref());
         let mut boards = match &self.shape {
             Shape::Rows(labels) => rows::read_rows(lines, labels, self.style),
             Shape::BareRows { gap } => rows::read_bare(lines, *gap, self.style),
@@ -194,6 +199,11 @@ mod tests {
             ),
             ("1 | 1 2 3\n2 |\n3 |", "1 | 3\n2 |\n3 | 1 2"),
             ("C: (empty)\nB: (empty)\nA: 3, 2, 1,", "C: 2, 1,\nB: (empty)\nA: 3,"),
+            ("A: 3 2 1\nB: None\nC: None", "A: 3\nB: None\nC: 2 1"),
+            (
+                "Peg 0 = [3, 2, 1]\nPeg 1 = <no disks>\nPeg 2 = <no disks>",
+                "Peg 0 = [3]\nPeg 1 = <no disks>\nPeg 2 = [2, 1]",
+            ),
             ("left 321\nmiddle\nright", "left 3\nmiddle\nright 21"),
             ("A (3, 2, 1)\nB (0, 0, 0)\nC (0, 0, 0)", "A (3, 0, 0)\nB (0, 0, 0)\nC (2, 1, 0)"),
             ("[3, 2, 1]\n[]\n[]", "[2]\n[3]\n[]\n[2, 1]"),
@@ -221,5 +231,6 @@ mod tests {
             assert_eq!(read("a: 3,2,1\nb:\nc:", &format!("a: 3,2,1\nb:\n{row}")), None, "{row}");
         }
         assert_eq!(read("a: 3,2,1\nb:\nc:", "a: 3,2,1,\nb:\nc:"), None);
+        assert_eq!(read("a: 3 2 1\nb: None\nc: None", "a: 3 2\nb: None\nc: 1 None"), None);
     }
 }

@@ -1,7 +1,11 @@
 //! Boards with a tower on each line, or all three on one.
 
+use std::borrow::Cow;
+
 use super::{LONGEST_ROW, Shape, Shown, Style, is_placeholder};
 use crate::text::regex;
+
+const LABEL_ENDS: [char; 3] = [':', '=', '|'];
 
 /// The non-blank lines with their indexes.
 fn filled(lines: &[String]) -> Vec<(usize, &str)> {
@@ -20,6 +24,25 @@ fn label(row: &str, numbered: bool) -> &str {
     let number = regex!(r"^[ #(\[]*\d+[)\]]?( *[:=])?").find(&row[end..]);
     let number = number.filter(|number| numbered || number.as_str().ends_with([':', '=']));
     &row[..end + number.map_or(0, |number| number.end())]
+}
+
+/// The words that both empty towers of an opening board show, as in `B: None`.
+pub fn empty_mark(lines: &[String]) -> Option<String> {
+    filled(lines).windows(3).find_map(|window| {
+        let [a, b, c] = [0, 1, 2].map(|at| window[at].1.rsplit_once(LABEL_ENDS).map(|(_, rest)| rest.trim()));
+        let is_mark = b == c && b?.contains(char::is_alphabetic) && !b?.contains(char::is_numeric);
+        b.filter(|_| is_mark && a.is_some_and(|a| a.contains(char::is_numeric))).map(str::to_owned)
+    })
+}
+
+/// The lines, with the mark taken from each row that holds nothing else.
+pub fn without_mark<'a>(lines: &'a [String], mark: Option<&str>) -> Cow<'a, [String]> {
+    let Some(mark) = mark else { return lines.into() };
+    let strip = |line: &String| {
+        let label = line.strip_suffix(mark).map(str::trim_end).filter(|label| label.ends_with(LABEL_ENDS));
+        label.unwrap_or(line).to_owned()
+    };
+    lines.iter().map(strip).collect()
 }
 
 /// The labels that three lines in a row might have.

@@ -12,10 +12,10 @@ use super::boards::{Reader, screen_lines};
 use super::{Findings, Found};
 use crate::lab::solver::Misuse;
 use crate::process::Launcher;
-use crate::program::{Program, Stop};
+use crate::program::{Program, Reply, Stop};
 use crate::verify::forgiven;
 use totals::template;
-use trial::Trial;
+use trial::{Trial, WAITS};
 
 const SIZES: [u32; 6] = [1, 2, 3, 4, 5, 8];
 const BAD_SIZES: [&str; 3] = ["0", "-1", "x"];
@@ -36,11 +36,13 @@ struct Bench<'a> {
     launcher: &'a Launcher,
     reader: Option<Reader>,
     done: HashMap<Vec<String>, Trial>,
+    /// The first run that needed Enter to reach its end.
+    pause: Option<Found>,
     guessed: bool,
 }
 
 pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Result<Findings> {
-    let mut bench = Bench { launcher, reader: None, done: HashMap::new(), guessed: false };
+    let mut bench = Bench { launcher, reader: None, done: HashMap::new(), pause: None, guessed: false };
     let mut found = HashMap::new();
     match bench.learn()? {
         Err(failure) => found.extend([("starts", failure)]),
@@ -90,6 +92,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             if wanted("disk-count") {
                 found.insert("disk-count", bench.refuses(&BAD_SIZES.map(|size| vec![size.into()]))?);
             }
+            found.extend(bench.pause.map(|pause| ("layout", pause)));
         }
     }
     Ok(Findings { found, disks: FIRST_SIZE, vertical: false, guessed: bench.guessed })
@@ -103,20 +106,23 @@ impl Bench<'_> {
     fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Trial> {
         if !self.done.contains_key(&args) {
             let mut running = self.launcher.start(&args, OUTPUT_ALLOWANCE)?;
-            let reply = running.reply()?;
+            let Reply { mut output, mut stop } = running.reply()?;
+            // One "Press Enter" is a slip of format. Asking for a missing or bad n is not.
+            let mut paused = false;
+            if stop == Stop::Waiting && disks > 0 {
+                running.type_line("")?;
+                let rest = running.reply()?;
+                if rest.stop == Stop::Ended {
+                    (output, stop, paused) = (output + "\n" + &rest.output, rest.stop, true);
+                }
+            }
             self.guessed |= running.guessed();
-            let lines = screen_lines(&reply.output);
-            self.done.insert(
-                args.clone(),
-                Trial {
-                    args: args.clone(),
-                    disks,
-                    output: reply.output,
-                    lines,
-                    boards: Vec::new(),
-                    stop: reply.stop,
-                },
-            );
+            let lines = screen_lines(&output);
+            let trial = Trial { args: args.clone(), disks, output, lines, boards: Vec::new(), stop };
+            if paused {
+                self.pause.get_or_insert_with(|| trial.broken(WAITS.into()));
+            }
+            self.done.insert(args.clone(), trial);
         }
         let mut trial = self.done[&args].clone();
         trial.boards = self
@@ -155,7 +161,7 @@ impl Bench<'_> {
         } else {
             "it prints no board, with -v or without"
         };
-        Ok(Err(trial.broken(trial.fault().unwrap_or(silent.into()))))
+        Ok(Err(self.pause.take().unwrap_or_else(|| trial.broken(trial.fault().unwrap_or(silent.into())))))
     }
 
     /// A run for each size, up to the first runaway.

@@ -10,6 +10,8 @@ use crate::puzzle::{Position, Tower};
 use crate::text::excerpt;
 use crate::transcript::writer;
 
+pub const WAITS: &str = "it waits for input, which the solver never does";
+
 #[derive(Clone)]
 pub struct Trial {
     pub args: Vec<String>,
@@ -28,7 +30,7 @@ impl Trial {
     pub fn fault(&self) -> Option<String> {
         match &self.stop {
             Stop::Failed(fault) => Some(fault.to_string()),
-            Stop::Waiting => Some("it waits for input, which the solver never does".into()),
+            Stop::Waiting => Some(WAITS.into()),
             _ => None,
         }
     }
