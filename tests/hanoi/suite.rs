@@ -54,6 +54,7 @@ pub fn solver(name: &str) -> String {
     patches("solvers")[name].apply(SOLVER)
 }
 
+/// Each lab is checked in two shares, so that no core idles while the last test ends.
 fn check_all(lab: &str, file: &str, base: &str, share: impl Fn(usize) -> bool) {
     let mut wrong = Vec::new();
     for (_, (name, patch)) in patches(lab).into_iter().enumerate().filter(|(index, _)| share(*index)) {
@@ -95,8 +96,13 @@ fn odd_games_fail_exactly_their_checks() {
 }
 
 #[test]
-fn solvers_fail_exactly_their_checks() {
-    check_all("solvers", "hanoi.py", SOLVER, |_| true);
+fn even_solvers_fail_exactly_their_checks() {
+    check_all("solvers", "hanoi.py", SOLVER, |index| index % 2 == 0);
+}
+
+#[test]
+fn odd_solvers_fail_exactly_their_checks() {
+    check_all("solvers", "hanoi.py", SOLVER, |index| index % 2 == 1);
 }
 
 #[test]
