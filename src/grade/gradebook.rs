@@ -94,12 +94,14 @@ impl Gradebook {
         }
         let (mut filled, mut copied) = (Vec::new(), 0);
         for (row, claim) in people.into_iter().zip(claims) {
+            let mut note =
+                |what: &str| notes.push(format!("{what}: {} (id {})", self.name(row), self.id(row)));
             match self.grade_for(row, &claim) {
-                Err(reason) => notes.push(format!("{reason}: {} (id {})", self.name(row), self.id(row))),
+                Err(reason) => note(&reason),
                 Ok((span, grade)) => {
                     let (old, new) = (&row[self.grade_column].value, grade.trim_matches('"'));
                     if !old.is_empty() && number(old) != number(new) {
-                        notes.push(format!("{old} becomes {new}: {} (id {})", self.name(row), self.id(row)));
+                        note(&format!("{old} becomes {new}"));
                     }
                     filled.extend([&self.bytes[copied..span.start], grade.as_bytes()].concat());
                     copied = span.end;

@@ -107,9 +107,14 @@ impl Game {
         if self.source.is_some() { TARGET_PROMPT } else { SOURCE_PROMPT }
     }
 
+    /// Whether the last event is followed by a board, as the start and each whole turn are.
+    pub(crate) fn shows_board(&self) -> bool {
+        !matches!(self.event, Event::Junk | Event::SourceChosen | Event::Quit)
+    }
+
     /// Appends what the lab prints after the last event, up to its next open prompt.
     pub fn write_reply(&self, out: &mut String) {
-        if !matches!(self.event, Event::Junk | Event::SourceChosen | Event::Quit) {
+        if self.shows_board() {
             board::write_game(&self.position, self.setup.vertical, out);
             out.push('\n');
         }

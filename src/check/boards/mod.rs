@@ -101,8 +101,7 @@ impl Reader {
                 .iter()
                 .flat_map(|shape| (0..16).map(move |bits| (shape, Style::numbered(bits))))
                 .filter_map(|(shape, style)| {
-                    let reader =
-                        Reader { shape: shape.clone(), style, empty_mark: empty_mark.clone(), disks: 0 };
+                    let reader = Reader { shape: shape.clone(), style, empty_mark: None, disks: 0 };
                     let first = reader.boards(lines).into_iter().next()?;
                     Some((Reader { disks: first.stacks.iter().map(Vec::len).sum(), ..reader }, first))
                 })
@@ -114,6 +113,7 @@ impl Reader {
             .find(|reading| legal(reading).is_some_and(|position| position.check_victory(Tower::A)))
             .or_else(|| readings().find(|reading| legal(reading).is_some()))
             .or_else(|| readings().find(|reading| has_labels(reading) && reading.0.disks > 0))
+            .map(|(reader, first)| (Reader { empty_mark, ..reader }, first))
     }
 
     /// The same format, for a run with another number of disks.

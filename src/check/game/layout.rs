@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 
 use super::explorer::Explorer;
 use super::session::OUTPUT_ALLOWANCE;
-use super::step::spell_answers;
+use super::step::spell_turns;
 use crate::check::Found;
 use crate::lab::board::is_vertical_heading;
-use crate::lab::game::{Event, Game, Setup, get_tower};
+use crate::lab::game::{Game, Setup, get_tower};
 use crate::outcome::Evidence;
 use crate::program::{Program, Reply, Stop};
 use crate::puzzle::Position;
@@ -55,13 +55,13 @@ impl Explorer<'_> {
             return Ok(Found::HOLDS);
         };
         let (typed, mismatch) = self.shorter_slip(&first)?.unwrap_or(first);
-        let turns: Vec<_> = turns(&typed).iter().map(|(_, answers)| spell_answers(answers)).collect();
+        let spelt = spell_turns(turns(&typed).iter().map(|(_, answers)| answers.as_slice()));
         let Mismatch { cause, context, expected, printed, .. } = *mismatch;
         let evidence = Evidence {
             context,
             expected,
             printed,
-            input: Some(if typed.is_empty() { "(nothing: just start it)".into() } else { turns.join(", ") }),
+            input: Some(if typed.is_empty() { "(nothing: just start it)".into() } else { spelt }),
             transcript: Some(transcript(self.vertical, typed)),
             ..Evidence::default()
         };
@@ -93,10 +93,12 @@ fn turns(typed: &[&'static str]) -> Vec<(Position, Vec<&'static str>)> {
     let mut game = Game::new(Setup::default());
     let mut turns = Vec::new();
     for &answer in typed {
-        if !matches!(game.event, Event::Junk | Event::SourceChosen) {
+        if game.shows_board() {
             turns.push((game.position, Vec::new()));
         }
-        turns.last_mut().into_iter().for_each(|(_, answers)| answers.push(answer));
+        if let Some((_, answers)) = turns.last_mut() {
+            answers.push(answer);
+        }
         game.answer(get_tower(answer));
     }
     turns

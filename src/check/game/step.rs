@@ -56,10 +56,14 @@ impl Step {
 
 /// Steps as a student would retype them: `A C, A "junk" B`.
 pub fn spell(steps: &[Step]) -> String {
-    steps.iter().map(|step| spell_answers(&step.typed)).collect::<Vec<_>>().join(", ")
+    spell_turns(steps.iter().map(|step| &*step.typed))
 }
 
-pub fn spell_answers(typed: &[&str]) -> String {
+pub fn spell_turns<'a>(turns: impl Iterator<Item = &'a [&'static str]>) -> String {
+    turns.map(spell_answers).collect::<Vec<_>>().join(", ")
+}
+
+fn spell_answers(typed: &[&str]) -> String {
     let answer =
         |typed: &&str| if get_tower(typed) == Answer::Invalid { quote(typed) } else { (*typed).to_owned() };
     typed.iter().map(answer).collect::<Vec<_>>().join(" ")
