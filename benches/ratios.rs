@@ -92,20 +92,36 @@ const ROWS: [Row; 7] = [
 ];
 
 fn main() -> Result<()> {
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let chosen: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
     // A bare environment, since a shim or many packages would slow the floor and flatter us.
     let python = tempfile::tempdir()?;
     ensure!(
-        Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(python.path()).status()?.success()
+        Command::new("python3")
+            .args(["-m", "venv", "--without-pip"])
+            .arg(python.path())
+            .status()?
+            .success()
     );
-    let folders = [Path::new(BINARY).with_file_name(""), python.path().join("bin")];
-    let path =
-        std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&std::env::var("PATH")?)))?;
+    let folders = [
+        Path::new(BINARY).with_file_name(""),
+        python.path().join("bin"),
+    ];
+    let path = std::env::join_paths(
+        folders
+            .into_iter()
+            .chain(std::env::split_paths(&std::env::var("PATH")?)),
+    )?;
     println!(
         "{:12} {:>7} {:>9} {:>9} {:>6} {:>7} {:>9}",
         "row", "size", "ours", "floor", "ratio", "target", "peak"
     );
-    for row in ROWS.iter().filter(|row| chosen.is_empty() || chosen.iter().any(|name| name == row.name)) {
+    for row in ROWS
+        .iter()
+        .filter(|row| chosen.is_empty() || chosen.iter().any(|name| name == row.name))
+    {
         for &size in row.sizes {
             measure(row, size, &path)?;
         }
@@ -116,9 +132,12 @@ fn main() -> Result<()> {
 fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
     let folder = tempfile::tempdir()?;
     fs::create_dir(folder.path().join("lab"))?;
-    for (name, text) in
-        [("handout", HANDOUT), ("answers", ANSWERS), ("tower.py", GAME), ("lab/tower.py", GAME)]
-    {
+    for (name, text) in [
+        ("handout", HANDOUT),
+        ("answers", ANSWERS),
+        ("tower.py", GAME),
+        ("lab/tower.py", GAME),
+    ] {
         fs::write(folder.path().join(name), text)?;
     }
     let time = |script: &str| -> Result<f64> {
@@ -130,17 +149,27 @@ fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
             .env_remove("PYTHONUNBUFFERED");
         let started = Instant::now();
         ensure!(
-            shell.current_dir(folder.path()).stdout(Stdio::null()).status()?.success(),
+            shell
+                .current_dir(folder.path())
+                .stdout(Stdio::null())
+                .status()?
+                .success(),
             "`{script}` failed"
         );
         Ok(started.elapsed().as_secs_f64())
     };
     time(row.prepare)?;
-    let first = time(&row.work.replacen("hanoi", "env time -f %M -o peak hanoi", 1))?;
-    let peak_kib: f64 = fs::read_to_string(folder.path().join("peak"))?.trim().parse()?;
+    let first = time(
+        &row.work
+            .replacen("hanoi", "env time -f %M -o peak hanoi", 1),
+    )?;
+    let peak_kib: f64 = fs::read_to_string(folder.path().join("peak"))?
+        .trim()
+        .parse()?;
     let rounds = ((10.0 / first) as usize).clamp(1, 11) | 1;
-    let mut pairs =
-        (0..rounds).map(|_| Ok((time(row.work)?, time(row.floor)?))).collect::<Result<Vec<_>>>()?;
+    let mut pairs = (0..rounds)
+        .map(|_| Ok((time(row.work)?, time(row.floor)?)))
+        .collect::<Result<Vec<_>>>()?;
     pairs.sort_by(|one, other| (one.0 / one.1).total_cmp(&(other.0 / other.1)));
     let (ours, floor) = pairs[rounds / 2];
     println!(

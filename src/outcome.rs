@@ -96,7 +96,11 @@ pub(crate) enum Visibility {
 }
 
 impl Outcome {
-    pub(crate) fn new(name: impl Into<String>, status: Status, message: impl Into<String>) -> Outcome {
+    pub(crate) fn new(
+        name: impl Into<String>,
+        status: Status,
+        message: impl Into<String>,
+    ) -> Outcome {
         Outcome {
             name: name.into(),
             status,
@@ -115,7 +119,10 @@ impl Outcome {
 /// The points earned and the points possible.
 pub(crate) fn score(outcomes: &[Outcome]) -> (Points, Points) {
     let marks = || outcomes.iter().filter_map(|outcome| outcome.marks);
-    (marks().map(|marks| marks.score).sum(), marks().map(|marks| marks.max_score).sum())
+    (
+        marks().map(|marks| marks.score).sum(),
+        marks().map(|marks| marks.max_score).sum(),
+    )
 }
 
 /// Points, kept in hundredths so that sums are exact.

@@ -12,8 +12,20 @@ pub struct Check {
     pub hint: &'static str,
 }
 
-const fn check(name: &'static str, kind: Kind, points: u64, rule: &'static str, hint: &'static str) -> Check {
-    Check { name, kind, points: Points::whole(points), rule, hint }
+const fn check(
+    name: &'static str,
+    kind: Kind,
+    points: u64,
+    rule: &'static str,
+    hint: &'static str,
+) -> Check {
+    Check {
+        name,
+        kind,
+        points: Points::whole(points),
+        rule,
+        hint,
+    }
 }
 
 pub fn checks(lab: Lab) -> &'static [Check] {

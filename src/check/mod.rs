@@ -50,41 +50,59 @@ struct Findings {
 /// An `Err` means that the program could not be judged, and must not be given a score.
 pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outcome>> {
     let is_python = launcher.is_python();
-    let checks: Vec<_> =
-        rubric.checks(lab).filter(|(check, ..)| is_python || check.kind != Kind::Code).collect();
+    let checks: Vec<_> = rubric
+        .checks(lab)
+        .filter(|(check, ..)| is_python || check.kind != Kind::Code)
+        .collect();
     ensure!(
         !checks.is_empty() || rubric.transcripts_for(lab).next().is_some(),
         "the rubric gives no points for this {}",
         lab.name()
     );
     let wanted = |name: &str| checks.iter().any(|(check, ..)| check.name == name);
-    let Findings { mut found, disks, vertical, guessed } = match lab {
+    let Findings {
+        mut found,
+        disks,
+        vertical,
+        guessed,
+    } = match lab {
         Lab::Game => game::examine(launcher, &wanted)?,
         Lab::Solver => solver::examine(launcher, &wanted)?,
     };
     let not_started = match &found["starts"] {
-        Found::Broken(cause, _) if !wanted("starts") => Some(format!("the program does not start: {cause}")),
+        Found::Broken(cause, _) if !wanted("starts") => {
+            Some(format!("the program does not start: {cause}"))
+        }
         Found::Broken(..) => Some("the program does not start".to_owned()),
         _ => None,
     };
     if not_started.is_none() {
-        let contracts =
-            checks.iter().filter(|(check, ..)| check.kind == Kind::Code).map(|(check, ..)| check.name);
+        let contracts = checks
+            .iter()
+            .filter(|(check, ..)| check.kind == Kind::Code)
+            .map(|(check, ..)| check.name);
         found.extend(probe::examine(launcher, lab, disks, contracts.collect())?);
     }
     let mut outcomes = Vec::new();
     for (check, points, visibility) in checks {
         let untested = || Found::Untestable(not_started.clone().unwrap_or_default());
         let outcome = match found.get(check.name).cloned().unwrap_or_else(untested) {
-            Found::Holds(remark) if remark.is_empty() => Outcome::new(check.name, Status::Passed, check.rule),
-            Found::Holds(remark) => {
-                Outcome::new(check.name, Status::Passed, format!("{} ({remark})", check.rule))
+            Found::Holds(remark) if remark.is_empty() => {
+                Outcome::new(check.name, Status::Passed, check.rule)
             }
+            Found::Holds(remark) => Outcome::new(
+                check.name,
+                Status::Passed,
+                format!("{} ({remark})", check.rule),
+            ),
             Found::Untestable(reason) => Outcome::new(check.name, Status::Skipped, reason),
             Found::Broken(cause, mut evidence) => {
                 let holds = |name: &str| found.get(name).is_some_and(Found::holds);
                 evidence.hint = Some(hints::hint(check, &cause, holds));
-                Outcome { evidence: *evidence, ..Outcome::new(check.name, Status::Failed, cause) }
+                Outcome {
+                    evidence: *evidence,
+                    ..Outcome::new(check.name, Status::Failed, cause)
+                }
             }
         };
         outcomes.push(marked(outcome, check.kind, points, visibility));
@@ -95,9 +113,17 @@ pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outco
             Some(reason) => Outcome::new(entry.name(), Status::Skipped, reason),
             None => entry.replay(&subject, vertical)?,
         };
-        outcomes.push(marked(outcome, Kind::Format, entry.points, entry.visibility));
+        outcomes.push(marked(
+            outcome,
+            Kind::Format,
+            entry.points,
+            entry.visibility,
+        ));
     }
-    outcomes[0].evidence.notes.extend(guessed.then(|| GUESSED_NOTE.into()));
+    outcomes[0]
+        .evidence
+        .notes
+        .extend(guessed.then(|| GUESSED_NOTE.into()));
     Ok(outcomes)
 }
 
@@ -107,6 +133,18 @@ fn marked(
     max_score: Points,
     visibility: crate::outcome::Visibility,
 ) -> Outcome {
-    let score = if outcome.status == Status::Passed { max_score } else { Points::ZERO };
-    Outcome { marks: Some(Marks { kind, score, max_score, visibility }), ..outcome }
+    let score = if outcome.status == Status::Passed {
+        max_score
+    } else {
+        Points::ZERO
+    };
+    Outcome {
+        marks: Some(Marks {
+            kind,
+            score,
+            max_score,
+            visibility,
+        }),
+        ..outcome
+    }
 }

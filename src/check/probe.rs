@@ -56,8 +56,10 @@ pub(super) fn examine(
         );
         running.type_line(&request.to_string())?;
         reply = running.reply()?;
-        let answers =
-            reply.output.lines().filter_map(|line| serde_json::from_str(line.split_once(&token)?.1).ok());
+        let answers = reply
+            .output
+            .lines()
+            .filter_map(|line| serde_json::from_str(line.split_once(&token)?.1).ok());
         found.extend(pending.iter().copied().zip(answers.map(Answer::found)));
         if let Some(&name) = names.get(found.len()) {
             let cause = match reply.stop {
@@ -65,7 +67,10 @@ pub(super) fn examine(
                 Stop::Waiting => "read the terminal without input() or sys.stdin".into(),
                 _ => "ended the whole process".into(),
             };
-            found.push((name, Found::Broken(format!("called alone, it {cause}"), Box::default())));
+            found.push((
+                name,
+                Found::Broken(format!("called alone, it {cause}"), Box::default()),
+            ));
         }
     }
     Ok(found)
@@ -73,11 +78,16 @@ pub(super) fn examine(
 
 /// Some positions, each with the two ways in which `print_towers` may show it.
 fn boards(disks: u32) -> Vec<serde_json::Value> {
-    let Ok(start) = Position::new(disks) else { return Vec::new() };
-    let on_the_way = start.solution(Tower::C).take(5).scan(start, |position, step| {
-        *position = position.after(step);
-        Some(*position)
-    });
+    let Ok(start) = Position::new(disks) else {
+        return Vec::new();
+    };
+    let on_the_way = start
+        .solution(Tower::C)
+        .take(5)
+        .scan(start, |position, step| {
+            *position = position.after(step);
+            Some(*position)
+        });
     let board = |position: Position| {
         let printed = [false, true].map(|vertical| {
             let mut out = String::new();
@@ -97,10 +107,16 @@ fn boards(disks: u32) -> Vec<serde_json::Value> {
 impl Answer {
     fn found(self) -> Found {
         let shown = |lines: Vec<String>| lines.iter().map(|line| excerpt(line)).collect();
-        let evidence =
-            Evidence { expected: shown(self.expected), printed: shown(self.printed), ..Evidence::default() };
+        let evidence = Evidence {
+            expected: shown(self.expected),
+            printed: shown(self.printed),
+            ..Evidence::default()
+        };
         self.problem.map_or(Found::HOLDS, |problem| {
-            Found::Broken(crate::text::visible(&problem).into_owned(), Box::new(evidence))
+            Found::Broken(
+                crate::text::visible(&problem).into_owned(),
+                Box::new(evidence),
+            )
         })
     }
 }

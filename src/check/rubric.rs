@@ -86,13 +86,23 @@ type Flaw = (Range<usize>, String);
 
 impl Rubric {
     pub fn load(path: Option<&Path>) -> Result<Rubric> {
-        let Some(path) = path else { return Ok(Rubric::default()) };
-        let bytes =
-            files::read(path, files::MIB).with_context(|| format!("cannot read {}", path.display()))?;
+        let Some(path) = path else {
+            return Ok(Rubric::default());
+        };
+        let bytes = files::read(path, files::MIB)
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let text = text::decode(&bytes);
         Rubric::parse(&text, files::folder_of(path)).map_err(|(span, message)| {
-            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            anyhow!("{}, line {line}: {}", path.display(), message.trim().replace('\n', "; "))
+            let line = 1 + text
+                .bytes()
+                .take(span.start)
+                .filter(|&byte| byte == b'\n')
+                .count();
+            anyhow!(
+                "{}, line {line}: {}",
+                path.display(),
+                message.trim().replace('\n', "; ")
+            )
         })
     }
 
@@ -100,11 +110,21 @@ impl Rubric {
         let written: Written = toml::from_str(text)
             .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
         for (lab, table) in [(Lab::Game, &written.game), (Lab::Solver, &written.solver)] {
-            let names: Vec<_> = catalogue::checks(lab).iter().map(|check| check.name).collect();
-            if let Some(key) = table.keys().find(|key| !names.contains(&key.get_ref().as_str())) {
+            let names: Vec<_> = catalogue::checks(lab)
+                .iter()
+                .map(|check| check.name)
+                .collect();
+            if let Some(key) = table
+                .keys()
+                .find(|key| !names.contains(&key.get_ref().as_str()))
+            {
                 return Err((
                     key.span(),
-                    format!("unknown check `{key}`; the {} has {}", lab.name(), names.join(", ")),
+                    format!(
+                        "unknown check `{key}`; the {} has {}",
+                        lab.name(),
+                        names.join(", ")
+                    ),
                 ));
             }
         }
@@ -134,12 +154,17 @@ impl Rubric {
 
     /// The lab that the rubric names, or that its file's name implies.
     pub fn named_lab(&self) -> Option<Lab> {
-        self.lab.or_else(|| Lab::of_file(Path::new(self.file.as_ref()?)))
+        self.lab
+            .or_else(|| Lab::of_file(Path::new(self.file.as_ref()?)))
     }
 
     /// The checks that carry points, in order.
     pub fn checks(&self, lab: Lab) -> impl Iterator<Item = (&'static Check, Points, Visibility)> {
-        let table = if lab == Lab::Game { &self.game } else { &self.solver };
+        let table = if lab == Lab::Game {
+            &self.game
+        } else {
+            &self.solver
+        };
         catalogue::checks(lab).iter().filter_map(move |check| {
             let entry = table.get(check.name).copied().unwrap_or_default();
             let points = entry.points.unwrap_or(check.points);
@@ -148,18 +173,31 @@ impl Rubric {
     }
 
     pub fn transcripts_for(&self, lab: Lab) -> impl Iterator<Item = &ScoredTranscript> {
-        self.transcripts.iter().filter(move |entry| entry.points > Points::ZERO && entry.labs.contains(&lab))
+        self.transcripts
+            .iter()
+            .filter(move |entry| entry.points > Points::ZERO && entry.labs.contains(&lab))
     }
 
     /// The name and points of everything that is scored.
     pub fn columns(&self, lab: Lab) -> Vec<(String, Points)> {
-        let transcripts = self.transcripts_for(lab).map(|entry| (entry.name(), entry.points));
-        self.checks(lab).map(|(check, points, _)| (check.name.into(), points)).chain(transcripts).collect()
+        let transcripts = self
+            .transcripts_for(lab)
+            .map(|entry| (entry.name(), entry.points));
+        self.checks(lab)
+            .map(|(check, points, _)| (check.name.into(), points))
+            .chain(transcripts)
+            .collect()
     }
 
     /// The default rubric, written out with comments.
     pub fn template() -> String {
-        let Limits { cpu, memory_mib, processes, file_mib, output_mib } = Limits::default();
+        let Limits {
+            cpu,
+            memory_mib,
+            processes,
+            file_mib,
+            output_mib,
+        } = Limits::default();
         let mut text = format!(
             r#"# Use with `hanoi check --rubric` or `hanoi grade --rubric`.
 # These are the defaults, so any line may be left out.
@@ -226,19 +264,32 @@ impl WrittenTranscript {
         let text = text::decode(&bytes).into_owned();
         let transcript::Transcript { runs, strays } = transcript::read(&text);
         if let Some(stray) = strays.first() {
-            return Err(flaw(format!("{} at its line {} lies outside every run", stray.what, stray.line)));
+            return Err(flaw(format!(
+                "{} at its line {} lies outside every run",
+                stray.what, stray.line
+            )));
         }
         let mut labs = Vec::new();
         for run in &runs {
             match &run.call {
-                Call::Unusable(reason) => return Err(flaw(format!("at its line {}, {reason}", run.line))),
+                Call::Unusable(reason) => {
+                    return Err(flaw(format!("at its line {}, {reason}", run.line)));
+                }
                 call => labs.extend(call.lab().filter(|_| !run.command.needs_engine())),
             }
         }
         if labs.is_empty() {
-            return Err(flaw("it holds no run that a student's program can be given".into()));
+            return Err(flaw(
+                "it holds no run that a student's program can be given".into(),
+            ));
         }
-        Ok(ScoredTranscript { path, text, points: self.points, visibility: self.visibility, labs })
+        Ok(ScoredTranscript {
+            path,
+            text,
+            points: self.points,
+            visibility: self.visibility,
+            labs,
+        })
     }
 }
 

@@ -49,30 +49,52 @@ pub fn run(args: &Args) -> Result<Exit> {
     let rubric = load_rubric(args.rubric.as_deref())?;
     let (bundle, lab, private) = if args.program.is_dir() {
         match search(args, &rubric)? {
-            Ok((bundle, lab)) => {
-                (bundle, lab, Some(args.rubric.iter().map(|path| files::folder_of(path).into()).collect()))
-            }
+            Ok((bundle, lab)) => (
+                bundle,
+                lab,
+                Some(
+                    args.rubric
+                        .iter()
+                        .map(|path| files::folder_of(path).into())
+                        .collect(),
+                ),
+            ),
             Err(reason) if args.format == Format::Gradescope => {
-                console::print(&report::json::gradescope(&format!("Not graded: {reason}."), &[]))?;
+                console::print(&report::json::gradescope(
+                    &format!("Not graded: {reason}."),
+                    &[],
+                ))?;
                 return Ok(Exit::AtFault);
             }
             Err(reason) => bail!("{}: {reason}", args.program.display()),
         }
     } else {
-        let is_scored =
-            |path: &Path| rubric.transcripts.iter().any(|entry| entry.path.file_name() == path.file_name());
+        let is_scored = |path: &Path| {
+            rubric
+                .transcripts
+                .iter()
+                .any(|entry| entry.path.file_name() == path.file_name())
+        };
         let bundle = Bundle::of_path(&args.program, is_scored)?;
-        let lab = args.lab.or(rubric.named_lab()).or(Lab::of_file(&args.program));
+        let lab = args
+            .lab
+            .or(rubric.named_lab())
+            .or(Lab::of_file(&args.program));
         (
             bundle,
             lab.context("only tower.* and hanoi.* name their lab; say --lab game or --lab solver")?,
             None,
         )
     };
-    let launcher = args.running.runner(rubric.limits, private)?.launcher(bundle)?;
-    let outcomes = console::explain_delay(&args.program.to_string_lossy(), &ProgressBar::hidden(), || {
-        check::check(&launcher, lab, &rubric)
-    })?;
+    let launcher = args
+        .running
+        .runner(rubric.limits, private)?
+        .launcher(bundle)?;
+    let outcomes = console::explain_delay(
+        &args.program.to_string_lossy(),
+        &ProgressBar::hidden(),
+        || check::check(&launcher, lab, &rubric),
+    )?;
     if let Some(folder) = &args.save {
         save(folder, &outcomes)?;
     }
@@ -86,7 +108,11 @@ pub fn run(args: &Args) -> Result<Exit> {
             &outcomes,
         ),
     })?;
-    Ok(if score == most { Exit::Fine } else { Exit::AtFault })
+    Ok(if score == most {
+        Exit::Fine
+    } else {
+        Exit::AtFault
+    })
 }
 
 /// The program in a student's folder, or why there is none to check.
@@ -95,34 +121,54 @@ fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Lab), String>>
     let any_language = args.running.run.is_some();
     let lab = match args.lab.or(rubric.named_lab()) {
         Some(lab) => lab,
-        None if rubric.file.is_some() => bail!("the rubric's `file` does not name a lab; add `lab` to it"),
+        None if rubric.file.is_some() => {
+            bail!("the rubric's `file` does not name a lab; add `lab` to it")
+        }
         None => match grade::lab_of([&submission].into_iter(), any_language) {
             Ok(Some(lab)) => lab,
             Ok(None) => return Ok(Err("no tower.py or hanoi.py was found".into())),
             Err(_) => {
-                return Ok(Err("there are programs for both labs, and the rubric names neither".into()));
+                return Ok(Err(
+                    "there are programs for both labs, and the rubric names neither".into(),
+                ));
             }
         },
     };
-    Ok(match submission.search(Wanted { lab, file: rubric.file.as_deref(), any_language }) {
-        Ok(Search::Found(bundle, _)) => Ok((bundle, lab)),
-        Ok(Search::Missing(reason) | Search::Ambiguous(reason)) => Err(reason),
-        Err(error) => Err(format!("{error:#}")),
-    })
+    Ok(
+        match submission.search(Wanted {
+            lab,
+            file: rubric.file.as_deref(),
+            any_language,
+        }) {
+            Ok(Search::Found(bundle, _)) => Ok((bundle, lab)),
+            Ok(Search::Missing(reason) | Search::Ambiguous(reason)) => Err(reason),
+            Err(error) => Err(format!("{error:#}")),
+        },
+    )
 }
 
 fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
     let mut saved = 0;
-    for outcome in outcomes.iter().filter(|outcome| outcome.status == Status::Failed) {
+    for outcome in outcomes
+        .iter()
+        .filter(|outcome| outcome.status == Status::Failed)
+    {
         if let Some(session) = &outcome.evidence.transcript {
             let text = format!(
                 "# What the lab prints for the input that fails the {} check.\n{session}",
                 outcome.name
             );
-            files::replace(&folder.join(format!("{}.txt", outcome.name)), text.as_bytes())?;
+            files::replace(
+                &folder.join(format!("{}.txt", outcome.name)),
+                text.as_bytes(),
+            )?;
             saved += 1;
         }
     }
-    console::note(format_args!("saved {} in {}", count(saved, "transcript"), folder.display()));
+    console::note(format_args!(
+        "saved {} in {}",
+        count(saved, "transcript"),
+        folder.display()
+    ));
     Ok(())
 }

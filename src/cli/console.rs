@@ -16,7 +16,8 @@ use crate::report::text::Palette;
 use crate::text::visible;
 
 pub fn note(message: impl Display) {
-    let _ = io::stderr().write_all(format!("hanoi: {}\n", visible(&message.to_string())).as_bytes());
+    let _ =
+        io::stderr().write_all(format!("hanoi: {}\n", visible(&message.to_string())).as_bytes());
 }
 
 /// Prints a report. A closed pipe is no error, and must not hide the verdict in the exit status.
@@ -34,7 +35,8 @@ pub fn unbuffered_stdout() -> io::Result<File> {
 
 pub fn palette() -> Palette {
     Palette(
-        io::IsTerminal::is_terminal(&io::stdout()) && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+        io::IsTerminal::is_terminal(&io::stdout())
+            && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
     )
 }
 
@@ -46,7 +48,9 @@ pub fn explain_delay<T>(name: &str, bar: &ProgressBar, work: impl FnOnce() -> T)
         scope.spawn(move || {
             if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                 bar.suspend(|| {
-                    note(format_args!("still checking {name}; a program that sleeps takes minutes"))
+                    note(format_args!(
+                        "still checking {name}; a program that sleeps takes minutes"
+                    ))
                 });
             }
         });
@@ -56,8 +60,11 @@ pub fn explain_delay<T>(name: &str, bar: &ProgressBar, work: impl FnOnce() -> T)
 
 /// A bar on standard error, which is drawn only on a terminal.
 pub fn progress(total: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left").expect("a valid template");
-    let bar = ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let style =
+        ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left").expect("a valid template");
+    let bar = ProgressBar::new(total as u64)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     // The first job may take long, so draw it now.
     bar.tick();
     bar

@@ -48,10 +48,14 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
     let rubric = load_rubric(args.rubric.as_deref())?;
-    let gradebook =
-        args.gradebook.as_deref().map(|path| Gradebook::load(path, args.column.as_deref())).transpose()?;
+    let gradebook = args
+        .gradebook
+        .as_deref()
+        .map(|path| Gradebook::load(path, args.column.as_deref()))
+        .transpose()?;
     protect_inputs(args)?;
-    let (enrolled, notes) = grade::enrol(&args.submissions, args.out.canonicalize().ok().as_deref())?;
+    let (enrolled, notes) =
+        grade::enrol(&args.submissions, args.out.canonicalize().ok().as_deref())?;
     notes.into_iter().for_each(console::note);
     let any_language = args.running.run.is_some();
     let lab = match args.lab.or(rubric.named_lab()) {
@@ -59,9 +63,18 @@ pub fn run(args: &Args) -> Result<Exit> {
         None => grade::lab_of(enrolled.iter().map(Enrolled::submission), any_language)?
             .context("no submission has a tower.* or hanoi.* program; give the lab with --lab, and any other name as the rubric's `file`")?,
     };
-    let checks: Vec<_> = rubric.columns(lab).into_iter().map(|(name, _)| name).collect();
-    ensure!(!checks.is_empty(), "the rubric gives no points for the {}", lab.name());
-    fs::create_dir_all(&args.out).with_context(|| format!("cannot create {}", args.out.display()))?;
+    let checks: Vec<_> = rubric
+        .columns(lab)
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
+    ensure!(
+        !checks.is_empty(),
+        "the rubric gives no points for the {}",
+        lab.name()
+    );
+    fs::create_dir_all(&args.out)
+        .with_context(|| format!("cannot create {}", args.out.display()))?;
     let private = [&args.submissions, &args.out]
         .into_iter()
         .chain(&args.gradebook)
@@ -70,12 +83,22 @@ pub fn run(args: &Args) -> Result<Exit> {
         .collect();
     let runner = args.running.runner(rubric.limits, Some(private))?;
 
-    let wanted = Wanted { lab, file: rubric.file.as_deref(), any_language };
+    let wanted = Wanted {
+        lab,
+        file: rubric.file.as_deref(),
+        any_language,
+    };
     let progress = console::progress(enrolled.len());
     let graded = enrolled.par_iter().with_max_len(1).map(|student| {
-        console::explain_delay(student.name(), &progress, || student.grade(wanted, &rubric, &runner))
+        console::explain_delay(student.name(), &progress, || {
+            student.grade(wanted, &rubric, &runner)
+        })
     });
-    let class = Class { lab, checks, students: graded.inspect(|_| progress.inc(1)).collect() };
+    let class = Class {
+        lab,
+        checks,
+        students: graded.inspect(|_| progress.inc(1)).collect(),
+    };
     drop(progress);
     if class.students.iter().all(|student| student.score.is_none()) {
         runner.missing_command().map_or(Ok(()), Err)?;
@@ -86,22 +109,36 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(gradebook) = gradebook {
         let (filled, notes) = gradebook.fill(&class.students);
         files::replace(&args.out.join(GRADEBOOK_FILE), &filled)?;
-        notes.into_iter().for_each(|note| console::note(format_args!("gradebook: {note}")));
+        notes
+            .into_iter()
+            .for_each(|note| console::note(format_args!("gradebook: {note}")));
     } else if args.out.join(GRADEBOOK_FILE).exists() {
-        console::note(format_args!("{GRADEBOOK_FILE} is from an earlier run; --gradebook fills it again"));
+        console::note(format_args!(
+            "{GRADEBOOK_FILE} is from an earlier run; --gradebook fills it again"
+        ));
     }
-    summary += &format!("Open {}\n", visible(&args.out.join("report.html").to_string_lossy()));
+    summary += &format!(
+        "Open {}\n",
+        visible(&args.out.join("report.html").to_string_lossy())
+    );
     console::print(&summary)?;
     Ok(Exit::Fine)
 }
 
 fn protect_inputs(args: &Args) -> Result<()> {
     let is_same = |one: &Path, other: &Path| {
-        one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+        one.canonicalize()
+            .is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
     };
-    ensure!(!is_same(&args.out, &args.submissions), "--out must not be the submissions themselves");
-    let would_replace =
-        |path: &PathBuf| [GRADEBOOK_FILE, GRADES_FILE].iter().any(|name| is_same(path, &args.out.join(name)));
+    ensure!(
+        !is_same(&args.out, &args.submissions),
+        "--out must not be the submissions themselves"
+    );
+    let would_replace = |path: &PathBuf| {
+        [GRADEBOOK_FILE, GRADES_FILE]
+            .iter()
+            .any(|name| is_same(path, &args.out.join(name)))
+    };
     ensure!(
         !args.gradebook.as_ref().is_some_and(would_replace),
         "the gradebook would be overwritten; move it, or choose another --out"
@@ -113,16 +150,29 @@ fn write_results(out: &Path, class: &Class) -> Result<()> {
     let feedback = out.join("feedback");
     let outdated = earlier_feedback(&out.join(RESULTS_FILE));
     let write = |student: &grade::Student| {
-        files::replace(&feedback.join(&student.feedback), report::class::feedback(student).as_bytes())
+        files::replace(
+            &feedback.join(&student.feedback),
+            report::class::feedback(student).as_bytes(),
+        )
     };
     class.students.par_iter().try_for_each(write)?;
-    for name in outdated.iter().filter(|name| class.students.iter().all(|student| student.feedback != **name))
-    {
+    for name in outdated.iter().filter(|name| {
+        class
+            .students
+            .iter()
+            .all(|student| student.feedback != **name)
+    }) {
         let _ = fs::remove_file(feedback.join(name));
     }
     files::replace(&out.join(GRADES_FILE), &report::class::grades_csv(class)?)?;
-    files::replace(&out.join("report.html"), report::html::render(class)?.as_bytes())?;
-    files::replace(&out.join(RESULTS_FILE), report::json::versioned(class).as_bytes())
+    files::replace(
+        &out.join("report.html"),
+        report::html::render(class)?.as_bytes(),
+    )?;
+    files::replace(
+        &out.join(RESULTS_FILE),
+        report::json::versioned(class).as_bytes(),
+    )
 }
 
 /// The feedback files that an earlier run wrote. Left there, they could be handed back by mistake.
@@ -135,6 +185,12 @@ fn earlier_feedback(results: &Path) -> Vec<String> {
     struct Student {
         feedback: String,
     }
-    let earlier: Earlier = serde_json::from_slice(&fs::read(results).unwrap_or_default()).unwrap_or_default();
-    earlier.students.into_iter().map(|student| student.feedback).filter(|name| !name.contains('/')).collect()
+    let earlier: Earlier =
+        serde_json::from_slice(&fs::read(results).unwrap_or_default()).unwrap_or_default();
+    earlier
+        .students
+        .into_iter()
+        .map(|student| student.feedback)
+        .filter(|name| !name.contains('/'))
+        .collect()
 }

@@ -44,26 +44,38 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let rubric = Rubric::template();
-    let transcripts =
-        TRANSCRIPTS.iter().map(|&(name, text)| (args.dir.join(TRANSCRIPT_FOLDER).join(name), text));
+    let transcripts = TRANSCRIPTS
+        .iter()
+        .map(|&(name, text)| (args.dir.join(TRANSCRIPT_FOLDER).join(name), text));
     let create = |path: PathBuf, bytes: &[u8]| {
         let is_new = files::create(&path, bytes)?;
         let path = path.strip_prefix(".").unwrap_or(&path).to_string_lossy();
-        console::print(&format!("{} {}\n", if is_new { "wrote" } else { "kept " }, visible(&path)))
-            .map(|()| is_new)
+        console::print(&format!(
+            "{} {}\n",
+            if is_new { "wrote" } else { "kept " },
+            visible(&path)
+        ))
+        .map(|()| is_new)
     };
     for (path, text) in transcripts.chain([(args.dir.join(RUBRIC_FILE), rubric.as_str())]) {
         create(path, text.as_bytes())?;
     }
     if args.gradescope {
-        let (path, zip) = (args.dir.join("autograder.zip"), autograder::pack(&args.dir)?);
-        let is_current = create(path.clone(), &zip)? || std::fs::read(&path).is_ok_and(|old| old == zip);
+        let (path, zip) = (
+            args.dir.join("autograder.zip"),
+            autograder::pack(&args.dir)?,
+        );
+        let is_current =
+            create(path.clone(), &zip)? || std::fs::read(&path).is_ok_and(|old| old == zip);
         ensure!(
             is_current,
             "{} is out of date, and init overwrites nothing; delete it and run this again",
             path.display()
         );
-        if Rubric::load(Some(&args.dir.join(RUBRIC_FILE)))?.named_lab().is_none() {
+        if Rubric::load(Some(&args.dir.join(RUBRIC_FILE)))?
+            .named_lab()
+            .is_none()
+        {
             console::note(format_args!(
                 "{RUBRIC_FILE} names no `lab`, so this autograder gives marks for a program of either lab"
             ));

@@ -73,11 +73,17 @@ impl Exit {
 /// The `hanoi` binary's `main`. It is no part of the library's API.
 pub fn run_command_line() -> ExitCode {
     let mut args = std::env::args_os().skip(1);
-    if args.next().is_some_and(|first| first == supervisor::ARGUMENT) {
+    if args
+        .next()
+        .is_some_and(|first| first == supervisor::ARGUMENT)
+    {
         return supervisor::main(&args.next().unwrap_or_default().to_string_lossy());
     }
     let exit = run(Cli::parse().command).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return Exit::Fine;
         }
         console::note(format_args!("{error:#}"));

@@ -52,13 +52,23 @@ pub fn run(args: Args) -> Result<Exit> {
     let source = match path {
         Some(path) => {
             refuse_source_code(path)?;
-            let is_number = path.to_str().is_some_and(|name| name.parse::<u32>().is_ok());
-            let advice = if is_number { " (give the number of disks with -n)" } else { "" };
+            let is_number = path
+                .to_str()
+                .is_some_and(|name| name.parse::<u32>().is_ok());
+            let advice = if is_number {
+                " (give the number of disks with -n)"
+            } else {
+                ""
+            };
             File::open(path).with_context(|| format!("cannot read {}{advice}", path.display()))?
         }
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),
     };
-    let played = if args.summary { summarise(&args, source) } else { show(&args, source) };
+    let played = if args.summary {
+        summarise(&args, source)
+    } else {
+        show(&args, source)
+    };
     match path {
         Some(path) => played.with_context(|| path.display().to_string()),
         None => played,
@@ -116,19 +126,34 @@ impl Audience for Screen<'_> {
 
     fn refused(&mut self, line: usize, step: Move, reason: &dyn Display) -> Result<()> {
         self.note_first(line, format_args!("refused {step}: {reason}"))?;
-        Ok(self.out.borrow_mut().write_all(std::mem::take(&mut self.reply).as_bytes())?)
+        Ok(self
+            .out
+            .borrow_mut()
+            .write_all(std::mem::take(&mut self.reply).as_bytes())?)
     }
 
     fn note(&mut self, line: usize, note: &str) -> Result<()> {
-        if self.by_hand { Ok(()) } else { self.note_first(line, note) }
+        if self.by_hand {
+            Ok(())
+        } else {
+            self.note_first(line, note)
+        }
     }
 }
 
 fn show(args: &Args, source: File) -> Result<Exit> {
     let (by_hand, is_live) = (source.is_terminal(), !source.metadata()?.is_file());
     let kind = args.input.or(by_hand.then_some(Kind::Answers));
-    let out = RefCell::new(BufWriter::with_capacity(64 * 1024, console::unbuffered_stdout()?));
-    let mut screen = Screen { out: &out, echo: !args.no_echo && !by_hand, by_hand, reply: String::new() };
+    let out = RefCell::new(BufWriter::with_capacity(
+        64 * 1024,
+        console::unbuffered_stdout()?,
+    ));
+    let mut screen = Screen {
+        out: &out,
+        echo: !args.no_echo && !by_hand,
+        by_hand,
+        reply: String::new(),
+    };
     // Another program may wait for the first board before it writes anything.
     let shown_first = if is_live && args.file.is_none() && kind != Some(Kind::Transcript) {
         Some(args.options.setup()?)
@@ -150,11 +175,20 @@ fn show(args: &Args, source: File) -> Result<Exit> {
     let summary = script.play(&mut game, &mut screen)?.summary(&game);
     out.borrow_mut().flush()?;
     if !game.is_over() {
-        console::note(format_args!("the input ended before the game did: {}", summary.headline()));
+        console::note(format_args!(
+            "the input ended before the game did: {}",
+            summary.headline()
+        ));
         return Ok(Exit::AtFault);
     }
     // What follows the end is not ours to judge, even if it cannot be read.
-    if script.left_over(1, |line, note| console::note(format_args!("line {line}: {note}"))).unwrap_or(1) > 0 {
+    if script
+        .left_over(1, |line, note| {
+            console::note(format_args!("line {line}: {note}"))
+        })
+        .unwrap_or(1)
+        > 0
+    {
         console::note(format_args!(
             "line {}: the game is over, so the input left over is ignored",
             script.line()
@@ -195,13 +229,22 @@ struct Judgement {
 
 fn summarise(args: &Args, source: File) -> Result<Exit> {
     let by_hand = source.is_terminal();
-    let mut script = Script::open(source, args.input.or(by_hand.then_some(Kind::Answers)), by_hand)?;
+    let mut script = Script::open(
+        source,
+        args.input.or(by_hand.then_some(Kind::Answers)),
+        by_hand,
+    )?;
     let mut game = Game::new(args.options.or(script.options).setup()?);
     let mut refusals = Refusals::default();
     let summary = script.play(&mut game, &mut refusals)?.summary(&game);
-    let left_over =
-        script.left_over(u64::MAX, |line, note| console::note(format_args!("line {line}: {note}")))?;
-    let exit = if summary.won { Exit::Fine } else { Exit::AtFault };
+    let left_over = script.left_over(u64::MAX, |line, note| {
+        console::note(format_args!("line {line}: {note}"))
+    })?;
+    let exit = if summary.won {
+        Exit::Fine
+    } else {
+        Exit::AtFault
+    };
     console::print(&match args.format {
         Some(Format::Json) => report::json::versioned(Judgement { summary, left_over }),
         _ => report::text::summary(&summary, &refusals.0, left_over),

@@ -27,7 +27,10 @@ impl RunArgs {
         process::unenforced().for_each(console::note);
         Runner::new(
             self.run.as_deref(),
-            Limits { cpu: self.timeout.unwrap_or(limits.cpu), ..limits },
+            Limits {
+                cpu: self.timeout.unwrap_or(limits.cpu),
+                ..limits
+            },
             private,
         )
     }
@@ -36,8 +39,15 @@ impl RunArgs {
 /// Loads a rubric. A transcript in it may differ from the lab on purpose, so that earns only a warning.
 pub fn load_rubric(path: Option<&Path>) -> Result<Rubric> {
     let rubric = Rubric::load(path)?;
-    for run in rubric.transcripts.iter().filter_map(|entry| entry.departure()) {
-        console::note(format_args!("a correct program will fail the rubric's {}: {}", run.name, run.message));
+    for run in rubric
+        .transcripts
+        .iter()
+        .filter_map(|entry| entry.departure())
+    {
+        console::note(format_args!(
+            "a correct program will fail the rubric's {}: {}",
+            run.name, run.message
+        ));
     }
     Ok(rubric)
 }
@@ -67,10 +77,14 @@ impl Jobs {
     pub fn start(&self) -> Result<()> {
         const FILES_PER_JOB: u64 = 16;
         const MOST_JOBS: u64 = 256;
-        let wanted =
-            self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let room =
-            (getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / FILES_PER_JOB).clamp(1, MOST_JOBS);
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(wanted.min(room as usize)).build_global()?)
+        let wanted = self
+            .jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get);
+        let room = (getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / FILES_PER_JOB)
+            .clamp(1, MOST_JOBS);
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(wanted.min(room as usize))
+            .build_global()?)
     }
 }

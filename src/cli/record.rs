@@ -88,13 +88,24 @@ impl Audience for Tape {
 const TOO_LARGE: &str = "the session is larger than a transcript's limit of 256 MiB";
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let exists = || format!("{} exists, and record does not overwrite", args.file.display());
+    let exists = || {
+        format!(
+            "{} exists, and record does not overwrite",
+            args.file.display()
+        )
+    };
     ensure!(args.file.symlink_metadata().is_err(), exists());
     let (subject, command_line) = match &args.program {
         None => {
-            let named = args.args.first().is_some_and(|word| word == "play" || word == "solve");
+            let named = args
+                .args
+                .first()
+                .is_some_and(|word| word == "play" || word == "solve");
             let words = ["hanoi"].into_iter().chain((!named).then_some("play"));
-            (Subject::Engine, writer::command_line(words.chain(args.args.iter().map(String::as_str))))
+            (
+                Subject::Engine,
+                writer::command_line(words.chain(args.args.iter().map(String::as_str))),
+            )
         }
         Some(program) => {
             let launcher = args
@@ -109,7 +120,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         bail!("record takes `play` or `solve` after --")
     };
     ensure!(run.call.board_bytes() <= transcript::MAX_BYTES, TOO_LARGE);
-    let mut tape = Tape { text: command_line.clone(), by_hand: io::stdin().is_terminal() };
+    let mut tape = Tape {
+        text: command_line.clone(),
+        by_hand: io::stdin().is_terminal(),
+    };
     match (&subject, &run.call) {
         (Subject::Engine, Call::Game { setup, .. }) => {
             let mut game = Game::new(*setup);
@@ -118,26 +132,36 @@ pub fn run(args: &Args) -> Result<Exit> {
             Script::open(io::stdin(), kind, true)?.play(&mut game, &mut tape)?;
         }
         (Subject::Engine, _) => converse(&mut *subject.start(&run, 0)?, &mut tape)?,
-        (Subject::Program { launcher, .. }, call) => {
-            converse(&mut launcher.start(&args.args, call.board_bytes() as usize)?, &mut tape)?
-        }
+        (Subject::Program { launcher, .. }, call) => converse(
+            &mut launcher.start(&args.args, call.board_bytes() as usize)?,
+            &mut tape,
+        )?,
     }
     if !tape.text.ends_with('\n') {
         tape.printed("\n")?;
     }
     ensure!(files::create(&args.file, tape.text.as_bytes())?, exists());
     let name = args.file.to_string_lossy();
-    let outcomes = Verifier { subject: &subject, comparison: Comparison::Forgiving }
-        .verify(&name, &text::decode(tape.text.as_bytes()));
-    match outcomes.iter().find(|outcome| outcome.status != Status::Passed) {
+    let outcomes = Verifier {
+        subject: &subject,
+        comparison: Comparison::Forgiving,
+    }
+    .verify(&name, &text::decode(tape.text.as_bytes()));
+    match outcomes
+        .iter()
+        .find(|outcome| outcome.status != Status::Passed)
+    {
         None if outcomes.len() == 1 => {
             console::note(format_args!("saved {name}"));
             return Ok(Exit::Fine);
         }
-        None => console::note(format_args!("saved {name}, but it does not read back as one run")),
-        Some(fault) => {
-            console::note(format_args!("saved {name}, but it does not read back: {}", fault.message))
-        }
+        None => console::note(format_args!(
+            "saved {name}, but it does not read back as one run"
+        )),
+        Some(fault) => console::note(format_args!(
+            "saved {name}, but it does not read back: {}",
+            fault.message
+        )),
     }
     Ok(Exit::AtFault)
 }
@@ -145,9 +169,17 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn command_line_of(program: &Path, args: &[String]) -> String {
     let interpreter = process::interpreter(program);
     let name = program.to_string_lossy();
-    let name =
-        if interpreter.is_some() && !name.starts_with('-') { name } else { format!("./{name}").into() };
-    writer::command_line(interpreter.into_iter().chain([&*name]).chain(args.iter().map(String::as_str)))
+    let name = if interpreter.is_some() && !name.starts_with('-') {
+        name
+    } else {
+        format!("./{name}").into()
+    };
+    writer::command_line(
+        interpreter
+            .into_iter()
+            .chain([&*name])
+            .chain(args.iter().map(String::as_str)),
+    )
 }
 
 fn converse(program: &mut dyn Program, tape: &mut Tape) -> Result<()> {
@@ -159,7 +191,9 @@ fn converse(program: &mut dyn Program, tape: &mut Tape) -> Result<()> {
             Stop::More => {}
             Stop::Ended | Stop::Failed(_) => return Ok(()),
             Stop::Waiting => {
-                let Some(line) = input.next_line()? else { return Ok(()) };
+                let Some(line) = input.next_line()? else {
+                    return Ok(());
+                };
                 // Trailing spaces cannot be seen in a transcript, so a replay would not type them.
                 let line = line.trim_end_matches(text::SPACES);
                 program.type_line(line)?;

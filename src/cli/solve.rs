@@ -8,7 +8,9 @@ use crate::lab::solver::Printer;
 
 /// Solve the puzzle as the solver lab does, from peg 0 to peg 1
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hanoi solve 3 -v\n  hanoi solve --start '3/2/1' --to C --moves")]
+#[command(
+    after_help = "Examples:\n  hanoi solve 3 -v\n  hanoi solve --start '3/2/1' --to C --moves"
+)]
 pub struct Args {
     #[command(flatten)]
     options: SolveOptions,

@@ -54,18 +54,34 @@ pub fn run(args: &Args) -> Result<Exit> {
         None => Subject::Engine,
         Some(program) => {
             // A program that could read the transcripts could print them.
-            let answers: HashSet<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+            let answers: HashSet<_> = paths
+                .iter()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect();
             let bundle = Bundle::of_path(program, |path| {
-                path.canonicalize().is_ok_and(|path| answers.contains(&path))
+                path.canonicalize()
+                    .is_ok_and(|path| answers.contains(&path))
             })?;
-            Subject::program(args.running.runner(Limits::default(), None)?.launcher(bundle)?, None)
+            Subject::program(
+                args.running
+                    .runner(Limits::default(), None)?
+                    .launcher(bundle)?,
+                None,
+            )
         }
     };
     let verifier = Verifier {
         subject: &subject,
-        comparison: if args.exact { Comparison::Exact } else { Comparison::Forgiving },
+        comparison: if args.exact {
+            Comparison::Exact
+        } else {
+            Comparison::Forgiving
+        },
     };
-    let progress = args.program.is_some().then(|| console::progress(paths.len()));
+    let progress = args
+        .program
+        .is_some()
+        .then(|| console::progress(paths.len()));
     let verify = |path: &PathBuf| {
         let outcomes = verify_file(verifier, path, args.bless);
         progress.iter().for_each(|bar| bar.inc(1));
@@ -84,11 +100,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         Format::Json => report::json::runs(&outcomes),
         Format::Junit => report::junit::render("verify", &outcomes)?,
     })?;
-    if let Some(error) = outcomes.iter().find(|outcome| outcome.status == Status::Error) {
-        console::note(format_args!("not everything could be verified. {}: {}", error.name, error.message));
+    if let Some(error) = outcomes
+        .iter()
+        .find(|outcome| outcome.status == Status::Error)
+    {
+        console::note(format_args!(
+            "not everything could be verified. {}: {}",
+            error.name, error.message
+        ));
     }
     ensure!(
-        outcomes.iter().any(|outcome| outcome.status != Status::Skipped),
+        outcomes
+            .iter()
+            .any(|outcome| outcome.status != Status::Skipped),
         "every run was skipped, so nothing was verified"
     );
     Ok(Exit::of(&outcomes))
@@ -110,25 +134,43 @@ fn verify_file(verifier: Verifier, path: &Path, bless: bool) -> Result<Vec<Outco
 fn find_transcripts(roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for root in roots {
-        let advice = if root == "transcripts" { " (`hanoi init` writes a set)" } else { "" };
-        if !root.metadata().with_context(|| format!("cannot read {}{advice}", root.display()))?.is_dir() {
+        let advice = if root == "transcripts" {
+            " (`hanoi init` writes a set)"
+        } else {
+            ""
+        };
+        if !root
+            .metadata()
+            .with_context(|| format!("cannot read {}{advice}", root.display()))?
+            .is_dir()
+        {
             refuse_source_code(root)?;
             found.push(root.clone());
             continue;
         }
         let before = found.len();
-        let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+        let walk = WalkDir::new(root)
+            .min_depth(1)
+            .follow_links(true)
+            .into_iter();
         // Hidden files include the `._name.txt` that macOS leaves beside each file.
         for entry in walk.filter_entry(|entry| !entry.is_hidden()) {
             let entry = entry.with_context(|| format!("cannot search {}", root.display()))?;
             if entry.file_type().is_file()
-                && entry.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt"))
+                && entry
+                    .path()
+                    .extension()
+                    .is_some_and(|ending| ending.eq_ignore_ascii_case("txt"))
             {
                 found.push(entry.into_path());
             }
         }
         found[before..].sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
-        ensure!(found.len() > before, "{} holds no transcript (*.txt); {WHAT_A_RUN_IS}", root.display());
+        ensure!(
+            found.len() > before,
+            "{} holds no transcript (*.txt); {WHAT_A_RUN_IS}",
+            root.display()
+        );
     }
     if roots.len() > 1 {
         let mut seen = HashSet::new();

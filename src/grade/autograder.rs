@@ -18,8 +18,14 @@ pub const TRANSCRIPT_FOLDER: &str = "transcripts";
 
 const SCRIPTS: [(&str, &str); 3] = [
     ("setup.sh", include_str!("../../templates/setup.sh")),
-    ("run_autograder", include_str!("../../templates/run_autograder")),
-    ("hanoi-portable", include_str!("../../templates/hanoi-portable")),
+    (
+        "run_autograder",
+        include_str!("../../templates/run_autograder"),
+    ),
+    (
+        "hanoi-portable",
+        include_str!("../../templates/hanoi-portable"),
+    ),
 ];
 
 /// The zip for the rubric and transcripts in `folder`.
@@ -29,23 +35,35 @@ pub fn pack(folder: &Path) -> Result<Vec<u8>> {
         "Gradescope needs an x86-64 Linux binary, so run this on such a machine"
     );
     let mut files: BTreeMap<_, _> = c_libraries().into_iter().collect();
-    files.extend([("hanoi".into(), env::current_exe()?), (RUBRIC_FILE.into(), folder.join(RUBRIC_FILE))]);
+    files.extend([
+        ("hanoi".into(), env::current_exe()?),
+        (RUBRIC_FILE.into(), folder.join(RUBRIC_FILE)),
+    ]);
     for entry in WalkDir::new(folder.join(TRANSCRIPT_FOLDER)).follow_links(true) {
         let entry = entry?;
         if entry.file_type().is_file() {
-            files.insert(Path::new(TRANSCRIPT_FOLDER).join(entry.relative_path()), entry.into_path());
+            files.insert(
+                Path::new(TRANSCRIPT_FOLDER).join(entry.relative_path()),
+                entry.into_path(),
+            );
         }
     }
     for entry in Rubric::load(Some(&folder.join(RUBRIC_FILE)))?.transcripts {
-        let is_inside =
-            entry.path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let is_inside = entry
+            .path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         ensure!(
             is_inside,
             "{} is outside the rubric's folder, so it cannot go into the zip",
             entry.path.display()
         );
         files.insert(
-            entry.path.components().filter(|part| *part != Component::CurDir).collect(),
+            entry
+                .path
+                .components()
+                .filter(|part| *part != Component::CurDir)
+                .collect(),
             folder.join(&entry.path),
         );
     }
@@ -53,7 +71,11 @@ pub fn pack(folder: &Path) -> Result<Vec<u8>> {
     let mut add = |name: &str, bytes: &[u8]| -> Result<()> {
         zip.start_file(
             name,
-            SimpleFileOptions::default().unix_permissions(if is_executable(bytes) { 0o755 } else { 0o644 }),
+            SimpleFileOptions::default().unix_permissions(if is_executable(bytes) {
+                0o755
+            } else {
+                0o644
+            }),
         )?;
         Ok(zip.write_all(bytes)?)
     };
@@ -72,6 +94,9 @@ pub fn pack(folder: &Path) -> Result<Vec<u8>> {
 /// The loader and C libraries that we run with, for a container whose own are too old.
 fn c_libraries() -> Vec<(std::path::PathBuf, std::path::PathBuf)> {
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let found = regex!(r"(?m) (/.*/((?:ld-linux|libc\.|libm\.|libgcc_s\.)[^/\n]*))$").captures_iter(&maps);
-    found.map(|parts| (Path::new("lib").join(&parts[2]), parts[1].into())).collect()
+    let found =
+        regex!(r"(?m) (/.*/((?:ld-linux|libc\.|libm\.|libgcc_s\.)[^/\n]*))$").captures_iter(&maps);
+    found
+        .map(|parts| (Path::new("lib").join(&parts[2]), parts[1].into()))
+        .collect()
 }

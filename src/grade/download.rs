@@ -36,8 +36,15 @@ pub enum Source {
 /// What editors, tools and macOS leave among a student's files.
 fn is_clutter(name: &str) -> bool {
     name.starts_with('.')
-        || ["__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"]
-            .contains(&name)
+        || [
+            "__MACOSX",
+            "__pycache__",
+            "node_modules",
+            "site-packages",
+            "Thumbs.db",
+            "desktop.ini",
+        ]
+        .contains(&name)
 }
 
 /// The entries of a folder or zip in name order, less `excluded`, and notes on any that were left out.
@@ -45,10 +52,18 @@ pub fn list(root: &Path, excluded: Option<&Path>) -> Result<(Vec<Entry>, Vec<Str
     let cannot_read = || format!("cannot read {}", root.display());
     let real = root.canonicalize().with_context(cannot_read)?;
     if !real.is_dir() {
-        return list_zip(File::open(root).with_context(cannot_read)?, &[]).with_context(cannot_read);
+        return list_zip(File::open(root).with_context(cannot_read)?, &[])
+            .with_context(cannot_read);
     }
-    let names = |path: &Path| path.iter().map(|name| name.to_string_lossy().into_owned()).collect();
-    let walk = WalkDir::new(&real).min_depth(1).sort_by_file_name().into_iter();
+    let names = |path: &Path| {
+        path.iter()
+            .map(|name| name.to_string_lossy().into_owned())
+            .collect()
+    };
+    let walk = WalkDir::new(&real)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
     let mut entries = Vec::new();
     for found in walk.filter_entry(|entry| {
         !is_clutter(&entry.file_name().to_string_lossy()) && Some(entry.path()) != excluded
@@ -62,10 +77,18 @@ pub fn list(root: &Path, excluded: Option<&Path>) -> Result<(Vec<Entry>, Vec<Str
             Ok(entry) => (
                 names(entry.relative_path()),
                 0,
-                if entry.file_type().is_dir() { Source::Folder } else { Source::Link },
+                if entry.file_type().is_dir() {
+                    Source::Folder
+                } else {
+                    Source::Link
+                },
             ),
             Err(error) => {
-                match error.path().and_then(|path| path.strip_prefix(&real).ok()).filter(|path| *path != "") {
+                match error
+                    .path()
+                    .and_then(|path| path.strip_prefix(&real).ok())
+                    .filter(|path| *path != "")
+                {
                     Some(path) => (
                         names(path),
                         0,
@@ -82,7 +105,10 @@ pub fn list(root: &Path, excluded: Option<&Path>) -> Result<(Vec<Entry>, Vec<Str
 
 fn list_zip(file: File, folder: &[String]) -> Result<(Vec<Entry>, Vec<String>)> {
     let archive = ZipArchive::new(file).context("it is neither a folder nor a sound zip")?;
-    ensure!(archive.len() <= MOST_ENTRIES, "it has more than the limit of 100,000 entries");
+    ensure!(
+        archive.len() <= MOST_ENTRIES,
+        "it has more than the limit of 100,000 entries"
+    );
     let shared = Arc::new(Mutex::new(archive));
     let archive = shared.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut entries, mut notes, mut total) = (Vec::new(), Vec::new(), 0_u64);
@@ -91,7 +117,10 @@ fn list_zip(file: File, folder: &[String]) -> Result<(Vec<Entry>, Vec<String>)> 
         total = total.saturating_add(entry.size());
         ensure!(total <= MOST_UNPACKED_BYTES, TOO_LARGE);
         let name = entry.name()?;
-        let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let parts: Vec<_> = name
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
         if name.starts_with(['/', '\\']) || name.contains('\0') || parts.contains(&"..") {
             notes.push(format!(
                 "ignored the zip entry {}, which points outside the zip",
@@ -103,8 +132,16 @@ fn list_zip(file: File, folder: &[String]) -> Result<(Vec<Entry>, Vec<String>)> 
                 (_, true) => Source::Link,
                 _ => Source::Zip(shared.clone(), index),
             };
-            let path = folder.iter().cloned().chain(parts.into_iter().map(String::from)).collect();
-            entries.push(Entry { path, size: entry.size(), source });
+            let path = folder
+                .iter()
+                .cloned()
+                .chain(parts.into_iter().map(String::from))
+                .collect();
+            entries.push(Entry {
+                path,
+                size: entry.size(),
+                source,
+            });
         }
     }
     entries.sort_by(|one, other| one.path.cmp(&other.path));
@@ -122,7 +159,9 @@ impl Entry {
 
     pub fn has_extension(&self, extension: &str) -> bool {
         self.is_file()
-            && Path::new(self.name()).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+            && Path::new(self.name())
+                .extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
     }
 
     pub fn read(&self, limit: u64) -> io::Result<Vec<u8>> {
@@ -145,7 +184,10 @@ impl Entry {
                 let mut copy = tempfile::tempfile()?;
                 // An entry may hold more than it declares.
                 ensure!(
-                    io::copy(&mut archive.by_index(*index)?.take(self.size + 1), &mut copy)? <= self.size,
+                    io::copy(
+                        &mut archive.by_index(*index)?.take(self.size + 1),
+                        &mut copy
+                    )? <= self.size,
                     TOO_LARGE
                 );
                 copy.rewind()?;

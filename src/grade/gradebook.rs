@@ -30,8 +30,8 @@ pub struct Gradebook {
 
 impl Gradebook {
     pub fn load(path: &Path, column: Option<&str>) -> Result<Gradebook> {
-        let original =
-            files::read(path, 64 * MIB).with_context(|| format!("cannot read {}", path.display()))?;
+        let original = files::read(path, 64 * MIB)
+            .with_context(|| format!("cannot read {}", path.display()))?;
         Gradebook::parse(original, column).with_context(|| path.display().to_string())
     }
 
@@ -47,22 +47,38 @@ impl Gradebook {
             rows.drain(..header);
             Some((delimiter, rows, id_column))
         });
-        let Some((delimiter, rows, id_column)) = readings.max_by_key(|(_, rows, _)| rows[0].len()) else {
+        let Some((delimiter, rows, id_column)) = readings.max_by_key(|(_, rows, _)| rows[0].len())
+        else {
             bail!(
                 "this is neither a Canvas export, with an `ID` column, nor a Moodle worksheet, with an `Identifier` column"
             );
         };
         let grade_column = find_grade_column(&rows[0], column)?;
-        ensure!(grade_column != id_column, "--column names the column of ids");
-        Ok(Gradebook { original, bytes, delimiter, rows, id_column, grade_column })
+        ensure!(
+            grade_column != id_column,
+            "--column names the column of ids"
+        );
+        Ok(Gradebook {
+            original,
+            bytes,
+            delimiter,
+            rows,
+            id_column,
+            grade_column,
+        })
     }
 
     /// The filled file, and notes on all that could not be matched, was left as it was, or was replaced.
     pub fn fill(&self, students: &[Student]) -> (Vec<u8>, Vec<String>) {
-        let people: Vec<_> = self.rows[1..].iter().filter(|row| !self.id(row).is_empty()).collect();
+        let people: Vec<_> = self.rows[1..]
+            .iter()
+            .filter(|row| !self.id(row).is_empty())
+            .collect();
         let mut rows_by_key: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, row) in people.iter().enumerate() {
-            self.keys(row).into_iter().for_each(|key| rows_by_key.entry(key).or_default().push(index));
+            self.keys(row)
+                .into_iter()
+                .for_each(|key| rows_by_key.entry(key).or_default().push(index));
         }
         let mut notes = Vec::new();
         let moodle_cells: HashSet<_> = people
@@ -73,7 +89,10 @@ impl Gradebook {
         let mut claims: Vec<Vec<&Student>> = vec![Vec::new(); people.len()];
         for student in students {
             let name = name_key(&student.student);
-            let key = student.id.as_ref().map_or_else(|| name.clone(), |id| format!("#{id}"));
+            let key = student
+                .id
+                .as_ref()
+                .map_or_else(|| name.clone(), |id| format!("#{id}"));
             // Moodle names a group's folder with the group's id, which may be some stranger's too.
             let is_named_elsewhere = |row: &[Field]| {
                 student.id.is_some()
@@ -86,16 +105,21 @@ impl Gradebook {
                     student.student
                 )),
                 Some([index]) => claims[*index].push(student),
-                Some(_) => {
-                    notes.push(format!("unmatched: {} fits several rows of the gradebook", student.student))
-                }
-                None => notes.push(format!("unmatched: {} is not in the gradebook", student.student)),
+                Some(_) => notes.push(format!(
+                    "unmatched: {} fits several rows of the gradebook",
+                    student.student
+                )),
+                None => notes.push(format!(
+                    "unmatched: {} is not in the gradebook",
+                    student.student
+                )),
             }
         }
         let (mut filled, mut copied) = (Vec::new(), 0);
         for (row, claim) in people.into_iter().zip(claims) {
-            let mut note =
-                |what: &str| notes.push(format!("{what}: {} (id {})", self.name(row), self.id(row)));
+            let mut note = |what: &str| {
+                notes.push(format!("{what}: {} (id {})", self.name(row), self.id(row)))
+            };
             match self.grade_for(row, &claim) {
                 Err(reason) => note(&reason),
                 Ok((span, grade)) => {
@@ -113,27 +137,54 @@ impl Gradebook {
             filled = text::encode_like(&self.original, &String::from_utf8_lossy(&filled));
         }
         notes.extend(self.scale_warning(students));
-        ([&self.original[..text::bom_length(&self.original)], &filled].concat(), notes)
+        (
+            [&self.original[..text::bom_length(&self.original)], &filled].concat(),
+            notes,
+        )
     }
 
-    fn grade_for(&self, row: &[Field], claim: &[&Student]) -> Result<(Range<usize>, String), String> {
+    fn grade_for(
+        &self,
+        row: &[Field],
+        claim: &[&Student],
+    ) -> Result<(Range<usize>, String), String> {
         let student = match claim {
             [student] => student,
             [] => return Err("unmatched, with no submission".into()),
-            _ => return Err(format!("unmatched, as both {} and {} fit", claim[0].student, claim[1].student)),
+            _ => {
+                return Err(format!(
+                    "unmatched, as both {} and {} fit",
+                    claim[0].student, claim[1].student
+                ));
+            }
         };
-        let score = student
-            .score
-            .ok_or_else(|| format!("left as it was, as the submission is {}", student.status.name()))?;
-        let field = row.get(self.grade_column).ok_or("left as it was, as the row is too short")?;
+        let score = student.score.ok_or_else(|| {
+            format!(
+                "left as it was, as the submission is {}",
+                student.status.name()
+            )
+        })?;
+        let field = row
+            .get(self.grade_column)
+            .ok_or("left as it was, as the row is too short")?;
         if field.value.eq_ignore_ascii_case("EX") {
             return Err("left as excused".into());
         }
         // A spreadsheet that parts fields with semicolons writes decimals with commas.
-        let grade =
-            if self.delimiter == b';' { score.to_string().replace('.', ",") } else { score.to_string() };
+        let grade = if self.delimiter == b';' {
+            score.to_string().replace('.', ",")
+        } else {
+            score.to_string()
+        };
         let is_quoted = self.bytes[field.span.clone()].starts_with(b"\"");
-        Ok((field.span.clone(), if is_quoted { format!("\"{grade}\"") } else { grade }))
+        Ok((
+            field.span.clone(),
+            if is_quoted {
+                format!("\"{grade}\"")
+            } else {
+                grade
+            },
+        ))
     }
 
     fn scale_warning(&self, students: &[Student]) -> Option<String> {
@@ -144,7 +195,9 @@ impl Gradebook {
             .and_then(|row| row.get(self.grade_column));
         let moodle = || {
             self.rows.get(1)?.get(
-                self.rows[0].iter().position(|title| title.value.eq_ignore_ascii_case("Maximum Grade"))?,
+                self.rows[0]
+                    .iter()
+                    .position(|title| title.value.eq_ignore_ascii_case("Maximum Grade"))?,
             )
         };
         let possible = number(&canvas.or_else(moodle)?.value)?;
@@ -169,13 +222,23 @@ impl Gradebook {
 
     /// Canvas has the name before the id, in one column or two, and Moodle after it.
     fn name(&self, row: &[Field]) -> String {
-        let columns = if self.is_moodle() { 1..2 } else { 0..self.id_column };
-        row.get(columns).unwrap_or_default().iter().map(|field| &*field.value).collect::<Vec<_>>().join(", ")
+        let columns = if self.is_moodle() {
+            1..2
+        } else {
+            0..self.id_column
+        };
+        row.get(columns)
+            .unwrap_or_default()
+            .iter()
+            .map(|field| &*field.value)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// All that a submission may be named by: the platform's id, or a folder named for a person, login or address.
     fn keys(&self, row: &[Field]) -> Vec<String> {
-        let is_personal = |title: &Field| regex!(r"(?i)\bID\b|mail|username").is_match(&title.value);
+        let is_personal =
+            |title: &Field| regex!(r"(?i)\bID\b|mail|username").is_match(&title.value);
         let personal = self.rows[0]
             .iter()
             .zip(row)
@@ -185,8 +248,11 @@ impl Gradebook {
         let names = personal
             .flat_map(|value| [value, value.split('@').next().unwrap_or(value)])
             .chain([&*name, self.id(row)]);
-        let mut keys: Vec<_> =
-            names.map(name_key).filter(|key| !key.is_empty()).chain([format!("#{}", self.id(row))]).collect();
+        let mut keys: Vec<_> = names
+            .map(name_key)
+            .filter(|key| !key.is_empty())
+            .chain([format!("#{}", self.id(row))])
+            .collect();
         keys.sort();
         keys.dedup();
         keys
@@ -204,8 +270,10 @@ fn is_utf16(bytes: &[u8]) -> bool {
 /// The same for "Doe, Jane" and "jane_doe".
 fn name_key(name: &str) -> String {
     let name = name.to_lowercase();
-    let mut words: Vec<_> =
-        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut words: Vec<_> = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     words.sort_unstable();
     words.join(" ")
 }
@@ -224,7 +292,10 @@ fn split(bytes: &[u8], delimiter: u8) -> Vec<Vec<Field>> {
         };
         // What was read may start with the line ends above it, and ends with one separator unless the file does.
         let end = offset - usize::from(read > 0);
-        let line_ends = bytes[start..end].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let line_ends = bytes[start..end]
+            .iter()
+            .take_while(|byte| b"\r\n".contains(byte))
+            .count();
         row.push(Field {
             value: String::from_utf8_lossy(&value[..written]).trim().into(),
             span: start + line_ends..end,
@@ -246,27 +317,41 @@ fn find_header(rows: &[Vec<Field>]) -> Option<(usize, usize)> {
             })?,
         ))
     });
-    let is_participant = |row: &Vec<Field>| row.len() > 1 && regex!(r"^\D+\d+$").is_match(&row[0].value);
-    titled.or_else(|| rows.get(1).filter(|row| is_participant(row)).map(|_| (0, 0)))
+    let is_participant =
+        |row: &Vec<Field>| row.len() > 1 && regex!(r"^\D+\d+$").is_match(&row[0].value);
+    titled.or_else(|| {
+        rows.get(1)
+            .filter(|row| is_participant(row))
+            .map(|_| (0, 0))
+    })
 }
 
 fn find_grade_column(header: &[Field], wanted: Option<&str>) -> Result<usize> {
     let assignment = regex!(r"^(.*?) *\((\d+)\)$");
     let matching = |fits: &dyn Fn(&str) -> bool| {
-        (0..header.len()).filter(|&at| fits(&header[at].value)).collect::<Vec<_>>()
+        (0..header.len())
+            .filter(|&at| fits(&header[at].value))
+            .collect::<Vec<_>>()
     };
     let exact = matching(&|title| title.eq_ignore_ascii_case(wanted.map_or("Grade", str::trim)));
     let by_part = matching(&|title| {
         let parts = assignment.captures(title);
         parts.is_some_and(|parts| {
-            wanted.is_none_or(|wanted| parts[1].eq_ignore_ascii_case(wanted.trim()) || parts[2] == *wanted)
+            wanted.is_none_or(|wanted| {
+                parts[1].eq_ignore_ascii_case(wanted.trim()) || parts[2] == *wanted
+            })
         })
     });
     let titles = |columns: &[usize]| {
-        columns.iter().map(|&at| text::quote(&header[at].value)).collect::<Vec<_>>().join(", ")
+        columns
+            .iter()
+            .map(|&at| text::quote(&header[at].value))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     // A new assignment has no id yet, and stands alone after Canvas's own columns.
-    let is_sole_extra = wanted.is_none() && header.len() > 2 && header[header.len() - 2].value == "Section";
+    let is_sole_extra =
+        wanted.is_none() && header.len() > 2 && header[header.len() - 2].value == "Section";
     match (&exact[..], &by_part[..]) {
         ([column], _) | ([], [column]) => Ok(*column),
         ([], []) if is_sole_extra => Ok(header.len() - 1),
@@ -274,6 +359,9 @@ fn find_grade_column(header: &[Field], wanted: Option<&str>) -> Result<usize> {
             "cannot find the grade's column; name one of {} with --column",
             titles(&matching(&|_| true))
         ),
-        _ => bail!("several columns fit; name one of {} with --column", titles(&[exact, by_part].concat())),
+        _ => bail!(
+            "several columns fit; name one of {} with --column",
+            titles(&[exact, by_part].concat())
+        ),
     }
 }

@@ -37,8 +37,12 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub const ALL: [Standing; 4] =
-        [Standing::Graded, Standing::Missing, Standing::Ambiguous, Standing::Error];
+    pub const ALL: [Standing; 4] = [
+        Standing::Graded,
+        Standing::Missing,
+        Standing::Ambiguous,
+        Standing::Error,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -86,8 +90,10 @@ pub struct Enrolled {
 /// The students in a download, and notes on what was left out. `out` is not searched.
 pub fn enrol(download: &Path, out: Option<&Path>) -> Result<(Vec<Enrolled>, Vec<String>)> {
     let (entries, mut notes) = download::list(download, out)?;
-    let (students, strays) =
-        roster::gather(entries, &download.file_stem().unwrap_or_default().to_string_lossy());
+    let (students, strays) = roster::gather(
+        entries,
+        &download.file_stem().unwrap_or_default().to_string_lossy(),
+    );
     notes.extend(strays);
     ensure!(
         !students.is_empty(),
@@ -106,19 +112,38 @@ pub fn enrol(download: &Path, out: Option<&Path>) -> Result<(Vec<Enrolled>, Vec<
             .as_ref()
             .filter(|_| shared.contains(&name))
             .map_or(name.clone(), |id| format!("{name} ({id})"));
-        Enrolled { feedback: feedback_name(&name, &mut taken), name, id, submission }
+        Enrolled {
+            feedback: feedback_name(&name, &mut taken),
+            name,
+            id,
+            submission,
+        }
     };
     Ok((students.into_iter().map(enrol).collect(), notes))
 }
 
 /// A file name that is safe and distinct on any system.
 fn feedback_name(student: &str, taken: &mut HashSet<String>) -> String {
-    let safe = |c: char| if text::is_invisible(c) || r#"/\:*?"<>|"#.contains(c) { '_' } else { c };
+    let safe = |c: char| {
+        if text::is_invisible(c) || r#"/\:*?"<>|"#.contains(c) {
+            '_'
+        } else {
+            c
+        }
+    };
     let stem: String = student.chars().map(safe).collect();
     let stem = &stem[..stem.floor_char_boundary(200)];
-    let names =
-        (1..).map(|copy| if copy == 1 { format!("{stem}.txt") } else { format!("{stem} ({copy}).txt") });
-    names.into_iter().find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    let names = (1..).map(|copy| {
+        if copy == 1 {
+            format!("{stem}.txt")
+        } else {
+            format!("{stem} ({copy}).txt")
+        }
+    });
+    names
+        .into_iter()
+        .find(|name| taken.insert(name.to_lowercase()))
+        .unwrap_or_default()
 }
 
 /// The lab whose files these submissions hold, if they hold any. A stray file of the other lab is outvoted.
@@ -129,7 +154,11 @@ pub fn lab_of<'a>(
     let mut counts = [0; 2];
     for submission in submissions.map(Submission::unzipped) {
         for (count, lab) in counts.iter_mut().zip(Lab::ALL) {
-            *count += usize::from(submission.holds(Wanted { lab, file: None, any_language }));
+            *count += usize::from(submission.holds(Wanted {
+                lab,
+                file: None,
+                any_language,
+            }));
         }
     }
     match counts {
@@ -152,19 +181,34 @@ impl Enrolled {
     pub fn grade(&self, wanted: Wanted, rubric: &Rubric, runner: &Runner) -> Student {
         let files = self.submission.unzipped();
         let graded = files.search(wanted).and_then(|search| match search {
-            Search::Found(bundle, path) => {
-                Ok((Standing::Graded, path, check::check(&runner.launcher(bundle)?, wanted.lab, rubric)?))
-            }
+            Search::Found(bundle, path) => Ok((
+                Standing::Graded,
+                path,
+                check::check(&runner.launcher(bundle)?, wanted.lab, rubric)?,
+            )),
             Search::Missing(reason) => Ok((Standing::Missing, reason, Vec::new())),
             Search::Ambiguous(reason) => Ok((Standing::Ambiguous, reason, Vec::new())),
         });
         let (status, message, mut results) = graded.unwrap_or_else(|error| {
-            (Standing::Error, visible(&format!("{error:#}")).into_owned(), Vec::new())
+            (
+                Standing::Error,
+                visible(&format!("{error:#}")).into_owned(),
+                Vec::new(),
+            )
         });
-        results.iter_mut().for_each(|outcome| outcome.evidence.transcript = None);
+        results
+            .iter_mut()
+            .for_each(|outcome| outcome.evidence.transcript = None);
         let (score, max_score) = match outcome::score(&results) {
             (score, most) if status == Standing::Graded => (Some(score), most),
-            _ => (None, rubric.columns(wanted.lab).into_iter().map(|(_, points)| points).sum()),
+            _ => (
+                None,
+                rubric
+                    .columns(wanted.lab)
+                    .into_iter()
+                    .map(|(_, points)| points)
+                    .sum(),
+            ),
         };
         let (student, id, feedback) = (self.name.clone(), self.id.clone(), self.feedback.clone());
         Student {
@@ -187,9 +231,18 @@ fn own_transcripts(files: &Submission) -> Vec<Outcome> {
         let name = entry.path.join("/");
         match entry.read(STUDENT_TRANSCRIPT_BYTES) {
             Err(error) => {
-                vec![Outcome::new(visible(&name), outcome::Status::Skipped, format!("not read: {error}"))]
+                vec![Outcome::new(
+                    visible(&name),
+                    outcome::Status::Skipped,
+                    format!("not read: {error}"),
+                )]
             }
-            Ok(bytes) if transcript::read(&text::decode(&bytes)).runs.iter().all(is_mere_mention) => {
+            Ok(bytes)
+                if transcript::read(&text::decode(&bytes))
+                    .runs
+                    .iter()
+                    .all(is_mere_mention) =>
+            {
                 Vec::new()
             }
             Ok(bytes) => verify_transcript(&name, &bytes, Comparison::Forgiving),
@@ -217,7 +270,9 @@ impl Class {
     pub fn failures(&self) -> Vec<(&str, usize)> {
         let failed = |name: &str| {
             let results = self.students.iter().flat_map(|student| &student.results);
-            results.filter(|result| result.name == name && result.status == outcome::Status::Failed).count()
+            results
+                .filter(|result| result.name == name && result.status == outcome::Status::Failed)
+                .count()
         };
         let mut failures: Vec<_> = self
             .checks

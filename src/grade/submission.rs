@@ -35,9 +35,11 @@ pub enum Search {
 
 /// A name without what a browser or a resubmission adds: `tower (1).py`, `tower-1.py`, or a UUID.
 fn original_name(name: &str) -> String {
-    regex!(r"(?i)(-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$")
-        .replace(name, "$3")
-        .into_owned()
+    regex!(
+        r"(?i)(-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$"
+    )
+    .replace(name, "$3")
+    .into_owned()
 }
 
 impl Wanted<'_> {
@@ -59,7 +61,8 @@ impl Wanted<'_> {
     }
 
     fn name(&self) -> String {
-        self.file.map_or_else(|| format!("{}.py", self.lab.stem()), String::from)
+        self.file
+            .map_or_else(|| format!("{}.py", self.lab.stem()), String::from)
     }
 }
 
@@ -72,7 +75,9 @@ impl Submission {
     pub fn unzipped(&self) -> Submission {
         let mut entries = self.0.clone();
         for _ in 0..MOST_ZIPS {
-            let Some(at) = entries.iter().position(|entry| entry.has_extension("zip")) else { break };
+            let Some(at) = entries.iter().position(|entry| entry.has_extension("zip")) else {
+                break;
+            };
             let zip = entries.remove(at);
             entries.extend(zip.unzip().unwrap_or_else(|error| {
                 let source = Source::Unreadable(format!("cannot read {}: {error:#}", zip.name()));
@@ -83,25 +88,38 @@ impl Submission {
     }
 
     pub fn holds(&self, wanted: Wanted) -> bool {
-        self.0.iter().any(|entry| entry.is_file() && wanted.matches(entry.name()))
+        self.0
+            .iter()
+            .any(|entry| entry.is_file() && wanted.matches(entry.name()))
     }
 
     pub fn search(&self, wanted: Wanted) -> Result<Search> {
-        let mut copies: Vec<_> =
-            self.0.iter().filter(|entry| entry.is_file() && wanted.matches(entry.name())).collect();
+        let mut copies: Vec<_> = self
+            .0
+            .iter()
+            .filter(|entry| entry.is_file() && wanted.matches(entry.name()))
+            .collect();
         // Where the source is there, a file with no ending is its compiled form or no program at all.
         if copies.iter().any(|entry| entry.name().contains('.')) {
             copies.retain(|entry| entry.name().contains('.'));
         }
         copies.sort_by_key(|entry| (entry.path.len(), entry.name().len()));
-        let Some(program) = copies.first() else { return self.missing(wanted) };
+        let Some(program) = copies.first() else {
+            return self.missing(wanted);
+        };
         let read = |entry: &Entry| {
-            entry.read(PROGRAM_BYTES).with_context(|| format!("cannot read {}", entry.path.join("/")))
+            entry
+                .read(PROGRAM_BYTES)
+                .with_context(|| format!("cannot read {}", entry.path.join("/")))
         };
         let bytes = read(program)?;
         let is_kept = |byte: &&u8| **byte != b'\r';
         for other in &copies[1..] {
-            if read(other)?.iter().filter(is_kept).ne(bytes.iter().filter(is_kept)) {
+            if read(other)?
+                .iter()
+                .filter(is_kept)
+                .ne(bytes.iter().filter(is_kept))
+            {
                 return Ok(Search::Ambiguous(format!(
                     "there are different copies of the program: {}",
                     listed(copies.iter().copied())
@@ -111,45 +129,73 @@ impl Submission {
         let name = original_name(program.name());
         let name = name
             .rsplit_once('.')
-            .map_or(name.clone(), |(stem, ending)| format!("{stem}.{}", ending.to_lowercase()));
+            .map_or(name.clone(), |(stem, ending)| {
+                format!("{stem}.{}", ending.to_lowercase())
+            });
         let mut bundle = Bundle::new(name.into(), Content::Bytes(bytes));
         let folder = &program.path[..program.path.len() - 1];
         let beside = self.0.iter().filter(|entry| {
             entry.is_file() && entry.path.starts_with(folder) && entry.path.len() > folder.len()
         });
         let mut candidates: Vec<_> = beside
-            .map(|entry| (entry.path[folder.len()..].iter().collect::<PathBuf>(), entry.size, entry))
+            .map(|entry| {
+                (
+                    entry.path[folder.len()..].iter().collect::<PathBuf>(),
+                    entry.size,
+                    entry,
+                )
+            })
             .collect();
         // A resubmitted `helper-1.py` is still imported as `helper`.
-        let renamed = candidates
-            .iter()
-            .map(|(path, size, entry)| (path.with_file_name(original_name(entry.name())), *size, *entry));
-        candidates
-            .extend(renamed.filter(|(path, _, entry)| !path.ends_with(entry.name())).collect::<Vec<_>>());
+        let renamed = candidates.iter().map(|(path, size, entry)| {
+            (
+                path.with_file_name(original_name(entry.name())),
+                *size,
+                *entry,
+            )
+        });
+        candidates.extend(
+            renamed
+                .filter(|(path, _, entry)| !path.ends_with(entry.name()))
+                .collect::<Vec<_>>(),
+        );
         bundle.add_small(candidates, |entry| entry.read(MIB));
         Ok(Search::Found(bundle, excerpt(&program.path.join("/"))))
     }
 
     fn missing(&self, wanted: Wanted) -> Result<Search> {
-        if let Some(Source::Unreadable(reason)) =
-            self.0.iter().map(|entry| &entry.source).find(|source| matches!(source, Source::Unreadable(_)))
+        if let Some(Source::Unreadable(reason)) = self
+            .0
+            .iter()
+            .map(|entry| &entry.source)
+            .find(|source| matches!(source, Source::Unreadable(_)))
         {
             bail!("{reason}");
         }
         let others = match listed(self.0.iter().filter(|entry| entry.is_file())) {
-            _ if self.0.iter().any(|entry| matches!(entry.source, Source::Link)) => {
+            _ if self
+                .0
+                .iter()
+                .any(|entry| matches!(entry.source, Source::Link)) =>
+            {
                 "links are not followed".into()
             }
             files if files.is_empty() => "there are no files".into(),
             files => format!("the files are {files}"),
         };
-        Ok(Search::Missing(format!("no {} was found; {others}", wanted.name())))
+        Ok(Search::Missing(format!(
+            "no {} was found; {others}",
+            wanted.name()
+        )))
     }
 }
 
 fn listed<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
     const MOST: usize = 8;
-    let mut paths: Vec<_> = entries.take(MOST + 1).map(|entry| excerpt(&entry.path.join("/"))).collect();
+    let mut paths: Vec<_> = entries
+        .take(MOST + 1)
+        .map(|entry| excerpt(&entry.path.join("/")))
+        .collect();
     if let Some(last) = paths.get_mut(MOST) {
         *last = "…".into();
     }

@@ -27,7 +27,11 @@ impl Position {
 
 pub fn write_game(position: &Position, vertical: bool, out: &mut String) {
     out.push('\n');
-    if vertical { write_vertical(position, out) } else { write_rows(position, Lab::Game, out) }
+    if vertical {
+        write_vertical(position, out)
+    } else {
+        write_rows(position, Lab::Game, out)
+    }
 }
 
 pub fn write_rows(position: &Position, lab: Lab, out: &mut String) {
@@ -55,13 +59,18 @@ fn write_vertical(position: &Position, out: &mut String) {
     let _ = writeln!(out, "{VERTICAL_HEADING}\n");
     let stacks = position.stacks();
     for level in (0..position.disks() as usize).rev() {
-        let cell = |stack: &Vec<u32>| stack.get(level).map_or("  ".into(), |disk| format!("{disk:2}"));
+        let cell = |stack: &Vec<u32>| {
+            stack
+                .get(level)
+                .map_or("  ".into(), |disk| format!("{disk:2}"))
+        };
         let _ = writeln!(out, "{}", stacks.each_ref().map(cell).join(" ").trim_end());
     }
 }
 
 pub fn is_vertical_heading(line: &str) -> bool {
-    line.split_whitespace().eq(VERTICAL_HEADING.split_whitespace())
+    line.split_whitespace()
+        .eq(VERTICAL_HEADING.split_whitespace())
 }
 
 /// The lab whose row this line is, allowing for slips such as `a: [3, 2]`.
@@ -85,7 +94,10 @@ pub fn is_board_line(line: &str) -> bool {
 pub fn row_disks(line: &str) -> Option<Vec<u32>> {
     row_lab(line)?;
     let numbers = line.trim_start()[2..].split(|c: char| !c.is_ascii_digit());
-    numbers.filter(|number| !number.is_empty()).map(|number| number.parse().ok()).collect()
+    numbers
+        .filter(|number| !number.is_empty())
+        .map(|number| number.parse().ok())
+        .collect()
 }
 
 /// The first board among `lines`, in rows or vertical.

@@ -5,7 +5,12 @@ use super::board::Stacks;
 use crate::puzzle::{Move, Position, Tower};
 
 /// What is wrong with `shown` as the board after `step` from `before`, or as `before` itself.
-pub fn wrong_board(before: Position, step: Option<Move>, shown: &Stacks, lab: Lab) -> Option<String> {
+pub fn wrong_board(
+    before: Position,
+    step: Option<Move>,
+    shown: &Stacks,
+    lab: Lab,
+) -> Option<String> {
     let expected = step.map_or(before, |step| before.after(step));
     if *shown == expected.stacks() {
         return None;
@@ -14,9 +19,17 @@ pub fn wrong_board(before: Position, step: Option<Move>, shown: &Stacks, lab: La
         && let Ok(start) = Position::from_stacks(shown)
         && start.disks() != before.disks()
     {
-        return Some(format!("it starts with {} disks, not {}", start.disks(), before.disks()));
+        return Some(format!(
+            "it starts with {} disks, not {}",
+            start.disks(),
+            before.disks()
+        ));
     }
-    if shown.clone().map(|stack| stack.into_iter().rev().collect::<Vec<_>>()) == expected.stacks() {
+    if shown
+        .clone()
+        .map(|stack| stack.into_iter().rev().collect::<Vec<_>>())
+        == expected.stacks()
+    {
         return Some("the disks are listed top first, not bottom first".into());
     }
     if let Some(fault) = broken_stacks(shown, before.disks()) {
@@ -24,13 +37,18 @@ pub fn wrong_board(before: Position, step: Option<Move>, shown: &Stacks, lab: La
     }
     let name = |tower: Tower| lab.labels()[tower as usize];
     let position = Position::from_stacks(shown).ok()?;
-    let disk = (1..=before.disks()).find(|&disk| position.tower_of(disk) != expected.tower_of(disk))?;
+    let disk =
+        (1..=before.disks()).find(|&disk| position.tower_of(disk) != expected.tower_of(disk))?;
     let (is, belongs) = (name(position.tower_of(disk)), name(expected.tower_of(disk)));
     Some(match step.map(|step| (step, before.validate_move(step))) {
         None => format!("disk {disk} starts on {is}, not on {belongs}"),
         Some((_, Err(refusal))) => format!("disk {disk} moved to {is}, although {refusal}"),
         Some((step, Ok(()))) if position == before => {
-            format!("the legal move from {} to {} changed nothing", name(step.from), name(step.to))
+            format!(
+                "the legal move from {} to {} changed nothing",
+                name(step.from),
+                name(step.to)
+            )
         }
         Some(_) => format!("disk {disk} is on {is}, but should be on {belongs}"),
     })
@@ -40,7 +58,9 @@ pub fn wrong_board(before: Position, step: Option<Move>, shown: &Stacks, lab: La
 pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<String> {
     let all = || shown.iter().flatten();
     if let Some(stranger) = all().find(|disk| !(1..=disks).contains(disk)) {
-        return Some(format!("disk {stranger} appeared, but the disks are 1 to {disks}"));
+        return Some(format!(
+            "disk {stranger} appeared, but the disks are 1 to {disks}"
+        ));
     }
     for disk in 1..=disks {
         match all().filter(|&&other| other == disk).count() {
@@ -49,6 +69,9 @@ pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<String> {
             _ => return Some(format!("disk {disk} was duplicated")),
         }
     }
-    let pair = shown.iter().flat_map(|stack| stack.windows(2)).find(|pair| pair[0] < pair[1])?;
+    let pair = shown
+        .iter()
+        .flat_map(|stack| stack.windows(2))
+        .find(|pair| pair[0] < pair[1])?;
     Some(format!("disk {} was put on disk {}", pair[1], pair[0]))
 }

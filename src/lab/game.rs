@@ -49,7 +49,11 @@ pub struct Setup {
 impl Default for Setup {
     fn default() -> Self {
         let start = Position::new(3).expect("three disks are within the limit");
-        Setup { start, goal: Tower::C, vertical: false }
+        Setup {
+            start,
+            goal: Tower::C,
+            vertical: false,
+        }
     }
 }
 
@@ -75,7 +79,12 @@ pub struct Game {
 
 impl Game {
     pub fn new(setup: Setup) -> Game {
-        Game { setup, position: setup.start, event: Event::Started, source: None }
+        Game {
+            setup,
+            position: setup.start,
+            event: Event::Started,
+            source: None,
+        }
     }
 
     pub fn is_over(&self) -> bool {
@@ -104,7 +113,11 @@ impl Game {
     }
 
     pub fn prompt(&self) -> &'static str {
-        if self.source.is_some() { TARGET_PROMPT } else { SOURCE_PROMPT }
+        if self.source.is_some() {
+            TARGET_PROMPT
+        } else {
+            SOURCE_PROMPT
+        }
     }
 
     /// Whether the last event is followed by a board, as the start and each whole turn are.
@@ -138,10 +151,18 @@ pub struct PromptLine<'a> {
 pub fn find_prompt(line: &str) -> Option<PromptLine<'_>> {
     memchr::memchr_iter(b'M', line.as_bytes()).find_map(|at| {
         let (before, rest) = line.split_at(at);
-        [SOURCE_PROMPT, TARGET_PROMPT].into_iter().find_map(|prompt| {
-            let answer = rest.strip_prefix(prompt).or_else(|| (rest == prompt.trim_end()).then_some(""))?;
-            Some(PromptLine { before, prompt, answer })
-        })
+        [SOURCE_PROMPT, TARGET_PROMPT]
+            .into_iter()
+            .find_map(|prompt| {
+                let answer = rest
+                    .strip_prefix(prompt)
+                    .or_else(|| (rest == prompt.trim_end()).then_some(""))?;
+                Some(PromptLine {
+                    before,
+                    prompt,
+                    answer,
+                })
+            })
     })
 }
 
@@ -149,8 +170,10 @@ pub fn find_prompt(line: &str) -> Option<PromptLine<'_>> {
 pub fn announces_victory(line: &str) -> bool {
     let announces = |sentence: &str| {
         regex!(r"(?i)\bvictory\b|\byou('ve| have)? w[io]n\b|\bcongrat").is_match(sentence)
-            && !regex!(r"(?i)\b(no|not|never|before|without|yet|until|if|when|then|by|for|to|false)\b|n't")
-                .is_match(sentence)
+            && !regex!(
+                r"(?i)\b(no|not|never|before|without|yet|until|if|when|then|by|for|to|false)\b|n't"
+            )
+            .is_match(sentence)
     };
     line.contains(VICTORY) || line.split(['.', '!']).any(announces)
 }

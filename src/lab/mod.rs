@@ -10,7 +10,9 @@ pub mod tally;
 
 use std::path::Path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Lab {
     /// The interactive game, tower.py
@@ -25,7 +27,9 @@ impl Lab {
     /// The lab that a file's name stands for: `tower.*` or `hanoi.*`, in either letter case.
     pub fn of_file(path: &Path) -> Option<Lab> {
         let stem = path.file_stem()?;
-        Lab::ALL.into_iter().find(|lab| stem.eq_ignore_ascii_case(lab.stem()))
+        Lab::ALL
+            .into_iter()
+            .find(|lab| stem.eq_ignore_ascii_case(lab.stem()))
     }
 
     pub fn stem(self) -> &'static str {

@@ -26,7 +26,10 @@ impl GameOptions {
     /// These options, with `weaker` filling the gaps.
     pub fn or(self, weaker: GameOptions) -> GameOptions {
         // A count alone keeps the other's start where it fits.
-        let fits = |start: &Position| self.disks.is_none_or(|stack| stack.disks() == start.disks());
+        let fits = |start: &Position| {
+            self.disks
+                .is_none_or(|stack| stack.disks() == start.disks())
+        };
         GameOptions {
             disks: self.disks.or(weaker.disks.filter(|_| self.start.is_none())),
             start: self.start.or(weaker.start.filter(fits)),
@@ -40,7 +43,11 @@ impl GameOptions {
         let start = agreed_start(self.disks, self.start)?.unwrap_or(lab.start);
         let goal = self.to.unwrap_or(lab.goal);
         ensure_unsolved(start, goal)?;
-        Ok(Setup { start, goal, vertical: self.vertical })
+        Ok(Setup {
+            start,
+            goal,
+            vertical: self.vertical,
+        })
     }
 }
 
@@ -68,7 +75,11 @@ impl SolveOptions {
     pub fn of_lab(args: &[String]) -> SolveOptions {
         let others: Vec<_> = args.iter().filter(|arg| *arg != "-v").collect();
         let disks = (others.len() == 1).then(|| others[0].clone());
-        SolveOptions { disks, verbose: others.len() < args.len(), ..SolveOptions::default() }
+        SolveOptions {
+            disks,
+            verbose: others.len() < args.len(),
+            ..SolveOptions::default()
+        }
     }
 
     pub fn needs_engine(&self) -> bool {
@@ -82,7 +93,9 @@ impl SolveOptions {
             Err(misuse) => return Ok(Err(misuse)),
             Ok(stack) => stack,
         };
-        let Some(start) = agreed_start(stack, self.start)? else { return Ok(Err(Misuse::NoDiskCount)) };
+        let Some(start) = agreed_start(stack, self.start)? else {
+            return Ok(Err(Misuse::NoDiskCount));
+        };
         let goal = self.to.unwrap_or(Task::GOAL);
         ensure_unsolved(start, goal)?;
         let detail = match (self.verbose, self.moves) {
@@ -90,7 +103,11 @@ impl SolveOptions {
             (_, true) => Detail::Moves,
             _ => Detail::Totals,
         };
-        Ok(Ok(Task { start, goal, detail }))
+        Ok(Ok(Task {
+            start,
+            goal,
+            detail,
+        }))
     }
 }
 
@@ -98,13 +115,19 @@ fn agreed_start(stack: Option<Position>, start: Option<Position>) -> Result<Opti
     if let (Some(stack), Some(start)) = (stack, start) {
         let (asked, held) = (stack.disks(), start.disks());
         ensure!(held >= asked, "disk {} is missing from --start", held + 1);
-        ensure!(held <= asked, "--start holds disk {held}, but the number of disks is {asked}");
+        ensure!(
+            held <= asked,
+            "--start holds disk {held}, but the number of disks is {asked}"
+        );
     }
     Ok(start.or(stack))
 }
 
 fn ensure_unsolved(start: Position, goal: Tower) -> Result<()> {
-    ensure!(!start.check_victory(goal), "the start is the goal already: every disk is on tower {goal}");
+    ensure!(
+        !start.check_victory(goal),
+        "the start is the goal already: every disk is on tower {goal}"
+    );
     Ok(())
 }
 
@@ -113,6 +136,11 @@ fn parse_letter(text: &str) -> Result<Tower> {
 }
 
 fn parse_peg(text: &str) -> Result<Tower> {
-    let numbered = text.parse().ok().and_then(|index: usize| Tower::ALL.get(index).copied());
-    numbered.or(Tower::from_letter(text)).ok_or_else(|| anyhow!("a tower is A, B, C, 0, 1 or 2"))
+    let numbered = text
+        .parse()
+        .ok()
+        .and_then(|index: usize| Tower::ALL.get(index).copied());
+    numbered
+        .or(Tower::from_letter(text))
+        .ok_or_else(|| anyhow!("a tower is A, B, C, 0, 1 or 2"))
 }

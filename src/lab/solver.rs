@@ -28,7 +28,9 @@ pub struct Hanoi {
 impl Hanoi {
     /// Stacks 1 to 64 disks on peg 0.
     pub fn new(disks: u32) -> Result<Hanoi, InvalidPosition> {
-        Ok(Hanoi { position: Position::new(disks)? })
+        Ok(Hanoi {
+            position: Position::new(disks)?,
+        })
     }
 
     /// The lab's `move`. An illegal move changes nothing.
@@ -47,7 +49,9 @@ impl Hanoi {
 /// The lab's `display`.
 impl fmt::Display for Hanoi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        board::rows(&self.position, Lab::Solver).iter().try_for_each(|row| writeln!(f, "{row}"))
+        board::rows(&self.position, Lab::Solver)
+            .iter()
+            .try_for_each(|row| writeln!(f, "{row}"))
     }
 }
 
@@ -101,11 +105,19 @@ impl Task {
     /// The size of the boards that this task prints.
     pub fn board_bytes(&self) -> u64 {
         let board = board::rows(&self.start, Lab::Solver).concat().len() as u64 + 4;
-        if self.detail == Detail::Boards { self.moves().saturating_add(1).saturating_mul(board) } else { 0 }
+        if self.detail == Detail::Boards {
+            self.moves().saturating_add(1).saturating_mul(board)
+        } else {
+            0
+        }
     }
 
     pub fn totals(&self) -> String {
-        format!("Moves: {}\nMaximum recursion depth: {}\n", self.moves(), self.depth())
+        format!(
+            "Moves: {}\nMaximum recursion depth: {}\n",
+            self.moves(),
+            self.depth()
+        )
     }
 }
 
@@ -134,11 +146,20 @@ impl Printer {
     pub fn new(task: Task) -> Printer {
         let lines = board::rows(&task.start, Lab::Solver);
         let rows = [0, 1, 2].map(|peg| {
-            let mut row = Row { text: [0; ROW_BYTES], length: lines[peg].len() };
+            let mut row = Row {
+                text: [0; ROW_BYTES],
+                length: lines[peg].len(),
+            };
             row.text[..row.length].copy_from_slice(lines[peg].as_bytes());
             row
         });
-        Printer { task, solution: task.start.solution(task.goal), rows, buffer: Vec::new(), started: false }
+        Printer {
+            task,
+            solution: task.start.solution(task.goal),
+            rows,
+            buffer: Vec::new(),
+            started: false,
+        }
     }
 
     /// The next whole boards or moves. The totals are not included.
@@ -168,12 +189,20 @@ impl Printer {
 
     /// What follows the last piece.
     pub fn ending(&self) -> String {
-        if self.task.detail == Detail::Moves { String::new() } else { self.task.totals() }
+        if self.task.detail == Detail::Moves {
+            String::new()
+        } else {
+            self.task.totals()
+        }
     }
 
     fn shift_disk(&mut self, step: Move) {
         let source = &mut self.rows[step.from as usize];
-        let width = if source.text[source.length - 2] == b' ' { 2 } else { 3 };
+        let width = if source.text[source.length - 2] == b' ' {
+            2
+        } else {
+            3
+        };
         source.length -= width;
         let disk = [0, 1, 2].map(|offset| source.text[source.length + offset]);
         let target = &mut self.rows[step.to as usize];

@@ -28,7 +28,13 @@ pub struct Summary {
 impl Scorekeeper {
     pub fn new(game: &Game) -> Scorekeeper {
         let shortest = game.setup.start.solution(game.setup.goal);
-        Scorekeeper { shortest, moves: 0, refused: 0, first_refused: None, first_detour: None }
+        Scorekeeper {
+            shortest,
+            moves: 0,
+            refused: 0,
+            first_refused: None,
+            first_detour: None,
+        }
     }
 
     pub fn attempts(&self) -> u64 {
@@ -75,7 +81,10 @@ impl Summary {
         match self.won {
             true if self.moves == self.fewest => format!("won in {moves}, the fewest possible"),
             true => format!("won in {moves} where {} would do", self.fewest),
-            false => format!("not won after {moves}, with {} still needed", self.remaining),
+            false => format!(
+                "not won after {moves}, with {} still needed",
+                self.remaining
+            ),
         }
     }
 }

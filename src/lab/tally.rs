@@ -51,7 +51,9 @@ pub fn numbers(line: &str) -> Vec<Number> {
         }
     }
     for at in 0..tokens.len() {
-        let Token::Keyword(label @ (Label::Moves | Label::Depth)) = tokens[at] else { continue };
+        let Token::Keyword(label @ (Label::Moves | Label::Depth)) = tokens[at] else {
+            continue;
+        };
         let in_clause = |&i: &usize| match tokens[i] {
             Token::Keyword(other) => other == label || other == Label::Echo,
             token => token != Token::Break,
@@ -85,7 +87,13 @@ pub fn numbers(line: &str) -> Vec<Number> {
             }
         }
     }
-    let number = |token| if let Token::Number(number) = token { Some(number) } else { None };
+    let number = |token| {
+        if let Token::Number(number) = token {
+            Some(number)
+        } else {
+            None
+        }
+    };
     tokens.into_iter().filter_map(number).collect()
 }
 
@@ -139,18 +147,29 @@ fn tokenize(line: &str) -> Vec<Token> {
     let token = |text: &str| match text.to_ascii_lowercase().as_str() {
         "move" | "moves" | "movements" | "steps" => Token::Keyword(Label::Moves),
         "depth" | "deep" | "deepest" => Token::Keyword(Label::Depth),
-        "disk" | "disks" | "disc" | "discs" | "rings" | "pegs" | "towers" => Token::Keyword(Label::Echo),
+        "disk" | "disks" | "disc" | "discs" | "rings" | "pegs" | "towers" => {
+            Token::Keyword(Label::Echo)
+        }
         "n" | "size" => Token::Prefix,
         "peg" | "tower" | "rod" | "pole" | "hanoi" => Token::Place,
         ":" | "=" => Token::Colon,
         "," | ";" | "." | "|" => Token::Break,
         word if word.contains(['^', '*']) || word.starts_with(char::is_alphabetic) => Token::Word,
         number => {
-            let value = number.strip_suffix(".0").unwrap_or(number).replace(',', "").parse().ok();
+            let value = number
+                .strip_suffix(".0")
+                .unwrap_or(number)
+                .replace(',', "")
+                .parse()
+                .ok();
             Token::Number(Number { value, label: None })
         }
     };
-    pattern.find_iter(line).take(MOST_TOKENS).map(|found| token(found.as_str())).collect()
+    pattern
+        .find_iter(line)
+        .take(MOST_TOKENS)
+        .map(|found| token(found.as_str()))
+        .collect()
 }
 
 /// How the numbers that a solver printed compare with the true count and depth.
@@ -164,8 +183,15 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
     let mut unused = numbers.to_vec();
     let mut find = |label: Label, name: &str, truth: u64, slack: u64| {
         let fits = |value: &u64| value.abs_diff(truth) <= slack;
-        let labelled: Vec<_> = numbers.iter().filter(|n| n.label == Some(label)).map(|n| n.value).collect();
-        if let Some(wrong) = labelled.iter().find(|value| !value.as_ref().is_some_and(fits)) {
+        let labelled: Vec<_> = numbers
+            .iter()
+            .filter(|n| n.label == Some(label))
+            .map(|n| n.value)
+            .collect();
+        if let Some(wrong) = labelled
+            .iter()
+            .find(|value| !value.as_ref().is_some_and(fits))
+        {
             let printed = wrong.map_or("no whole number".into(), |value| value.to_string());
             return Err(format!("the {name} is {printed}, but should be {truth}"));
         }
@@ -173,7 +199,12 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             n.value.as_ref().is_some_and(fits)
                 && (n.label.is_none() || (n.label, label) == (Some(Label::OfDisks), Label::Moves))
         };
-        let stand_in = || unused.iter().position(can_stand_in).and_then(|at| unused.remove(at).value);
+        let stand_in = || {
+            unused
+                .iter()
+                .position(can_stand_in)
+                .and_then(|at| unused.remove(at).value)
+        };
         labelled
             .first()
             .copied()
@@ -233,7 +264,10 @@ mod tests {
         assert_eq!(holds("Moves: 32 (expected 31)\nDepth: 5"), (false, true));
         assert_eq!(holds("Moves: -31\nDepth: 5.5"), (false, false));
         assert_eq!(holds("Moves: 31\nDepth: 7"), (true, false));
-        assert_eq!(holds("Moves were 32 (minimum: 31)\nDepth: 5"), (false, true));
+        assert_eq!(
+            holds("Moves were 32 (minimum: 31)\nDepth: 5"),
+            (false, true)
+        );
         for echo in [
             "Solved 5 disks in 31 moves",
             "Moves: 31 Disks: 5",
@@ -249,6 +283,12 @@ mod tests {
 
     #[test]
     fn thousands_may_be_grouped() {
-        assert_eq!(numbers("1,023 moves"), [Number { value: Some(1023), label: Some(Label::Moves) }]);
+        assert_eq!(
+            numbers("1,023 moves"),
+            [Number {
+                value: Some(1023),
+                label: Some(Label::Moves)
+            }]
+        );
     }
 }

@@ -33,7 +33,11 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn new(name: PathBuf, program: Content) -> Bundle {
-        Bundle { name, program, others: Vec::new() }
+        Bundle {
+            name,
+            program,
+            others: Vec::new(),
+        }
     }
 
     /// Bundles a program on disk. Files for which `withheld` holds are left out.
@@ -45,19 +49,29 @@ impl Bundle {
             path.display()
         );
         fs::File::open(path).with_context(cannot_read)?;
-        let content =
-            files::read(path, SMALL_FILE_BYTES).map_or_else(|_| Content::File(path.into()), Content::Bytes);
+        let content = files::read(path, SMALL_FILE_BYTES)
+            .map_or_else(|_| Content::File(path.into()), Content::Bytes);
         let mut bundle = Bundle::new(path.file_name().unwrap_or_default().into(), content);
         let source = bundle.source();
-        let walk =
-            WalkDir::new(files::folder_of(path)).min_depth(1).max_depth(DEEPEST_FOLDER).sort_by_file_name();
+        let walk = WalkDir::new(files::folder_of(path))
+            .min_depth(1)
+            .max_depth(DEEPEST_FOLDER)
+            .sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|entry| {
             !entry.is_hidden()
-                && (entry.depth() > 1 || !entry.file_type().is_dir() || mentions(&source, entry.path()))
+                && (entry.depth() > 1
+                    || !entry.file_type().is_dir()
+                    || mentions(&source, entry.path()))
         });
-        let found = entries.flatten().filter(|entry| entry.file_type().is_file() && !withheld(entry.path()));
+        let found = entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_file() && !withheld(entry.path()));
         let found = found.filter_map(|entry| {
-            Some((entry.relative_path().into(), entry.metadata().ok()?.len(), entry.into_path()))
+            Some((
+                entry.relative_path().into(),
+                entry.metadata().ok()?.len(),
+                entry.into_path(),
+            ))
         });
         bundle.add_small(found.collect(), |path| files::read(&path, SMALL_FILE_BYTES));
         Ok(bundle)
@@ -72,13 +86,21 @@ impl Bundle {
         let source = self.source();
         candidates.retain(|(path, size, _)| *path != self.name && *size <= SMALL_FILE_BYTES);
         candidates.sort_by_cached_key(|(path, ..)| {
-            (!mentions(&source, path), path.extension() != self.name.extension())
+            (
+                !mentions(&source, path),
+                path.extension() != self.name.extension(),
+            )
         });
         let mut room = MOST_BYTES;
         for (path, size, handle) in candidates.into_iter().take(MOST_FILES) {
             let clashes = |other: &PathBuf| other.starts_with(&path) || path.starts_with(other);
             if size <= room
-                && !self.others.iter().map(|(other, _)| other).chain([&self.name]).any(clashes)
+                && !self
+                    .others
+                    .iter()
+                    .map(|(other, _)| other)
+                    .chain([&self.name])
+                    .any(clashes)
                 && let Ok(bytes) = read(handle)
             {
                 room -= size;
@@ -125,11 +147,17 @@ impl Bundle {
 
 /// Whether a file that starts so is a script, or a binary for Linux or macOS.
 pub fn is_executable(start: &[u8]) -> bool {
-    [&b"#!"[..], b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
-        .iter()
-        .any(|magic| start.starts_with(magic))
+    [
+        &b"#!"[..],
+        b"\x7fELF",
+        b"\xcf\xfa\xed\xfe",
+        b"\xca\xfe\xba\xbe",
+    ]
+    .iter()
+    .any(|magic| start.starts_with(magic))
 }
 
 fn mentions(source: &str, path: &Path) -> bool {
-    path.file_stem().is_some_and(|stem| source.contains(&*stem.to_string_lossy()))
+    path.file_stem()
+        .is_some_and(|stem| source.contains(&*stem.to_string_lossy()))
 }

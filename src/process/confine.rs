@@ -28,19 +28,34 @@ pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Ve
     let canonical = |path: PathBuf| path.canonicalize().ok();
     let private: Vec<_> = private.iter().cloned().filter_map(canonical).collect();
     // Other runs' scratch folders are in the temporary folder, but an interpreter may be too.
-    let crowded: Vec<_> =
-        [Some(env::temp_dir()), env::home_dir()].into_iter().flatten().filter_map(canonical).collect();
-    let mut pending: Vec<_> =
-        SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(tools).filter_map(canonical).collect();
+    let crowded: Vec<_> = [Some(env::temp_dir()), env::home_dir()]
+        .into_iter()
+        .flatten()
+        .filter_map(canonical)
+        .collect();
+    let mut pending: Vec<_> = SYSTEM_FOLDERS
+        .iter()
+        .map(PathBuf::from)
+        .chain(tools)
+        .filter_map(canonical)
+        .collect();
     let mut allowed = Vec::new();
     while let Some(path) = pending.pop() {
         if crowded.contains(&path) || private.contains(&path) {
             continue;
         }
         // Landlock can only allow, so go round what is private by allowing its neighbours.
-        if private.iter().chain(&crowded).any(|secret| secret.starts_with(&path)) {
+        if private
+            .iter()
+            .chain(&crowded)
+            .any(|secret| secret.starts_with(&path))
+        {
             let entries = fs::read_dir(&path).into_iter().flatten().flatten();
-            pending.extend(entries.map(|entry| entry.path()).filter(|path| !path.is_symlink()));
+            pending.extend(
+                entries
+                    .map(|entry| entry.path())
+                    .filter(|path| !path.is_symlink()),
+            );
         } else {
             allowed.push(path);
         }
@@ -74,8 +89,8 @@ mod platform {
     use std::path::Path;
 
     use landlock::{
-        ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
-        RulesetCreatedAttr, Scope, path_beneath_rules,
+        ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
+        RulesetCreated, RulesetCreatedAttr, Scope, path_beneath_rules,
     };
 
     const NEWEST: ABI = ABI::V9;
@@ -85,8 +100,11 @@ mod platform {
     impl Sandbox {
         /// Everything may be read where `readable` is `None`.
         pub fn new(scratch: &Path, readable: Option<&[OsString]>) -> anyhow::Result<Sandbox> {
-            let handled =
-                if readable.is_some() { AccessFs::from_all(NEWEST) } else { AccessFs::from_write(NEWEST) };
+            let handled = if readable.is_some() {
+                AccessFs::from_all(NEWEST)
+            } else {
+                AccessFs::from_write(NEWEST)
+            };
             let ruleset = Ruleset::default()
                 .handle_access(handled)?
                 .handle_access(AccessNet::BindTcp | AccessNet::ConnectTcp)?
@@ -96,8 +114,14 @@ mod platform {
                     [scratch],
                     handled & !(AccessFs::MakeChar | AccessFs::MakeBlock),
                 ))?
-                .add_rules(path_beneath_rules(["/dev/null", "/dev/tty", "/dev/stdout"], handled))?
-                .add_rules(path_beneath_rules(readable.unwrap_or_default(), AccessFs::from_read(NEWEST)))?;
+                .add_rules(path_beneath_rules(
+                    ["/dev/null", "/dev/tty", "/dev/stdout"],
+                    handled,
+                ))?
+                .add_rules(path_beneath_rules(
+                    readable.unwrap_or_default(),
+                    AccessFs::from_read(NEWEST),
+                ))?;
             Ok(Sandbox(ruleset))
         }
 
@@ -109,12 +133,18 @@ mod platform {
     /// A warning, if this kernel cannot keep programs in.
     pub fn unenforced() -> Option<&'static str> {
         let strict = || Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-        if strict().handle_access(AccessFs::from_write(ABI::V1)).and_then(Ruleset::create).is_err() {
+        if strict()
+            .handle_access(AccessFs::from_write(ABI::V1))
+            .and_then(Ruleset::create)
+            .is_err()
+        {
             Some(
                 "Landlock is not enforced here, so programs can read and write your files and use the network",
             )
         } else if strict().handle_access(AccessFs::Truncate).is_err() {
-            Some("this kernel's Landlock is old, so programs can empty your files and use the network")
+            Some(
+                "this kernel's Landlock is old, so programs can empty your files and use the network",
+            )
         } else if strict().handle_access(AccessNet::ConnectTcp).is_err() {
             Some("this kernel's Landlock confines files only, so programs can use the network")
         } else {
@@ -128,7 +158,10 @@ mod platform {
     pub struct Sandbox;
 
     impl Sandbox {
-        pub fn new(_: &std::path::Path, _: Option<&[std::ffi::OsString]>) -> anyhow::Result<Sandbox> {
+        pub fn new(
+            _: &std::path::Path,
+            _: Option<&[std::ffi::OsString]>,
+        ) -> anyhow::Result<Sandbox> {
             Ok(Sandbox)
         }
 
@@ -138,6 +171,8 @@ mod platform {
     }
 
     pub fn unenforced() -> Option<&'static str> {
-        Some("confinement needs Linux, so programs can read and write your files and use the network")
+        Some(
+            "confinement needs Linux, so programs can read and write your files and use the network",
+        )
     }
 }

@@ -34,7 +34,11 @@ const FIXED: [(&str, &str); 5] = [
     ("PYTHONDONTWRITEBYTECODE", "1"),
 ];
 /// A short run spends most of its CPU time in the optimising compiler and the collector's threads.
-const QUICK_JAVA: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+const QUICK_JAVA: [&str; 3] = [
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+];
 
 /// The command that runs each kind of source file.
 pub fn interpreter(name: &Path) -> Option<&'static str> {
@@ -74,22 +78,36 @@ pub struct Launcher {
 impl Runner {
     pub fn new(run: Option<&str>, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
         let split = |run| {
-            shlex::split(run).filter(|words| !words.is_empty()).context("--run is empty or has an open quote")
+            shlex::split(run)
+                .filter(|words| !words.is_empty())
+                .context("--run is empty or has an open quote")
         };
-        Ok(Runner { limits, template: run.map(split).transpose()?, private, tools: Mutex::default() })
+        Ok(Runner {
+            limits,
+            template: run.map(split).transpose()?,
+            private,
+            tools: Mutex::default(),
+        })
     }
 
     /// Why a command that some program needed could not be found, if one could not.
     pub fn missing_command(&self) -> Option<anyhow::Error> {
         let tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
-        tools.values().find_map(|tool| tool.clone().err()).map(anyhow::Error::msg)
+        tools
+            .values()
+            .find_map(|tool| tool.clone().err())
+            .map(anyhow::Error::msg)
     }
 
     /// An `Err` means that the interpreter is missing, which is no fault of the program.
     pub fn launcher(&self, bundle: Bundle) -> Result<Launcher> {
         let file = Path::new(".").join(&bundle.name).into_os_string();
         let default = || match interpreter(&bundle.name) {
-            Some("java") => iter::once("java").chain(QUICK_JAVA).chain(["{}"]).map(String::from).collect(),
+            Some("java") => iter::once("java")
+                .chain(QUICK_JAVA)
+                .chain(["{}"])
+                .map(String::from)
+                .collect(),
             other => other.into_iter().chain(["{}"]).map(String::from).collect(),
         };
         let words: Vec<String> = self.template.clone().unwrap_or_else(default);
@@ -100,31 +118,54 @@ impl Runner {
             bundle.name.display()
         );
         let tool = self.tool(&words)?;
-        let fill = |word: &String| word.split("{}").map(OsStr::new).collect::<Vec<_>>().join(&file);
+        let fill = |word: &String| {
+            word.split("{}")
+                .map(OsStr::new)
+                .collect::<Vec<_>>()
+                .join(&file)
+        };
         let mut command: Vec<_> = words.iter().map(fill).collect();
         if let Some(path) = tool.path {
             command[0] = path.into();
         }
-        Ok(Launcher { bundle, command, readable: tool.readable, limits: self.limits })
+        Ok(Launcher {
+            bundle,
+            command,
+            readable: tool.readable,
+            limits: self.limits,
+        })
     }
 
     fn tool(&self, words: &[String]) -> Result<Tool> {
         let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
         let find = || self.find_tool(words).map_err(|error| format!("{error:#}"));
-        tools.entry(words[0].clone()).or_insert_with(find).clone().map_err(anyhow::Error::msg)
+        tools
+            .entry(words[0].clone())
+            .or_insert_with(find)
+            .clone()
+            .map_err(anyhow::Error::msg)
     }
 
     fn find_tool(&self, words: &[String]) -> Result<Tool> {
-        let path = if words[0].contains("{}") { None } else { Some(locate(&words[0])?) };
+        let path = if words[0].contains("{}") {
+            None
+        } else {
+            Some(locate(&words[0])?)
+        };
         let readable = self.private.as_ref().map(|private| {
-            let real = path.iter().flat_map(|path| [path.clone(), path.canonicalize().unwrap_or_default()]);
+            let real = path
+                .iter()
+                .flat_map(|path| [path.clone(), path.canonicalize().unwrap_or_default()]);
             let folders = real.filter_map(|path| path.parent().map(Path::to_owned));
             let settings = INHERITED
                 .iter()
                 .filter_map(env::var_os)
                 .flat_map(|value| env::split_paths(&value).collect::<Vec<_>>());
             let named = words.iter().map(PathBuf::from);
-            let all = folders.chain(settings).chain(named).filter(|path| path.is_absolute());
+            let all = folders
+                .chain(settings)
+                .chain(named)
+                .filter(|path| path.is_absolute());
             confine::readable(all.map(|path| confine::installation(&path)), private)
         });
         if let Some((path, readable)) = path.as_ref().zip(readable.as_ref()) {
@@ -142,7 +183,8 @@ impl Runner {
 /// Finds a command, and sees through a version manager's shim, which is slow to start.
 fn locate(name: &str) -> Result<PathBuf> {
     let is_executable = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+        path.metadata()
+            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
     };
     let found = if name.contains('/') {
         Some(PathBuf::from(name)).filter(is_executable)
@@ -151,16 +193,20 @@ fn locate(name: &str) -> Result<PathBuf> {
             .map(|folder| folder.join(name))
             .find(is_executable)
     };
-    let path = path::absolute(
-        found.ok_or_else(|| anyhow!("cannot find the command `{name}`; install it, or correct --run"))?,
-    )?;
+    let path = path::absolute(found.ok_or_else(|| {
+        anyhow!("cannot find the command `{name}`; install it, or correct --run")
+    })?)?;
     let question = match name {
         "node" => ["-p", "process.execPath"],
         _ if name.starts_with("python") => ["-Ic", "import sys; print(sys.executable)"],
         _ => return Ok(path),
     };
     let mut start = [0; 2];
-    if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_err() || start != *b"#!" {
+    if File::open(&path)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_err()
+        || start != *b"#!"
+    {
         return Ok(path);
     }
     let answer = Command::new(&path)
@@ -173,9 +219,11 @@ fn locate(name: &str) -> Result<PathBuf> {
         "`{name}` does not work: {}",
         String::from_utf8_lossy(&answer.stderr).trim()
     );
-    Ok(Some(PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim()))
-        .filter(is_executable)
-        .unwrap_or(path))
+    Ok(Some(PathBuf::from(
+        String::from_utf8_lossy(&answer.stdout).trim(),
+    ))
+    .filter(is_executable)
+    .unwrap_or(path))
 }
 
 impl Launcher {
@@ -197,18 +245,36 @@ impl Launcher {
     pub fn running_python(&self, code: &str) -> Result<Launcher> {
         let file = Path::new(".").join(self.name()).into_os_string();
         let is_python = |word: &OsString| {
-            Path::new(word).file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
+            Path::new(word)
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
         };
-        let before: Vec<_> = self.command.iter().take_while(|word| **word != file).cloned().collect();
+        let before: Vec<_> = self
+            .command
+            .iter()
+            .take_while(|word| **word != file)
+            .cloned()
+            .collect();
         // A --run that hides the interpreter in a wrapper leaves us to find our own.
-        let mut command = if before.iter().any(is_python) { before } else { vec![locate("python3")?.into()] };
+        let mut command = if before.iter().any(is_python) {
+            before
+        } else {
+            vec![locate("python3")?.into()]
+        };
         command.extend(["-c".into(), code.into(), file]);
-        Ok(Launcher { command, ..self.clone() })
+        Ok(Launcher {
+            command,
+            ..self.clone()
+        })
     }
 
     pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (&'static str, OsString)> {
-        let inherited = INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+        let inherited = INHERITED
+            .into_iter()
+            .filter_map(|name| Some((name, env::var_os(name)?)));
         let own = ["HOME", "TMPDIR"].map(|name| (name, scratch.into()));
-        inherited.chain(FIXED.map(|(name, value)| (name, value.into()))).chain(own)
+        inherited
+            .chain(FIXED.map(|(name, value)| (name, value.into())))
+            .chain(own)
     }
 }

@@ -20,7 +20,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Limits { cpu: Duration::from_secs(2), memory_mib: 512, processes: 64, file_mib: 16, output_mib: 1 }
+        Limits {
+            cpu: Duration::from_secs(2),
+            memory_mib: 512,
+            processes: 64,
+            file_mib: 16,
+            output_mib: 1,
+        }
     }
 }
 
@@ -62,7 +68,10 @@ pub enum Fault {
 impl Fault {
     /// Whether meeting this fault again would cost real time.
     pub fn is_slow(&self) -> bool {
-        !matches!(self, Fault::Crashed(_) | Fault::Signal(_) | Fault::NotText(_))
+        !matches!(
+            self,
+            Fault::Crashed(_) | Fault::Signal(_) | Fault::NotText(_)
+        )
     }
 
     /// The solver lab asks for a `ValueError` on a bad n, caught or not.
@@ -75,15 +84,28 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Fault::Crashed(line) => write!(f, "crashed: {line}"),
-            Fault::Signal(number) => write!(f, "crashed: killed by signal {number}{}", signal_name(*number)),
-            Fault::CpuTime(limit) => write!(f, "timed out after {} s of CPU time", limit.as_secs_f64()),
+            Fault::Signal(number) => write!(
+                f,
+                "crashed: killed by signal {number}{}",
+                signal_name(*number)
+            ),
+            Fault::CpuTime(limit) => {
+                write!(f, "timed out after {} s of CPU time", limit.as_secs_f64())
+            }
             Fault::Pause(limit) => {
-                write!(f, "timed out: it neither asked nor ended for {} s", limit.as_secs_f64())
+                write!(
+                    f,
+                    "timed out: it neither asked nor ended for {} s",
+                    limit.as_secs_f64()
+                )
             }
             Fault::WholeRun(limit) => write!(f, "timed out after {} s in all", limit.as_secs_f64()),
             Fault::Flooded(mib) => {
                 let lines = *mib as usize * LINES_PER_MIB;
-                write!(f, "flooded: it printed over {mib} MiB or {lines} lines more than expected")
+                write!(
+                    f,
+                    "flooded: it printed over {mib} MiB or {lines} lines more than expected"
+                )
             }
             Fault::Memory(mib) => write!(f, "went over the memory limit of {mib} MiB"),
             Fault::Processes(most) => write!(f, "went over the limit of {most} processes"),

@@ -21,6 +21,9 @@ pub use running::Running;
 
 /// A warning for each safeguard that this system cannot enforce.
 pub fn unenforced() -> impl Iterator<Item = &'static str> {
-    let unseen = "this system does not list a process's children, so memory and processes are not limited";
-    confine::unenforced().into_iter().chain((!tree::is_visible()).then_some(unseen))
+    let unseen =
+        "this system does not list a process's children, so memory and processes are not limited";
+    confine::unenforced()
+        .into_iter()
+        .chain((!tree::is_visible()).then_some(unseen))
 }

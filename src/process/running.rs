@@ -54,18 +54,31 @@ enum Halt {
 }
 
 impl Running {
-    pub(super) fn start(launcher: &Launcher, args: &[String], expected_bytes: usize) -> Result<Running> {
+    pub(super) fn start(
+        launcher: &Launcher,
+        args: &[String],
+        expected_bytes: usize,
+    ) -> Result<Running> {
         let limits = launcher.limits;
         let scratch = tempfile::Builder::new()
             .prefix("hanoi-")
             .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .tempdir_in(env::temp_dir().canonicalize().context("the temporary folder is missing")?)?;
+            .tempdir_in(
+                env::temp_dir()
+                    .canonicalize()
+                    .context("the temporary folder is missing")?,
+            )?;
         launcher.bundle.copy_to(scratch.path())?;
         let terminal = Terminal::open().context("cannot open a terminal")?;
         let (socket, far_end) = UnixStream::pair()?;
         let plan = Plan {
             scratch: scratch.path().into(),
-            command: launcher.command.iter().cloned().chain(args.iter().map(Into::into)).collect(),
+            command: launcher
+                .command
+                .iter()
+                .cloned()
+                .chain(args.iter().map(Into::into))
+                .collect(),
             readable: launcher.readable.clone(),
             // The kernel's limit is a backstop in whole seconds. The audit is exact.
             cpu_seconds: limits.cpu.as_secs() + 1,
@@ -101,7 +114,10 @@ impl Running {
     }
 
     pub fn type_line(&mut self, line: &str) -> Result<()> {
-        ensure!(line.len() <= MAX_TYPED_BYTES, "a typed line is longer than the limit of 4,000 bytes");
+        ensure!(
+            line.len() <= MAX_TYPED_BYTES,
+            "a typed line is longer than the limit of 4,000 bytes"
+        );
         self.echo = self.terminal.type_line(line)?;
         Ok(())
     }
@@ -149,16 +165,26 @@ impl Running {
             if let Some(fault) = self.audit(started) {
                 return Ok(Halt::Fault(fault));
             }
-            nap = if printed { FIRST_NAP } else { (nap * 2).min(LONGEST_NAP) };
+            nap = if printed {
+                FIRST_NAP
+            } else {
+                (nap * 2).min(LONGEST_NAP)
+            };
             let prompted = output.last().is_some_and(|&byte| byte != b'\n');
             // After a whole line, more is likely to come, and a scan would be wasted.
-            let patience = if printed && !prompted { None } else { self.patience(prompted)? };
+            let patience = if printed && !prompted {
+                None
+            } else {
+                self.patience(prompted)?
+            };
             if printed || patience.is_none() {
                 quiet_since = Instant::now();
             }
             if let Some(patience) = patience.filter(|&patience| quiet_since.elapsed() >= patience) {
                 // What it printed before it fell asleep may have arrived during the scan.
-                if !self.terminal.drain(output)? && (patience.is_zero() || !is_readable(&self.socket)?) {
+                if !self.terminal.drain(output)?
+                    && (patience.is_zero() || !is_readable(&self.socket)?)
+                {
                     self.guessed |= !patience.is_zero();
                     return Ok(Halt::Waiting);
                 }
@@ -169,17 +195,23 @@ impl Running {
 
     fn take_room(&mut self, output: &[u8]) -> Option<()> {
         self.byte_room = self.byte_room.checked_sub(output.len())?;
-        self.line_room = self.line_room.checked_sub(output.iter().filter(|&&byte| byte == b'\n').count())?;
+        self.line_room = self
+            .line_room
+            .checked_sub(output.iter().filter(|&&byte| byte == b'\n').count())?;
         Some(())
     }
 
     /// Returns whether there is output, and whether the program has ended.
     fn sleep_until_event(&self, nap: Duration) -> Result<(bool, bool)> {
-        let mut watched =
-            [PollFd::new(&self.terminal.master, PollFlags::IN), PollFd::new(&self.socket, PollFlags::IN)];
+        let mut watched = [
+            PollFd::new(&self.terminal.master, PollFlags::IN),
+            PollFd::new(&self.socket, PollFlags::IN),
+        ];
         let nap = Timespec::try_from(nap)?;
         rustix::io::retry_on_intr(|| poll(&mut watched, Some(&nap)))?;
-        Ok(watched.map(|descriptor| !descriptor.revents().is_empty()).into())
+        Ok(watched
+            .map(|descriptor| !descriptor.revents().is_empty())
+            .into())
     }
 
     /// How long a silence would show that the program waits, or `None` if it is at work.
@@ -195,16 +227,24 @@ impl Running {
         // Threads can hand work to each other behind a scan, so a second must find that none has run.
         let before = waiting::fingerprint(&mut self.proc, &threads);
         let (threads, again) = self.scan();
-        Ok(patience.filter(|_| again == activity && waiting::fingerprint(&mut self.proc, &threads) == before))
+        Ok(patience.filter(|_| {
+            again == activity && waiting::fingerprint(&mut self.proc, &threads) == before
+        }))
     }
 
     fn threads(&mut self) -> Vec<Thread> {
-        self.proc.descendants(self.supervisor.id(), self.limits.processes as usize + 1)
+        self.proc
+            .descendants(self.supervisor.id(), self.limits.processes as usize + 1)
     }
 
     fn scan(&mut self) -> (Vec<Thread>, Activity) {
         let threads = self.threads();
-        let activity = waiting::activity(&mut self.proc, &threads, self.terminal.device, self.use_fallback);
+        let activity = waiting::activity(
+            &mut self.proc,
+            &threads,
+            self.terminal.device,
+            self.use_fallback,
+        );
         (threads, activity)
     }
 
@@ -215,23 +255,39 @@ impl Running {
         self.last_audit = Instant::now();
         let (usage, limits) = (tree::usage(&self.threads()), self.limits);
         let broken = [
-            (usage.processes > limits.processes as usize, Fault::Processes(limits.processes)),
-            (usage.resident_bytes > u64::from(limits.memory_mib) * MIB, Fault::Memory(limits.memory_mib)),
+            (
+                usage.processes > limits.processes as usize,
+                Fault::Processes(limits.processes),
+            ),
+            (
+                usage.resident_bytes > u64::from(limits.memory_mib) * MIB,
+                Fault::Memory(limits.memory_mib),
+            ),
             (usage.cpu > limits.cpu, Fault::CpuTime(limits.cpu)),
-            (started.elapsed() > limits.pause(), Fault::Pause(limits.pause())),
-            (self.elapsed + started.elapsed() > limits.whole_run(), Fault::WholeRun(limits.whole_run())),
+            (
+                started.elapsed() > limits.pause(),
+                Fault::Pause(limits.pause()),
+            ),
+            (
+                self.elapsed + started.elapsed() > limits.whole_run(),
+                Fault::WholeRun(limits.whole_run()),
+            ),
         ];
-        broken.into_iter().find_map(|(is_broken, fault)| is_broken.then_some(fault))
+        broken
+            .into_iter()
+            .find_map(|(is_broken, fault)| is_broken.then_some(fault))
     }
 
     fn ending(&mut self) -> Result<Halt> {
         let mut report = Vec::new();
         self.socket.read_to_end(&mut report)?;
-        Ok(match serde_json::from_slice(&report).context("the program's supervisor died")? {
-            Report::Exited(status) => Halt::Exited(status),
-            Report::Signalled(number) => Halt::Fault(self.signal(number)),
-            Report::NotStarted(reason) => bail!("cannot run the program: {reason}"),
-        })
+        Ok(
+            match serde_json::from_slice(&report).context("the program's supervisor died")? {
+                Report::Exited(status) => Halt::Exited(status),
+                Report::Signalled(number) => Halt::Fault(self.signal(number)),
+                Report::NotStarted(reason) => bail!("cannot run the program: {reason}"),
+            },
+        )
     }
 
     fn signal(&self, number: i32) -> Fault {
@@ -253,10 +309,9 @@ impl Running {
             // This is how a wrapping shell reports a signal, or a command that it could not run.
             (129..=159, None) => Some(self.signal(status - 128)),
             (_, None) => {
-                let last = output
-                    .lines()
-                    .next_back()
-                    .filter(|line| traceback::is_shell_error(line) || line.starts_with("SyntaxError: "));
+                let last = output.lines().next_back().filter(|line| {
+                    traceback::is_shell_error(line) || line.starts_with("SyntaxError: ")
+                });
                 last.map(|line| Fault::Crashed(excerpt(line)))
             }
         }
@@ -283,7 +338,14 @@ impl Running {
                 .replace(&format!("{scratch}/"), "")
                 .replace(&*scratch, ".");
         }
-        (if text.contains('\r') { text.replace("\r\n", "\n") } else { text }, bad_line)
+        (
+            if text.contains('\r') {
+                text.replace("\r\n", "\n")
+            } else {
+                text
+            },
+            bad_line,
+        )
     }
 }
 

@@ -48,9 +48,16 @@ pub fn main(plan: &str) -> ExitCode {
         let report = run(&plan).unwrap_or_else(|error| Report::NotStarted(format!("{error:#}")));
         sweep();
         remove_scratch(Path::new(&plan.scratch));
-        Ok(io::Write::write_all(&mut &socket, &serde_json::to_vec(&report)?)?)
+        Ok(io::Write::write_all(
+            &mut &socket,
+            &serde_json::to_vec(&report)?,
+        )?)
     };
-    if supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if supervise().is_ok() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn run(plan: &Plan) -> Result<Report> {
@@ -67,25 +74,42 @@ fn run(plan: &Plan) -> Result<Report> {
         {
             let _ = kill_process_group(program, Signal::KILL);
             let signalled = status.terminating_signal().map(Report::Signalled);
-            return Ok(signalled.unwrap_or(Report::Exited(status.exit_status().unwrap_or_default())));
+            return Ok(
+                signalled.unwrap_or(Report::Exited(status.exit_status().unwrap_or_default()))
+            );
         }
     }
 }
 
 #[allow(unsafe_code)]
 fn start(plan: &Plan) -> Result<Pid> {
-    let mut sandbox = Some(Sandbox::new(Path::new(&plan.scratch), plan.readable.as_deref())?);
-    let limits =
-        [(Resource::Cpu, plan.cpu_seconds, 1), (Resource::Fsize, plan.file_bytes, 0), (Resource::Core, 0, 0)];
+    let mut sandbox = Some(Sandbox::new(
+        Path::new(&plan.scratch),
+        plan.readable.as_deref(),
+    )?);
+    let limits = [
+        (Resource::Cpu, plan.cpu_seconds, 1),
+        (Resource::Fsize, plan.file_bytes, 0),
+        (Resource::Core, 0, 0),
+    ];
     let (name, args) = plan.command.split_first().context("the command is empty")?;
     let mut command = Command::new(name);
-    command.args(args).current_dir(&plan.scratch).stdin(io::stdout().as_fd().try_clone_to_owned()?);
+    command
+        .args(args)
+        .current_dir(&plan.scratch)
+        .stdin(io::stdout().as_fd().try_clone_to_owned()?);
     let prepare = move || {
         rustix::process::setsid()?;
         rustix::process::ioctl_tiocsctty(io::stdout())?;
         for (resource, limit, slack) in limits {
             // This fails only where a lower limit is in force already.
-            let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit + slack) });
+            let _ = setrlimit(
+                resource,
+                Rlimit {
+                    current: Some(limit),
+                    maximum: Some(limit + slack),
+                },
+            );
         }
         // With fixed addresses, `<Hanoi object at 0x7f…>` prints the same on every run.
         #[cfg(target_os = "linux")]
@@ -99,7 +123,10 @@ fn start(plan: &Plan) -> Result<Pid> {
     loop {
         match command.spawn() {
             // Another run's child can hold our fresh copy open for writing until its own exec.
-            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && retries.next().is_some() => {
+            Err(error)
+                if error.kind() == io::ErrorKind::ExecutableFileBusy
+                    && retries.next().is_some() =>
+            {
                 thread::sleep(Duration::from_millis(5));
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {

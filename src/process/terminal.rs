@@ -41,11 +41,20 @@ impl Terminal {
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
         termios::tcsetwinsize(
             &slave,
-            termios::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 },
+            termios::Winsize {
+                ws_row: 24,
+                ws_col: 80,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
         )?;
         rustix::io::ioctl_fionbio(&master, true)?;
         let device = std::os::unix::fs::MetadataExt::rdev(&slave.metadata()?);
-        Ok(Terminal { master: master.into(), slave: slave.into(), device })
+        Ok(Terminal {
+            master: master.into(),
+            slave: slave.into(),
+            device,
+        })
     }
 
     /// Appends some of what has been printed. Returns whether there was any.
@@ -53,7 +62,8 @@ impl Terminal {
         let mut chunk = [0; 4096];
         let length = match self.master.read(&mut chunk) {
             Err(error)
-                if error.kind() == io::ErrorKind::WouldBlock || error.raw_os_error() == Some(libc::EIO) =>
+                if error.kind() == io::ErrorKind::WouldBlock
+                    || error.raw_os_error() == Some(libc::EIO) =>
             {
                 0
             }

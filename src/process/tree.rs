@@ -69,21 +69,35 @@ impl Proc {
     }
 
     fn children(&mut self, process: u32, thread: u32) -> Vec<u32> {
-        let list = self.read(format!("/proc/{process}/task/{thread}/children")).unwrap_or_default();
-        list.split_whitespace().filter_map(|id| id.parse().ok()).collect()
+        let list = self
+            .read(format!("/proc/{process}/task/{thread}/children"))
+            .unwrap_or_default();
+        list.split_whitespace()
+            .filter_map(|id| id.parse().ok())
+            .collect()
     }
 
     /// A thread and how many threads its process has.
     fn stat(&mut self, process: u32, id: u32) -> Option<(Thread, u64)> {
         // Only the process's own file adds up the time of all its threads.
-        let task = if id == process { String::new() } else { format!("task/{id}/") };
+        let task = if id == process {
+            String::new()
+        } else {
+            format!("task/{id}/")
+        };
         let text = self.read(format!("/proc/{process}/{task}stat"))?;
         // The name comes first and may hold anything. Field numbers are those of proc_pid_stat(5).
         let fields: Vec<_> = text.rsplit_once(") ")?.1.splitn(23, ' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
         Some((
-            Thread { process, id, state: *fields[0].as_bytes().first()?, ticks, resident_pages: field(24)? },
+            Thread {
+                process,
+                id,
+                state: *fields[0].as_bytes().first()?,
+                ticks,
+                resident_pages: field(24)?,
+            },
             field(20)?,
         ))
     }
@@ -95,16 +109,27 @@ impl Proc {
         let mut visited = 0;
         while let Some(&process) = processes.get(visited).filter(|_| visited < most) {
             visited += 1;
-            let Some((leader, count)) = self.stat(process, process) else { continue };
+            let Some((leader, count)) = self.stat(process, process) else {
+                continue;
+            };
             let first = threads.len();
             threads.push(leader);
             if count > 1 {
-                let entries = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+                let entries = fs::read_dir(format!("/proc/{process}/task"))
+                    .into_iter()
+                    .flatten()
+                    .flatten();
                 let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-                threads
-                    .extend(ids.filter(|&id| id != process).filter_map(|id| Some(self.stat(process, id)?.0)));
+                threads.extend(
+                    ids.filter(|&id| id != process)
+                        .filter_map(|id| Some(self.stat(process, id)?.0)),
+                );
             }
-            processes.extend(threads[first..].iter().flat_map(|thread| self.children(process, thread.id)));
+            processes.extend(
+                threads[first..]
+                    .iter()
+                    .flat_map(|thread| self.children(process, thread.id)),
+            );
         }
         threads
     }
@@ -118,7 +143,8 @@ pub fn is_visible() -> bool {
 pub fn usage(threads: &[Thread]) -> Usage {
     let mut usage = Usage::default();
     for leader in threads.iter().filter(|thread| thread.id == thread.process) {
-        usage.cpu += Duration::from_millis(leader.ticks * 1000 / rustix::param::clock_ticks_per_second());
+        usage.cpu +=
+            Duration::from_millis(leader.ticks * 1000 / rustix::param::clock_ticks_per_second());
         usage.resident_bytes += leader.resident_pages * rustix::param::page_size() as u64;
         usage.processes += 1;
     }

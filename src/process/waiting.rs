@@ -47,15 +47,28 @@ pub fn fallback_is_forced() -> bool {
     std::env::var_os(METHOD_VARIABLE).is_some_and(|method| method == "quiet")
 }
 
-pub fn activity(proc: &mut Proc, threads: &[Thread], terminal: u64, use_fallback: bool) -> Activity {
+pub fn activity(
+    proc: &mut Proc,
+    threads: &[Thread],
+    terminal: u64,
+    use_fallback: bool,
+) -> Activity {
     let all_asleep = threads.iter().all(Thread::is_asleep);
-    let unknown = if all_asleep { Activity::Unknown { asleep: !threads.is_empty() } } else { Activity::Busy };
+    let unknown = if all_asleep {
+        Activity::Unknown {
+            asleep: !threads.is_empty(),
+        }
+    } else {
+        Activity::Busy
+    };
     if use_fallback || threads.is_empty() || !calls::KNOWN {
         return unknown;
     }
     let mut reading = None;
     for thread in threads.iter().filter(|thread| thread.state == b'S') {
-        let Some(call) = proc.read(thread.path("syscall")) else { return unknown };
+        let Some(call) = proc.read(thread.path("syscall")) else {
+            return unknown;
+        };
         if let Some(timed) = waits_on(thread, &call, terminal) {
             reading = Some(timed && reading.unwrap_or(true));
         }
@@ -69,7 +82,10 @@ pub fn activity(proc: &mut Proc, threads: &[Thread], terminal: u64, use_fallback
 
 /// How often each thread has run. If two scans agree on this, they saw one instant.
 pub fn fingerprint(proc: &mut Proc, threads: &[Thread]) -> Vec<(u32, Option<String>)> {
-    threads.iter().map(|thread| (thread.id, proc.read(thread.path("schedstat")))).collect()
+    threads
+        .iter()
+        .map(|thread| (thread.id, proc.read(thread.path("schedstat"))))
+        .collect()
 }
 
 enum Call {
@@ -85,16 +101,28 @@ fn waits_on(thread: &Thread, syscall: &str, terminal: u64) -> Option<bool> {
     const MOST_DESCRIPTORS: u64 = 1024;
     let mut words = syscall.split_whitespace();
     let call = calls::kind(words.next()?.parse().ok()?)?;
-    let args: Vec<_> =
-        words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect();
-    let [first, second, third, fourth, fifth, ..] = args[..] else { return None };
+    let args: Vec<_> = words
+        .filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok())
+        .collect();
+    let [first, second, third, fourth, fifth, ..] = args[..] else {
+        return None;
+    };
     let is_terminal = |descriptor: u64| is_terminal(thread.process, descriptor, terminal);
     let memory = |address: u64, length: u64| {
         let mut bytes = vec![0; length as usize];
-        File::open(format!("/proc/{}/mem", thread.process)).ok()?.read_exact_at(&mut bytes, address).ok()?;
+        File::open(format!("/proc/{}/mem", thread.process))
+            .ok()?
+            .read_exact_at(&mut bytes, address)
+            .ok()?;
         Some(bytes)
     };
-    let is_timed = |timeout: u64, is_pointer| if is_pointer { timeout != 0 } else { timeout as i32 >= 0 };
+    let is_timed = |timeout: u64, is_pointer| {
+        if is_pointer {
+            timeout != 0
+        } else {
+            timeout as i32 >= 0
+        }
+    };
     match call {
         Call::Read => is_terminal(first).then_some(false),
         Call::Select => {
@@ -110,10 +138,16 @@ fn waits_on(thread: &Thread, syscall: &str, terminal: u64) -> Option<bool> {
                 i16::from_ne_bytes([low, high]) & libc::POLLIN != 0
                     && is_terminal(u32::from_ne_bytes([a, b, c, d]).into())
             };
-            entries.as_chunks().0.iter().any(wanted).then_some(is_timed(third, is_pointer))
+            entries
+                .as_chunks()
+                .0
+                .iter()
+                .any(wanted)
+                .then_some(is_timed(third, is_pointer))
         }
         Call::Epoll(is_pointer) => {
-            let watched = fs::read_to_string(format!("/proc/{}/fdinfo/{first}", thread.process)).ok()?;
+            let watched =
+                fs::read_to_string(format!("/proc/{}/fdinfo/{first}", thread.process)).ok()?;
             let wanted = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["tfd:", fd, "events:", events, ..] => {
                     u32::from_str_radix(events, 16).is_ok_and(|events| events & 1 == 1)
@@ -121,7 +155,10 @@ fn waits_on(thread: &Thread, syscall: &str, terminal: u64) -> Option<bool> {
                 }
                 _ => false,
             };
-            watched.lines().any(wanted).then_some(is_timed(fourth, is_pointer))
+            watched
+                .lines()
+                .any(wanted)
+                .then_some(is_timed(fourth, is_pointer))
         }
     }
 }
@@ -129,10 +166,15 @@ fn waits_on(thread: &Thread, syscall: &str, terminal: u64) -> Option<bool> {
 fn is_terminal(process: u32, descriptor: u64, terminal: u64) -> bool {
     const DEV_TTY: u64 = 5 << 8;
     let file = fs::metadata(format!("/proc/{process}/fd/{descriptor}"));
-    file.is_ok_and(|file| file.file_type().is_char_device() && [terminal, DEV_TTY].contains(&file.rdev()))
+    file.is_ok_and(|file| {
+        file.file_type().is_char_device() && [terminal, DEV_TTY].contains(&file.rdev())
+    })
 }
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 mod calls {
     use super::Call;
 
@@ -156,7 +198,10 @@ mod calls {
     }
 }
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 mod calls {
     pub const KNOWN: bool = false;
 

@@ -62,7 +62,9 @@ pub struct Move {
 impl Move {
     /// All nine pairs of towers, legal or not.
     pub(crate) fn all() -> impl Iterator<Item = Move> {
-        Tower::ALL.into_iter().flat_map(|from| Tower::ALL.map(|to| Move { from, to }))
+        Tower::ALL
+            .into_iter()
+            .flat_map(|from| Tower::ALL.map(|to| Move { from, to }))
     }
 }
 

@@ -31,8 +31,12 @@ impl Position {
     /// The labs' start: 1 to 64 disks, all on tower A.
     pub fn new(disks: u32) -> Result<Position, InvalidPosition> {
         match disks {
-            0 => Err(InvalidPosition("the number of disks must be a positive integer".into())),
-            1..=MAX_DISKS => Ok(Position { towers: [u64::MAX >> (MAX_DISKS - disks), 0, 0] }),
+            0 => Err(InvalidPosition(
+                "the number of disks must be a positive integer".into(),
+            )),
+            1..=MAX_DISKS => Ok(Position {
+                towers: [u64::MAX >> (MAX_DISKS - disks), 0, 0],
+            }),
             _ => Err(InvalidPosition(format!("the limit is {MAX_DISKS} disks"))),
         }
     }
@@ -45,7 +49,9 @@ impl Position {
         for (tower, stack) in towers.iter_mut().zip(stacks) {
             for &disk in stack {
                 if !(1..=MAX_DISKS).contains(&disk) {
-                    return invalid(format!("disk {disk} is outside the limit of 1 to {MAX_DISKS}"));
+                    return invalid(format!(
+                        "disk {disk} is outside the limit of 1 to {MAX_DISKS}"
+                    ));
                 }
                 if seen & bit(disk) != 0 {
                     return invalid(format!("disk {disk} appears twice"));
@@ -54,8 +60,15 @@ impl Position {
                 *tower |= bit(disk);
             }
         }
-        if let Some(pair) = stacks.iter().flat_map(|s| s.windows(2)).find(|p| p[0] < p[1]) {
-            return invalid(format!("disk {} lies on the smaller disk {}", pair[1], pair[0]));
+        if let Some(pair) = stacks
+            .iter()
+            .flat_map(|s| s.windows(2))
+            .find(|p| p[0] < p[1])
+        {
+            return invalid(format!(
+                "disk {} lies on the smaller disk {}",
+                pair[1], pair[0]
+            ));
         }
         if seen == 0 || seen.trailing_ones() != seen.count_ones() {
             return invalid(format!("disk {} is missing", seen.trailing_ones() + 1));
@@ -89,7 +102,10 @@ impl Position {
 
     pub(crate) fn tower_of(&self, disk: u32) -> Tower {
         let holds = |tower: Tower| self.towers[tower as usize] & bit(disk) != 0;
-        [Tower::A, Tower::B].into_iter().find(|&tower| holds(tower)).unwrap_or(Tower::C)
+        [Tower::A, Tower::B]
+            .into_iter()
+            .find(|&tower| holds(tower))
+            .unwrap_or(Tower::C)
     }
 
     /// The game lab's `validate_move`: says whether a move is legal, and changes nothing.
@@ -177,8 +193,12 @@ impl FromStr for Position {
     fn from_str(text: &str) -> Result<Position, InvalidPosition> {
         let not_a_disk = |word: &str| InvalidPosition(format!("{word:?} is not a disk"));
         let stacks = text.split('/').map(|tower| {
-            let words = tower.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-            words.map(|word| word.parse().map_err(|_| not_a_disk(word))).collect()
+            let words = tower
+                .split([' ', '\t', ','])
+                .filter(|word| !word.is_empty());
+            words
+                .map(|word| word.parse().map_err(|_| not_a_disk(word)))
+                .collect()
         });
         let stacks: Vec<Vec<u32>> = stacks.collect::<Result<_, _>>()?;
         let stacks = stacks.try_into().map_err(|_| {

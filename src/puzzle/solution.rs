@@ -25,13 +25,17 @@ struct Frame {
 impl Position {
     /// The shortest way to bring every disk to `goal`. There is only one.
     pub fn solution(&self, goal: Tower) -> Solution {
-        Solution { frames: self.misplaced(goal).collect() }
+        Solution {
+            frames: self.misplaced(goal).collect(),
+        }
     }
 
     /// The length of [`solution`](Position::solution), in O(disks) time.
     pub fn distance(&self, goal: Tower) -> u64 {
         // One move for the disk and 2^(disk - 1) - 1 for the stack that follows it.
-        self.misplaced(goal).map(|frame| 1 << (frame.disk - 1)).sum()
+        self.misplaced(goal)
+            .map(|frame| 1 << (frame.disk - 1))
+            .sum()
     }
 
     /// The depth of the recursion, which is the largest disk that moves.
@@ -42,7 +46,10 @@ impl Position {
     /// Largest first, each disk that must move. All smaller ones must first reach the spare tower.
     fn misplaced(self, mut target: Tower) -> impl Iterator<Item = Frame> {
         (1..=self.disks()).rev().filter_map(move |disk| {
-            let step = Move { from: self.tower_of(disk), to: target };
+            let step = Move {
+                from: self.tower_of(disk),
+                to: target,
+            };
             (step.from != step.to).then(|| {
                 target = step.from.third(step.to);
                 Frame { disk, step }
@@ -60,7 +67,10 @@ impl Iterator for Solution {
         let from = step.from.third(step.to);
         let (mut to, mut spare) = (step.to, step.from);
         for disk in (1..disk).rev() {
-            self.frames.push(Frame { disk, step: Move { from, to } });
+            self.frames.push(Frame {
+                disk,
+                step: Move { from, to },
+            });
             (to, spare) = (spare, to);
         }
         Some(step)

@@ -48,8 +48,13 @@ pub fn render(class: &Class) -> Result<String> {
             .filter(|percent| (percent / 10.0) as usize == band)
             .count()
     };
-    let band_name =
-        |band: usize| if band == 10 { "100%".into() } else { format!("{}–{}%", band * 10, band * 10 + 9) };
+    let band_name = |band: usize| {
+        if band == 10 {
+            "100%".into()
+        } else {
+            format!("{}–{}%", band * 10, band * 10 + 9)
+        }
+    };
     let row = |student| {
         let student: &Student = student;
         let cells = class
@@ -57,35 +62,67 @@ pub fn render(class: &Class) -> Result<String> {
             .iter()
             .map(|name| student.results.iter().find(|result| result.name == *name))
             .collect();
-        Row { student, name: visible(&student.student).into_owned(), cells }
+        Row {
+            student,
+            name: visible(&student.student).into_owned(),
+            cells,
+        }
     };
     let page = Page {
         class,
         overview: super::class::overview(class),
-        spread: bars((0..=10).rev().map(|band| (band_name(band), in_band(band))).collect()),
-        failures: bars(class.failures().into_iter().map(|(name, count)| (name.into(), count)).collect()),
+        spread: bars(
+            (0..=10)
+                .rev()
+                .map(|band| (band_name(band), in_band(band)))
+                .collect(),
+        ),
+        failures: bars(
+            class
+                .failures()
+                .into_iter()
+                .map(|(name, count)| (name.into(), count))
+                .collect(),
+        ),
         rows: class.students.iter().map(row).collect(),
     };
     Ok(page.render()?)
 }
 
 fn bars(counts: Vec<(String, usize)>) -> Vec<Bar> {
-    let longest = counts.iter().map(|(_, count)| *count).max().unwrap_or_default().max(1);
+    let longest = counts
+        .iter()
+        .map(|(_, count)| *count)
+        .max()
+        .unwrap_or_default()
+        .max(1);
     counts
         .into_iter()
-        .map(|(label, count)| Bar { label, count, length: (100 * count).div_ceil(longest) })
+        .map(|(label, count)| Bar {
+            label,
+            count,
+            length: (100 * count).div_ceil(longest),
+        })
         .collect()
 }
 
 impl Row<'_> {
     fn has_findings(&self) -> bool {
         let mut outcomes = self.student.results.iter().chain(&self.student.transcripts);
-        self.student.status != Standing::Graded || outcomes.any(|outcome| outcome.status != Status::Passed)
+        self.student.status != Standing::Graded
+            || outcomes.any(|outcome| outcome.status != Status::Passed)
     }
 
     fn skipped(&self) -> String {
-        let skipped = self.student.results.iter().filter(|result| result.status == Status::Skipped);
-        skipped.map(|result| result.name.as_str()).collect::<Vec<_>>().join(", ")
+        let skipped = self
+            .student
+            .results
+            .iter()
+            .filter(|result| result.status == Status::Skipped);
+        skipped
+            .map(|result| result.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -98,9 +135,12 @@ impl Page<'_> {
                 stack.len() <= 2 * DRAWABLE as usize && stack.iter().all(|&disk| disk <= DRAWABLE)
             })
         };
-        let sides = [("Expected", &evidence.expected), ("Printed", &evidence.printed)]
-            .into_iter()
-            .zip(&evidence.boards);
+        let sides = [
+            ("Expected", &evidence.expected),
+            ("Printed", &evidence.printed),
+        ]
+        .into_iter()
+        .zip(&evidence.boards);
         let panels = sides.map(|((title, lines), board)| Panel {
             title,
             lines,

@@ -31,12 +31,20 @@ struct Results<'a> {
 }
 
 pub fn runs(results: &[Outcome]) -> String {
-    versioned(Results { score: None, max_score: None, results })
+    versioned(Results {
+        score: None,
+        max_score: None,
+        results,
+    })
 }
 
 pub fn checks(results: &[Outcome]) -> String {
     let (score, most) = outcome::score(results);
-    versioned(Results { score: Some(score), max_score: Some(most), results })
+    versioned(Results {
+        score: Some(score),
+        max_score: Some(most),
+        results,
+    })
 }
 
 #[derive(Serialize)]
@@ -66,7 +74,11 @@ pub fn gradescope(output: &str, outcomes: &[Outcome]) -> String {
             name: &outcome.name,
             score: marks.score,
             max_score: marks.max_score,
-            status: if outcome.status == Status::Passed { "passed" } else { "failed" },
+            status: if outcome.status == Status::Passed {
+                "passed"
+            } else {
+                "failed"
+            },
             output: details(outcome),
             output_format: "text",
             visibility: marks.visibility,

@@ -15,7 +15,9 @@ pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
             Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
             Status::Skipped => TestCaseStatus::skipped(),
         };
-        status.set_message(&*outcome.message).set_description(details(outcome));
+        status
+            .set_message(&*outcome.message)
+            .set_description(details(outcome));
         let mut case = TestCase::new(&*outcome.name, status);
         case.set_classname(suite_name);
         if outcome.status == Status::Passed {

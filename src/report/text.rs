@@ -15,7 +15,11 @@ pub struct Palette(pub bool);
 
 impl Palette {
     fn paint(self, colour: AnsiColor, text: &str) -> String {
-        let style = if self.0 { colour.on_default() } else { Style::new() };
+        let style = if self.0 {
+            colour.on_default()
+        } else {
+            Style::new()
+        };
         format!("{style}{text}{style:#}")
     }
 
@@ -33,7 +37,14 @@ impl Palette {
 pub fn runs(outcomes: &[Outcome], palette: Palette) -> String {
     let mut out = String::new();
     for outcome in outcomes {
-        out.extend([&palette.label(outcome.status), " ", &outcome.name, "  ", &outcome.message, "\n"]);
+        out.extend([
+            &palette.label(outcome.status),
+            " ",
+            &outcome.name,
+            "  ",
+            &outcome.message,
+            "\n",
+        ]);
         write_details(outcome, palette, &mut out);
     }
     if !out.ends_with("\n\n") {
@@ -46,10 +57,15 @@ pub fn runs(outcomes: &[Outcome], palette: Palette) -> String {
 /// The report of `check`.
 pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
     let mut out = String::new();
-    let width = outcomes.iter().map(|outcome| outcome.name.chars().count()).max().unwrap_or_default();
+    let width = outcomes
+        .iter()
+        .map(|outcome| outcome.name.chars().count())
+        .max()
+        .unwrap_or_default();
     for outcome in outcomes {
-        let points =
-            outcome.marks.map_or(String::new(), |marks| format!("{}/{}", marks.score, marks.max_score));
+        let points = outcome.marks.map_or(String::new(), |marks| {
+            format!("{}/{}", marks.score, marks.max_score)
+        });
         let _ = writeln!(
             out,
             "{} {:width$} {points:>5}  {}",
@@ -68,8 +84,17 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
 }
 
 fn tally(outcomes: &[Outcome]) -> String {
-    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-    let mut text = format!("{} passed, {} failed", count(Status::Passed), count(Status::Failed));
+    let count = |status| {
+        outcomes
+            .iter()
+            .filter(|outcome| outcome.status == status)
+            .count()
+    };
+    let mut text = format!(
+        "{} passed, {} failed",
+        count(Status::Passed),
+        count(Status::Failed)
+    );
     if let skipped @ 1.. = count(Status::Skipped) {
         let _ = write!(text, ", {skipped} skipped");
     }
@@ -93,12 +118,27 @@ fn write_details(outcome: &Outcome, palette: Palette, out: &mut String) {
 
 /// The message and all below it, without colour.
 pub fn details(outcome: &Outcome) -> String {
-    let paragraphs = paragraphs(outcome, Palette(false)).into_iter().map(|lines| lines.join("\n"));
-    [outcome.message.clone()].into_iter().chain(paragraphs).collect::<Vec<_>>().join("\n\n")
+    let paragraphs = paragraphs(outcome, Palette(false))
+        .into_iter()
+        .map(|lines| lines.join("\n"));
+    [outcome.message.clone()]
+        .into_iter()
+        .chain(paragraphs)
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
-    let Evidence { place, context, expected, printed, input, hint, notes, .. } = &outcome.evidence;
+    let Evidence {
+        place,
+        context,
+        expected,
+        printed,
+        input,
+        hint,
+        notes,
+        ..
+    } = &outcome.evidence;
     if outcome.status == Status::Passed && expected.is_empty() && notes.is_empty() {
         return Vec::new();
     }
@@ -106,24 +146,39 @@ fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
     let comparison = if outcome.status == Status::Passed {
         diff(printed, expected, ["before", "after"], palette)
     } else if expected.is_empty() && !printed.is_empty() {
-        ["printed:".into()].into_iter().chain(printed.iter().map(|line| format!("  {line}"))).collect()
+        ["printed:".into()]
+            .into_iter()
+            .chain(printed.iter().map(|line| format!("  {line}")))
+            .collect()
     } else if is_check {
         side_by_side(expected, printed)
     } else {
         diff(expected, printed, ["expected", "printed"], palette)
     };
-    let input =
-        input.iter().map(|input| format!("{}input: {input}", if is_check { "shortest " } else { "" }));
-    let closing = input.chain(hint.iter().map(|hint| format!("hint: {hint}"))).collect();
+    let input = input
+        .iter()
+        .map(|input| format!("{}input: {input}", if is_check { "shortest " } else { "" }));
+    let closing = input
+        .chain(hint.iter().map(|hint| format!("hint: {hint}")))
+        .collect();
     let notes = notes.iter().map(|note| format!("note: {note}")).collect();
-    let mut all: Vec<Vec<_>> =
-        vec![place.iter().chain(context).cloned().collect(), comparison, closing, notes];
+    let mut all: Vec<Vec<_>> = vec![
+        place.iter().chain(context).cloned().collect(),
+        comparison,
+        closing,
+        notes,
+    ];
     all.retain(|paragraph| !paragraph.is_empty());
     all
 }
 
 /// A diff with two lines of context.
-fn diff(old: &[String], new: &[String], [old_name, new_name]: [&str; 2], palette: Palette) -> Vec<String> {
+fn diff(
+    old: &[String],
+    new: &[String],
+    [old_name, new_name]: [&str; 2],
+    palette: Palette,
+) -> Vec<String> {
     let mut lines = Vec::new();
     for group in similar::group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), 2) {
         let heading = || {
@@ -133,18 +188,25 @@ fn diff(old: &[String], new: &[String], [old_name, new_name]: [&str; 2], palette
                 palette.paint(AnsiColor::Green, &format!("+{new_name}"))
             )
         };
-        lines.push(if lines.is_empty() { heading() } else { "…".into() });
-        lines.extend(group.iter().flat_map(|op| op.iter_changes(old, new)).map(
-            |change| match change.tag() {
-                ChangeTag::Equal => format!("  {}", change.value()),
-                ChangeTag::Delete => {
-                    palette.paint(AnsiColor::Red, format!("- {}", change.value()).trim_end())
-                }
-                ChangeTag::Insert => {
-                    palette.paint(AnsiColor::Green, format!("+ {}", change.value()).trim_end())
-                }
-            },
-        ));
+        lines.push(if lines.is_empty() {
+            heading()
+        } else {
+            "…".into()
+        });
+        lines.extend(
+            group
+                .iter()
+                .flat_map(|op| op.iter_changes(old, new))
+                .map(|change| match change.tag() {
+                    ChangeTag::Equal => format!("  {}", change.value()),
+                    ChangeTag::Delete => {
+                        palette.paint(AnsiColor::Red, format!("- {}", change.value()).trim_end())
+                    }
+                    ChangeTag::Insert => {
+                        palette.paint(AnsiColor::Green, format!("+ {}", change.value()).trim_end())
+                    }
+                }),
+        );
     }
     lines
 }
@@ -153,15 +215,28 @@ fn side_by_side(expected: &[String], printed: &[String]) -> Vec<String> {
     if expected.is_empty() {
         return Vec::new();
     }
-    let width =
-        expected.iter().map(|line| line.chars().count()).max().unwrap_or_default().max("expected".len()) + 4;
+    let width = expected
+        .iter()
+        .map(|line| line.chars().count())
+        .max()
+        .unwrap_or_default()
+        .max("expected".len())
+        + 4;
     let row = |left: &str, right: &str| format!("{left:width$}{right}").trim_end().to_owned();
     let cell = |lines: &[String], at: usize| lines.get(at).cloned().unwrap_or_default();
-    let rows = (0..expected.len().max(printed.len())).map(|at| row(&cell(expected, at), &cell(printed, at)));
-    [row("expected", if printed.is_empty() { "printed nothing" } else { "printed" })]
-        .into_iter()
-        .chain(rows)
-        .collect()
+    let rows = (0..expected.len().max(printed.len()))
+        .map(|at| row(&cell(expected, at), &cell(printed, at)));
+    [row(
+        "expected",
+        if printed.is_empty() {
+            "printed nothing"
+        } else {
+            "printed"
+        },
+    )]
+    .into_iter()
+    .chain(rows)
+    .collect()
 }
 
 /// A judgement of a game. `refusals` are the first few.
@@ -178,9 +253,13 @@ pub fn summary(summary: &Summary, refusals: &[String], left_over: u64) -> String
     }
     lines.push(format!(
         "First detour: {}",
-        summary.first_detour.map_or("none".into(), |attempt| format!("move {attempt}"))
+        summary
+            .first_detour
+            .map_or("none".into(), |attempt| format!("move {attempt}"))
     ));
     lines.push(format!("Still needed: {}", summary.remaining));
-    lines.extend((left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))));
+    lines.extend(
+        (left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))),
+    );
     lines.join("\n") + "\n"
 }

@@ -40,7 +40,10 @@ impl Kind {
             None
         } else if get_tower(line) != Answer::Invalid {
             Some(Kind::Answers)
-        } else if transcript::is_command_line(line) || opens_board(line) || find_prompt(line).is_some() {
+        } else if transcript::is_command_line(line)
+            || opens_board(line)
+            || find_prompt(line).is_some()
+        {
             Some(Kind::Transcript)
         } else {
             notation::parse(notation::uncommented(line)).map(|_| Kind::Moves)
@@ -90,7 +93,11 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     /// Reads as far as it takes to know the kind of script.
-    pub fn open(source: impl Read + 'a, kind: Option<Kind>, interactive: bool) -> Result<Script<'a>> {
+    pub fn open(
+        source: impl Read + 'a,
+        kind: Option<Kind>,
+        interactive: bool,
+    ) -> Result<Script<'a>> {
         let mut stream = LineStream::new(source);
         let kind = match kind {
             Some(kind) => kind,
@@ -102,7 +109,16 @@ impl<'a> Script<'a> {
             (pasted, options) = first_game(&whole.rest(transcript::MAX_BYTES)?)?;
         }
         let (list, pasted) = (moves::MoveList::default(), pasted.into_iter());
-        Ok(Script { stream, kind, interactive, list, skipped: 0, pasted, pasted_line: 0, options })
+        Ok(Script {
+            stream,
+            kind,
+            interactive,
+            list,
+            skipped: 0,
+            pasted,
+            pasted_line: 0,
+            options,
+        })
     }
 
     /// The line of the last entry.
@@ -131,7 +147,9 @@ impl<'a> Script<'a> {
 
     /// Advice for a junk answer that would have meant something in another kind of script.
     fn advice_on(&self, junk: &str) -> Option<&'static str> {
-        Kind::of_line(junk).filter(|_| self.kind == Kind::Answers).map(Kind::advice)
+        Kind::of_line(junk)
+            .filter(|_| self.kind == Kind::Answers)
+            .map(Kind::advice)
     }
 
     /// Counts the answers or moves after the game's end, up to `most`, and passes on the notes.
@@ -157,7 +175,9 @@ fn first_game(text: &str) -> Result<(Vec<(usize, String)>, GameOptions)> {
     for run in transcript::read(text).runs {
         let at_line = |problem| anyhow!("line {}: {problem}", run.line);
         match &run.call {
-            Call::Game { options, .. } => return Ok((transcript::answers(&run).map_err(at_line)?, *options)),
+            Call::Game { options, .. } => {
+                return Ok((transcript::answers(&run).map_err(at_line)?, *options));
+            }
             Call::Unusable(problem) => return Err(at_line(problem.clone())),
             Call::Solver(_) | Call::Other => {}
         }

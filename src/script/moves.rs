@@ -19,7 +19,9 @@ pub struct MoveList {
 impl Script<'_> {
     pub(super) fn next_move(&mut self) -> Result<Option<Entry>> {
         loop {
-            let Some(line) = self.stream.next_line()? else { return Ok(None) };
+            let Some(line) = self.stream.next_line()? else {
+                return Ok(None);
+            };
             let line = notation::uncommented(line);
             if let Some(written) = notation::parse(line) {
                 self.list.previous.replace_range(.., line);
@@ -27,7 +29,10 @@ impl Script<'_> {
                     Pegs::Lettered(step) => step,
                     Pegs::Numbered(pegs) => self.numbered(pegs)?,
                 };
-                return Ok(Some(Entry::Move { step, disk: written.disk }));
+                return Ok(Some(Entry::Move {
+                    step,
+                    disk: written.disk,
+                }));
             }
             if get_tower(line) == Answer::Quit {
                 return Ok(Some(Entry::Answer(line.trim().into())));
@@ -46,7 +51,8 @@ impl Script<'_> {
             other_kind.is_some() || (is_last && notation::is_mistyped(line, &self.list.previous));
         // Looking ahead from each of many titles would take quadratic time.
         if !no_move && self.skipped < super::MOST_SKIPPED_LINES {
-            let is_move = |line: &str| notation::parse(notation::uncommented(line)).map(|_| line.to_owned());
+            let is_move =
+                |line: &str| notation::parse(notation::uncommented(line)).map(|_| line.to_owned());
             let next = self.stream.look_ahead(is_move)?;
             no_move = match next {
                 Some(next) => is_last || notation::is_mistyped(line, &next),
@@ -55,7 +61,11 @@ impl Script<'_> {
         }
         if no_move || self.skipped >= super::MOST_SKIPPED_LINES {
             let advice = other_kind.map_or(String::new(), |kind| format!("; {}", kind.advice()));
-            bail!("line {}: {} is not a move such as `A C` or `1 3`{advice}", self.line(), quote(line));
+            bail!(
+                "line {}: {} is not a move such as `A C` or `1 3`{advice}",
+                self.line(),
+                quote(line)
+            );
         }
         self.skipped += 1;
         Ok(Entry::Skipped(format!(
@@ -71,7 +81,11 @@ impl Script<'_> {
             None => self.settle_numbering(pegs)?,
         };
         self.list.first_peg = Some(first);
-        let [from, to] = pegs.map(|peg| Tower::ALL.get(usize::from(peg.wrapping_sub(first))).copied());
+        let [from, to] = pegs.map(|peg| {
+            Tower::ALL
+                .get(usize::from(peg.wrapping_sub(first)))
+                .copied()
+        });
         from.zip(to).map(|(from, to)| Move { from, to }).ok_or_else(|| {
             let (line, text) = (self.line(), quote(self.list.previous.trim()));
             anyhow!(
@@ -82,7 +96,11 @@ impl Script<'_> {
     }
 
     fn settle_numbering(&mut self, pegs: [u8; 2]) -> Result<u8> {
-        let settles = |pegs: [u8; 2]| pegs.iter().find(|&&peg| peg == 0 || peg == 3).map(|&peg| peg.min(1));
+        let settles = |pegs: [u8; 2]| {
+            pegs.iter()
+                .find(|&&peg| peg == 0 || peg == 3)
+                .map(|&peg| peg.min(1))
+        };
         if let Some(first) = settles(pegs) {
             return Ok(first);
         }
@@ -90,11 +108,12 @@ impl Script<'_> {
         // A player on a pipe sends its next move only when it has seen this one played.
         let may_wait = self.stream.may_wait;
         self.stream.may_wait &= !(self.interactive && leaves_first_tower);
-        let later =
-            self.stream.look_ahead(|line| match notation::parse(notation::uncommented(line))?.pegs {
+        let later = self.stream.look_ahead(|line| {
+            match notation::parse(notation::uncommented(line))?.pegs {
                 Pegs::Numbered(pegs) => settles(pegs),
                 Pegs::Lettered(_) => None,
-            })?;
+            }
+        })?;
         self.stream.may_wait = may_wait;
         ensure!(
             later.is_some() || leaves_first_tower,

@@ -60,7 +60,10 @@ pub fn uncommented(line: &str) -> &str {
     let starts_comment = |&(at, byte): &(usize, u8)| {
         byte == b'#' && !(at > 0 && line.as_bytes().get(at + 1).is_some_and(u8::is_ascii_digit))
     };
-    line.bytes().enumerate().find(starts_comment).map_or(line, |(at, _)| &line[..at])
+    line.bytes()
+        .enumerate()
+        .find(starts_comment)
+        .map_or(line, |(at, _)| &line[..at])
 }
 
 /// The pegs of one kind that a line names, and whether the last two stand target first.
@@ -82,7 +85,11 @@ impl Named {
     }
 
     fn pair(&self) -> [u8; 2] {
-        if self.target_first { [self.last[1], self.last[0]] } else { self.last }
+        if self.target_first {
+            [self.last[1], self.last[0]]
+        } else {
+            self.last
+        }
     }
 }
 
@@ -102,11 +109,12 @@ pub fn parse(line: &str) -> Option<Written> {
     let mut previous = Token::Mark(' ');
     let mut tokens = tokens(line);
     while let Some(token) = tokens.next() {
-        let next_is =
-            |words| matches!(tokens.clone().next(), Some(Token::Word(word)) if is_one_of(word, words));
+        let next_is = |words| matches!(tokens.clone().next(), Some(Token::Word(word)) if is_one_of(word, words));
         match token {
             Token::Word("a" | "A") if next_is(&DISK_WORDS) && letters.count == 0 => {}
-            Token::Word(word) if word.len() <= 2 && word.bytes().all(|b| matches!(b | 0x20, b'a'..=b'c')) => {
+            Token::Word(word)
+                if word.len() <= 2 && word.bytes().all(|b| matches!(b | 0x20, b'a'..=b'c')) =>
+            {
                 for letter in word.bytes() {
                     match std::mem::replace(&mut lead, Lead::Nothing) {
                         Lead::Spare => {}
@@ -115,7 +123,9 @@ pub fn parse(line: &str) -> Option<Written> {
                 }
             }
             // A lone letter that is no peg is a slip, unless a prompt asks for n or "disk(s)".
-            Token::Word(word) if word.len() == 1 && !is_one_of(word, &["n", "s", "i"]) => return None,
+            Token::Word(word) if word.len() == 1 && !is_one_of(word, &["n", "s", "i"]) => {
+                return None;
+            }
             Token::Word(word) if word.eq_ignore_ascii_case("from") => lead = Lead::From,
             Token::Word(word) if word.eq_ignore_ascii_case("to") => lead = Lead::To,
             Token::Word(word) if is_one_of(word, &SPARE_WORDS) => lead = Lead::Spare,
@@ -125,17 +135,25 @@ pub fn parse(line: &str) -> Option<Written> {
                     && (numbers.count > 0 || !word.eq_ignore_ascii_case("moves"));
             }
             Token::Number(_) if next_is(&TITLE_WORDS) => return None,
-            Token::Number(digits) => match (previous, std::mem::replace(&mut lead, Lead::Nothing)) {
-                (Token::Word(word), _) if is_one_of(word, &DISK_WORDS) => {
-                    disk = Some(digits.parse().unwrap_or(u32::MAX))
+            Token::Number(digits) => {
+                match (previous, std::mem::replace(&mut lead, Lead::Nothing)) {
+                    (Token::Word(word), _) if is_one_of(word, &DISK_WORDS) => {
+                        disk = Some(digits.parse().unwrap_or(u32::MAX))
+                    }
+                    (_, Lead::Spare) => {}
+                    (Token::Word(word), _)
+                        if is_one_of(word, &["move", "step"])
+                            && numbers_in(tokens.clone()) != 1 => {}
+                    (_, lead) => numbers.push(
+                        if digits.len() == 1 {
+                            digits.as_bytes()[0] - b'0'
+                        } else {
+                            u8::MAX
+                        },
+                        lead,
+                    ),
                 }
-                (_, Lead::Spare) => {}
-                (Token::Word(word), _)
-                    if is_one_of(word, &["move", "step"]) && numbers_in(tokens.clone()) != 1 => {}
-                (_, lead) => {
-                    numbers.push(if digits.len() == 1 { digits.as_bytes()[0] - b'0' } else { u8::MAX }, lead)
-                }
-            },
+            }
             Token::Mark('<' | '←') => lead = Lead::BackArrow,
             Token::Mark('>') if lead == Lead::BackArrow => lead = Lead::Nothing,
             Token::Mark('^' | '*') => is_total |= numbers.count > 0,
@@ -162,7 +180,9 @@ pub fn parse(line: &str) -> Option<Written> {
 }
 
 fn numbers_in<'a>(tokens: impl Iterator<Item = Token<'a>>) -> usize {
-    tokens.filter(|token| matches!(token, Token::Number(_))).count()
+    tokens
+        .filter(|token| matches!(token, Token::Number(_)))
+        .count()
 }
 
 /// Rules out "1 3 1 2", which is two moves, and a decimal such as "0.1".
@@ -180,7 +200,13 @@ fn only_labels_precede(line: &str, numbers: &Named) -> bool {
 /// Whether a line that is no move was meant as one, judging by a `neighbour` that is one.
 /// Otherwise it is a title or a total.
 pub fn is_mistyped(line: &str, neighbour: &str) -> bool {
-    let numbered = matches!(parse(neighbour), Some(Written { pegs: Pegs::Numbered(_), .. }));
+    let numbered = matches!(
+        parse(neighbour),
+        Some(Written {
+            pegs: Pegs::Numbered(_),
+            ..
+        })
+    );
     let (mut peg_words, mut joining_words) = (0, 0);
     for token in tokens(line) {
         let Token::Word(word) = token else { continue };
@@ -194,7 +220,8 @@ pub fn is_mistyped(line: &str, neighbour: &str) -> bool {
     }
     let numbers = numbers_in(tokens(line));
     let unfinished = line.contains(['>', '→', ',', ';']);
-    peg_words > 0 || (numbered && (numbers > 1 || (numbers == 1 && (joining_words > 0 || unfinished))))
+    peg_words > 0
+        || (numbered && (numbers > 1 || (numbers == 1 && (joining_words > 0 || unfinished))))
 }
 
 fn looks_like_pegs(word: &str) -> bool {
@@ -222,8 +249,18 @@ mod tests {
 
     #[test]
     fn lettered_moves() {
-        let plain =
-            ["A C", "ac", "A,C", "a;c", "A->C", "A → C", "A to C", "3. A -> C", "('A', 'C')", "<A, C>"];
+        let plain = [
+            "A C",
+            "ac",
+            "A,C",
+            "a;c",
+            "A->C",
+            "A → C",
+            "A to C",
+            "3. A -> C",
+            "('A', 'C')",
+            "<A, C>",
+        ];
         check(&plain, Some("A C"));
         let wordy = [
             "Move a disk from A to C",
@@ -236,37 +273,99 @@ mod tests {
             "A\u{a0}C",
         ];
         check(&wordy, Some("A C"));
-        check(&["Move disk 2 from rod A to rod C", "Disk #2: A -> C", "A C (disk 2)"], Some("A C disk 2"));
+        check(
+            &[
+                "Move disk 2 from rod A to rod C",
+                "Disk #2: A -> C",
+                "A C (disk 2)",
+            ],
+            Some("A C disk 2"),
+        );
     }
 
     #[test]
     fn numbered_moves() {
         check(
-            &["1 3", "1-3", "(1, 3)", "12. 1 -> 3", "Move 1 to 3", "Move 12: 1 3", "1 to 3 using 2"],
+            &[
+                "1 3",
+                "1-3",
+                "(1, 3)",
+                "12. 1 -> 3",
+                "Move 1 to 3",
+                "Move 12: 1 3",
+                "1 to 3 using 2",
+            ],
             Some("1 3"),
         );
-        check(&["Move disk 2 from 1 to 3", "Disk 2 moves from peg 1 to peg 3"], Some("1 3 disk 2"));
+        check(
+            &[
+                "Move disk 2 from 1 to 3",
+                "Disk 2 moves from peg 1 to peg 3",
+            ],
+            Some("1 3 disk 2"),
+        );
     }
 
     #[test]
     fn titles_totals_and_slips_are_no_moves() {
-        check(&["13", "7", "Total moves: 7", "Moves: 3, depth: 2", "0.1", "2^3 - 1", "Lab 2 part 1"], None);
         check(
-            &["Moving 3 disks from A to C", "from;to", "A D", "A C B", "1 4", "1 3 1 2", "A", "D A C"],
+            &[
+                "13",
+                "7",
+                "Total moves: 7",
+                "Moves: 3, depth: 2",
+                "0.1",
+                "2^3 - 1",
+                "Lab 2 part 1",
+            ],
+            None,
+        );
+        check(
+            &[
+                "Moving 3 disks from A to C",
+                "from;to",
+                "A D",
+                "A C B",
+                "1 4",
+                "1 3 1 2",
+                "A",
+                "D A C",
+            ],
             None,
         );
     }
 
     #[test]
     fn a_slip_is_told_from_a_title() {
-        for slip in ["A D", "AD", "A", "A ->", "X Y", "A C B", "ACB", "Move disk 1 from A to D"] {
+        for slip in [
+            "A D",
+            "AD",
+            "A",
+            "A ->",
+            "X Y",
+            "A C B",
+            "ACB",
+            "Move disk 1 from A to D",
+        ] {
             assert!(is_mistyped(slip, "A C"), "{slip}");
         }
         for slip in ["1 4", "1 ->", "1 x"] {
             assert!(is_mistyped(slip, "1 3"), "{slip}");
         }
-        for title in ["7", "n = 3", "from;to", "A solution", "7 moves", "Total moves: 7", "Done", "OK"] {
-            assert!(!is_mistyped(title, "A C") && !is_mistyped(title, "1 3"), "{title}");
+        for title in [
+            "7",
+            "n = 3",
+            "from;to",
+            "A solution",
+            "7 moves",
+            "Total moves: 7",
+            "Done",
+            "OK",
+        ] {
+            assert!(
+                !is_mistyped(title, "A C") && !is_mistyped(title, "1 3"),
+                "{title}"
+            );
         }
     }
 }

@@ -33,14 +33,18 @@ impl Script<'_> {
                     continue;
                 }
                 Entry::Move { step, disk } => {
-                    if let Some((named, top)) =
-                        disk.zip(game.position.top(step.from)).filter(|(named, top)| named != top)
+                    if let Some((named, top)) = disk
+                        .zip(game.position.top(step.from))
+                        .filter(|(named, top)| named != top)
                     {
                         scorekeeper.record_refusal();
                         audience.refused(
                             line,
                             step,
-                            &format_args!("disk {top} is on top of tower {}, not disk {named}", step.from),
+                            &format_args!(
+                                "disk {top} is on top of tower {}, not disk {named}",
+                                step.from
+                            ),
                         )?;
                         continue;
                     }
@@ -57,7 +61,8 @@ impl Script<'_> {
                         && let Some(advice) = self.advice_on(&answer)
                     {
                         advised = true;
-                        audience.note(line, &format!("{} is no tower; {advice}", quote(&answer)))?;
+                        audience
+                            .note(line, &format!("{} is no tower; {advice}", quote(&answer)))?;
                     }
                 }
             }

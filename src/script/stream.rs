@@ -55,7 +55,11 @@ impl<'a> LineStream<'a> {
             }
             let end = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r');
             let length = end.unwrap_or(rest.len());
-            ensure!(length <= HELD_BYTES, "line {} is longer than the limit of 64 KiB", self.place.line + 1);
+            ensure!(
+                length <= HELD_BYTES,
+                "line {} is longer than the limit of 64 KiB",
+                self.place.line + 1
+            );
             if end.is_some() || (self.ended && length > 0) {
                 let start = self.place.offset;
                 self.place = Place {
@@ -77,7 +81,9 @@ impl<'a> LineStream<'a> {
         self.mark = Some(self.place);
         let mut found = None;
         while found.is_none()
-            && self.mark.is_some_and(|mark| self.place.offset - mark.offset <= HELD_BYTES)
+            && self
+                .mark
+                .is_some_and(|mark| self.place.offset - mark.offset <= HELD_BYTES)
             && let Some(line) = self.next_line()?
         {
             found = find(line);
@@ -90,7 +96,11 @@ impl<'a> LineStream<'a> {
     pub fn rest(mut self, limit: u64) -> Result<String> {
         while !self.ended {
             self.fill()?;
-            ensure!(self.text.len() as u64 <= limit, "larger than the limit of {} MiB", limit >> 20);
+            ensure!(
+                self.text.len() as u64 <= limit,
+                "larger than the limit of {} MiB",
+                limit >> 20
+            );
         }
         self.text.drain(..self.place.offset);
         Ok(self.text)
@@ -108,9 +118,13 @@ impl<'a> LineStream<'a> {
             other => other?,
         };
         self.ended = length == 0;
-        let Some(room) = self.decoder.max_utf8_buffer_length(length) else { bail!("the input is too large") };
+        let Some(room) = self.decoder.max_utf8_buffer_length(length) else {
+            bail!("the input is too large")
+        };
         self.text.reserve(room);
-        let _ = self.decoder.decode_to_string(&self.chunk[..length], &mut self.text, self.ended);
+        let _ = self
+            .decoder
+            .decode_to_string(&self.chunk[..length], &mut self.text, self.ended);
         Ok(())
     }
 }

@@ -24,7 +24,11 @@ pub fn read_all(source: impl Read, size: u64, limit: u64) -> io::Result<Vec<u8>>
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     source.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// Replaces a file in one step, keeping its permissions and any link that leads to it.
@@ -54,14 +58,17 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
 
 /// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
-    let mut staged =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut staged = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
     staged.write_all(bytes)?;
     staged.as_file().sync_data()?;
     Ok(staged)

@@ -15,7 +15,11 @@ impl<'a> Lines<'a> {
 
     /// The lines of a part of a file that starts at line `number`.
     pub fn within(text: &'a str, indent: &'a str, number: usize) -> Self {
-        Lines { rest: text, indent, number }
+        Lines {
+            rest: text,
+            indent,
+            number,
+        }
     }
 
     /// The number of the next line.
@@ -81,6 +85,13 @@ impl<'a> Iterator for Lines<'a> {
         if self.indent.is_empty() {
             return Some(line);
         }
-        Some(line.strip_prefix(self.indent).unwrap_or(if self.indent.starts_with(line) { "" } else { line }))
+        Some(
+            line.strip_prefix(self.indent)
+                .unwrap_or(if self.indent.starts_with(line) {
+                    ""
+                } else {
+                    line
+                }),
+        )
     }
 }

@@ -29,8 +29,12 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Encodes `text` as the file `original` is encoded, without a byte-order mark.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     match Encoding::for_bom(original) {
-        Some((bom, _)) if bom == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        Some((bom, _)) if bom == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Some((bom, _)) if bom == UTF_16LE => {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        }
+        Some((bom, _)) if bom == UTF_16BE => {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        }
         _ => text.into(),
     }
 }
@@ -44,7 +48,8 @@ pub fn strip_colour(line: &str) -> Cow<'_, str> {
     if !line.contains('\x1b') {
         return line.into();
     }
-    regex!(r"\x1b(\[[0-9;:]*m|\[0?K|\[\?\d+[hl]\r?|\(B|\][^\x07\x1b]*(\x07|\x1b\\))").replace_all(line, "")
+    regex!(r"\x1b(\[[0-9;:]*m|\[0?K|\[\?\d+[hl]\r?|\(B|\][^\x07\x1b]*(\x07|\x1b\\))")
+        .replace_all(line, "")
 }
 
 /// A line without what cannot be seen: colour codes and trailing spaces.

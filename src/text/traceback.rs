@@ -7,8 +7,16 @@ const PYTHON_HEADING: &str = "Traceback (most recent call last)";
 /// Whether a line belongs to a traceback of Python, Java, node, Rust, Go or C.
 pub fn is_traceback(line: &str) -> bool {
     // Most lines have none of these, and the pattern is slow on a flood.
-    let clues =
-        ["File \"", "Exception in", "at ", "Node.js", "error: ", "goroutine", "Assertion", "terminate"];
+    let clues = [
+        "File \"",
+        "Exception in",
+        "at ",
+        "Node.js",
+        "error: ",
+        "goroutine",
+        "Assertion",
+        "terminate",
+    ];
     line.contains(PYTHON_HEADING)
         || (clues.iter().any(|clue| line.contains(clue))
             && regex!(
@@ -19,7 +27,8 @@ pub fn is_traceback(line: &str) -> bool {
 
 /// Whether a line names an exception as the end of a traceback does.
 pub fn names_exception(line: &str) -> bool {
-    regex!(r"^([\w.]+\.)?[A-Z]\w+(Error|Exception)( \[\w+\])?(:|$)|^KeyboardInterrupt").is_match(line)
+    regex!(r"^([\w.]+\.)?[A-Z]\w+(Error|Exception)( \[\w+\])?(:|$)|^KeyboardInterrupt")
+        .is_match(line)
 }
 
 /// Whether a line is the shell or the interpreter saying that the program did not run or was killed.
@@ -32,13 +41,19 @@ pub fn is_shell_error(line: &str) -> bool {
 
 /// The line that says what went wrong, if `output` holds a traceback.
 pub fn cause(output: &str) -> Option<String> {
-    let lines: Vec<_> = output.lines().map(tidy).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = output
+        .lines()
+        .map(tidy)
+        .filter(|line| !line.is_empty())
+        .collect();
     let first = lines.iter().position(|line| is_traceback(line))?;
     let find = |wanted: fn(&str) -> bool| lines.iter().rfind(|line| wanted(line));
     let python = find(|line| line.trim_start().starts_with("File \""));
     let line = match python {
         Some(_) => find(names_exception).or(lines.last()),
-        None => find(names_exception).or(find(|line| line.contains(".java:") && line.contains(": error: "))),
+        None => find(names_exception).or(find(|line| {
+            line.contains(".java:") && line.contains(": error: ")
+        })),
     };
     Some(line.unwrap_or(&lines[first]).to_string())
 }

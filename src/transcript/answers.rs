@@ -17,7 +17,10 @@ pub struct Padding<'a> {
 
 impl<'a> Padding<'a> {
     pub fn of(run: &Run<'a>) -> Self {
-        Padding { body: run.body, everywhere: OnceCell::new() }
+        Padding {
+            body: run.body,
+            everywhere: OnceCell::new(),
+        }
     }
 
     /// If `line` is a padded answer that the run refused, the lines from the repeated prompt on.
@@ -25,7 +28,9 @@ impl<'a> Padding<'a> {
         let is_padded = |line: &str| line.is_empty() || line.ends_with(SPACES);
         let typed_spaces = line.answer.starts_with(SPACES)
             || (line.answer.ends_with(SPACES)
-                && !self.everywhere.get_or_init(|| self.body.clone().all(is_padded)));
+                && !self
+                    .everywhere
+                    .get_or_init(|| self.body.clone().all(is_padded)));
         if !typed_spaces || get_tower(line.answer) == Answer::Invalid {
             return None;
         }
@@ -70,5 +75,6 @@ pub fn answers(run: &Run) -> Result<Vec<(usize, String)>, String> {
 
 fn is_other_prompt(line: &str) -> bool {
     !is_board_line(line)
-        && regex!(r"(?i)\?\s*\S+\s*$|([?:>)]|\b(from|to|tower))\s*\b([abc]|quit)\s*$").is_match(line)
+        && regex!(r"(?i)\?\s*\S+\s*$|([?:>)]|\b(from|to|tower))\s*\b([abc]|quit)\s*$")
+            .is_match(line)
 }

@@ -47,14 +47,20 @@ impl Call {
 
     /// The size of the solver's boards, where the call asks for them.
     pub fn board_bytes(&self) -> u64 {
-        if let Call::Solver(Ok(task)) = self { task.board_bytes() } else { 0 }
+        if let Call::Solver(Ok(task)) = self {
+            task.board_bytes()
+        } else {
+            0
+        }
     }
 
     /// The call of a run that belongs to `lab`.
     pub fn of_lab(lab: Lab, command: &Command, body: Lines) -> Call {
         let call = match lab {
             Lab::Game => game(GameOptions::default(), body),
-            Lab::Solver => SolveOptions::of_lab(&command.args).request().map(Call::Solver),
+            Lab::Solver => SolveOptions::of_lab(&command.args)
+                .request()
+                .map(Call::Solver),
         };
         Call::checked(call, command, body)
     }
@@ -71,8 +77,9 @@ impl Call {
 
     fn checked(call: anyhow::Result<Call>, command: &Command, mut body: Lines) -> Call {
         let prompts = || body.filter_map(find_prompt);
-        let unanswered =
-            || prompts().next().is_none() || prompts().any(|line| find_prompt(line.answer).is_some());
+        let unanswered = || {
+            prompts().next().is_none() || prompts().any(|line| find_prompt(line.answer).is_some())
+        };
         match call {
             Err(error) => Call::Unusable(format!("cannot replay this command: {}", excerpt(&error.to_string()))),
             Ok(Call::Game { .. }) if command.redirected && unanswered() => Call::Unusable(
@@ -101,21 +108,31 @@ impl Command {
 fn parse_engine(command: &Command) -> anyhow::Result<EngineCall> {
     EngineCall::try_parse_from([&command.name].into_iter().chain(&command.args)).map_err(|error| {
         let text = error.to_string();
-        anyhow::anyhow!("{}", text.lines().next().unwrap_or_default().trim_start_matches("error: "))
+        anyhow::anyhow!(
+            "{}",
+            text.lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ")
+        )
     })
 }
 
 fn game(mut options: GameOptions, body: Lines) -> anyhow::Result<Call> {
     let first = body.map(tidy).find(|line| board::is_board_line(line));
     options.vertical |= first.is_some_and(|line| board::is_vertical_heading(&line));
-    Ok(Call::Game { options, setup: options.setup()? })
+    Ok(Call::Game {
+        options,
+        setup: options.setup()?,
+    })
 }
 
 /// The lab whose boards or prompts these lines show.
 pub fn lab_shown(body: Lines) -> Option<Lab> {
     let mut above = None;
     body.map(tidy).find_map(|line| {
-        let row = board::row_lab(&line).filter(|_| line.starts_with(['A', 'B', 'C', '0', '1', '2', ' ']));
+        let row =
+            board::row_lab(&line).filter(|_| line.starts_with(['A', 'B', 'C', '0', '1', '2', ' ']));
         let is_game = board::is_vertical_heading(&line)
             || find_prompt(line.trim_start()).is_some_and(|l| l.before.is_empty());
         let second_row = std::mem::replace(&mut above, row).filter(|&lab| Some(lab) == row);

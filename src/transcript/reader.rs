@@ -32,7 +32,11 @@ pub fn read(text: &str) -> Transcript<'_> {
     let mut at = 0;
     while let Some(section) = sections.get(at) {
         at += 1;
-        let Divider::Prompt { indent, command: written } = &section.divider else {
+        let Divider::Prompt {
+            indent,
+            command: written,
+        } = &section.divider
+        else {
             outside.push(at - 1);
             continue;
         };
@@ -50,7 +54,10 @@ pub fn read(text: &str) -> Transcript<'_> {
             }
         };
         if let Call::Other = call {
-            at += sections[at..].iter().take_while(|next| matches!(next.divider, Divider::Comment)).count();
+            at += sections[at..]
+                .iter()
+                .take_while(|next| matches!(next.divider, Divider::Comment))
+                .count();
             let start = section.body.rest().as_ptr().addr() - text.as_ptr().addr();
             let end = sections.get(at).map_or(text.len(), |next| next.offset);
             body = body_of(Lines::within(&text[start..end], "", body.number()), indent);
@@ -66,20 +73,32 @@ pub fn read(text: &str) -> Transcript<'_> {
     }
     recognise_by_name(&mut runs);
     if runs.iter().all(|run| matches!(run.call, Call::Other))
-        && let Some((index, run)) =
-            outside.iter().enumerate().find_map(|(index, &at)| Some((index, headless(&sections, at)?)))
+        && let Some((index, run)) = outside
+            .iter()
+            .enumerate()
+            .find_map(|(index, &at)| Some((index, headless(&sections, at)?)))
     {
         outside.remove(index);
         runs.insert(runs.partition_point(|other| other.line < run.line), run);
     }
-    let strays = outside.into_iter().filter_map(|at| Stray::find(sections[at].body)).collect();
+    let strays = outside
+        .into_iter()
+        .filter_map(|at| Stray::find(sections[at].body))
+        .collect();
     Transcript { runs, strays }
 }
 
 /// A file with no prompt in it, taken whole as a session of some other program.
 pub fn unmarked(text: &str) -> Run<'_> {
     let body = body_of(Lines::new(text), "");
-    Run { line: 1, text: String::new(), command: Command::default(), call: Call::Other, body, ended: false }
+    Run {
+        line: 1,
+        text: String::new(),
+        command: Command::default(),
+        call: Call::Other,
+        body,
+        ended: false,
+    }
 }
 
 fn sections(text: &str) -> Vec<Section<'_>> {
@@ -92,8 +111,16 @@ fn sections(text: &str) -> Vec<Section<'_>> {
             Some(None) => continue,
             other => other.flatten(),
         };
-        let body = Lines::within(&text[text.len() - start.rest().len()..here], "", start.number());
-        sections.push(Section { divider, offset, body });
+        let body = Lines::within(
+            &text[text.len() - start.rest().len()..here],
+            "",
+            start.number(),
+        );
+        sections.push(Section {
+            divider,
+            offset,
+            body,
+        });
         let Some(next) = next else { return sections };
         (divider, offset, start) = (next, here, lines);
     }
@@ -102,8 +129,10 @@ fn sections(text: &str) -> Vec<Section<'_>> {
 #[inline]
 fn divider_of(line: &str) -> Option<Divider<'_>> {
     // Nearly every line is blank, a row or a prompt, so rule those out at a glance.
-    if let [] | [b'A'..=b'C' | b'0'..=b'2', b':', b' ', ..] | [_, b':'] | [b'M', b'o', b'v', b'e', b' ', ..] =
-        line.as_bytes()
+    if let []
+    | [b'A'..=b'C' | b'0'..=b'2', b':', b' ', ..]
+    | [_, b':']
+    | [b'M', b'o', b'v', b'e', b' ', ..] = line.as_bytes()
     {
         return None;
     }
@@ -114,12 +143,21 @@ fn divider_of(line: &str) -> Option<Divider<'_>> {
     } else if line.starts_with("```") || line.starts_with("~~~") {
         Some(Divider::Fence)
     } else {
-        command_after_prompt(&line).map(|command| Divider::Prompt { indent, command: command.into() })
+        command_after_prompt(&line).map(|command| Divider::Prompt {
+            indent,
+            command: command.into(),
+        })
     }
 }
 
 fn prompt_at(sections: &[Section], at: usize) -> bool {
-    matches!(sections.get(at), Some(Section { divider: Divider::Prompt { .. }, .. }))
+    matches!(
+        sections.get(at),
+        Some(Section {
+            divider: Divider::Prompt { .. },
+            ..
+        })
+    )
 }
 
 /// The lines without their indent, and without blank lines at the end.
@@ -132,9 +170,12 @@ fn recognise_by_name(runs: &mut [Run]) {
     if !runs.iter().any(|run| matches!(run.call, Call::Other)) {
         return;
     }
-    let programs = runs.iter().filter(|run| run.command.is_program && run.command.subcommand().is_none());
-    let labs: HashMap<_, _> =
-        programs.filter_map(|run| Some((run.command.name.clone(), run.call.lab()?))).collect();
+    let programs = runs
+        .iter()
+        .filter(|run| run.command.is_program && run.command.subcommand().is_none());
+    let labs: HashMap<_, _> = programs
+        .filter_map(|run| Some((run.command.name.clone(), run.call.lab()?)))
+        .collect();
     for run in runs {
         if let (Call::Other, Some(&lab)) = (&run.call, labs.get(&run.command.name)) {
             run.call = Call::of_lab(lab, &run.command, run.body);
@@ -156,7 +197,13 @@ fn headless<'a>(sections: &[Section<'a>], at: usize) -> Option<Run<'a>> {
     let mut command = Command::default();
     if lab == Lab::Solver {
         let rows = body.map(tidy).filter_map(|line| board::row_disks(&line));
-        command.args = vec![rows.take(3).map(|disks| disks.len()).sum::<usize>().to_string(), "-v".into()];
+        command.args = vec![
+            rows.take(3)
+                .map(|disks| disks.len())
+                .sum::<usize>()
+                .to_string(),
+            "-v".into(),
+        ];
     }
     let call = Call::of_lab(lab, &command, body);
     Some(Run {
@@ -177,7 +224,9 @@ impl Stray {
             let line = strip_colour(line);
             let row = board::row_disks(&line);
             // A lone "1:" or "A:" may be a heading in the commentary.
-            let is_board = row.as_ref().is_some_and(|disks| row_above || !disks.is_empty());
+            let is_board = row
+                .as_ref()
+                .is_some_and(|disks| row_above || !disks.is_empty());
             row_above = row.is_some();
             let what = if is_board || board::is_vertical_heading(&line) {
                 "a board"

@@ -12,7 +12,10 @@ pub fn command_after_prompt(line: &str) -> Option<&str> {
     {
         return Some(rest.trim());
     }
-    if !line.bytes().any(|byte| matches!(byte, b'$' | b'%' | b'#' | b'>' | b'@' | 0xe2)) {
+    if !line
+        .bytes()
+        .any(|byte| matches!(byte, b'$' | b'%' | b'#' | b'>' | b'@' | 0xe2))
+    {
         return None;
     }
     // Prompts are short. The cut keeps the patterns quick on a huge line.
@@ -64,7 +67,10 @@ impl Command {
         let (parts, redirected) = simple_commands(line);
         let commands = parts.iter().map(|words| Command::of_words(words));
         let best = commands.max_by_key(|command| (command.names_lab(), command.is_program));
-        Command { redirected, ..best.unwrap_or_default() }
+        Command {
+            redirected,
+            ..best.unwrap_or_default()
+        }
     }
 
     pub fn lab(&self) -> Option<Lab> {
@@ -93,12 +99,16 @@ impl Command {
     }
 
     fn names_lab(&self) -> bool {
-        self.subcommand().map_or(self.lab().is_some(), |word| matches!(word, "play" | "solve"))
+        self.subcommand().map_or(self.lab().is_some(), |word| {
+            matches!(word, "play" | "solve")
+        })
     }
 
     fn of_words(mut words: &[String]) -> Command {
-        let is_assignment =
-            |word: &str| word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']));
+        let is_assignment = |word: &str| {
+            word.split_once('=')
+                .is_some_and(|(name, _)| !name.contains(['/', '-']))
+        };
         loop {
             words = match words {
                 [first, second, rest @ ..]
@@ -110,14 +120,17 @@ impl Command {
                     rest
                 }
                 [first, rest @ ..]
-                    if matches!(&**first, "time" | "env" | "exec" | "winpty") || is_assignment(first) =>
+                    if matches!(&**first, "time" | "env" | "exec" | "winpty")
+                        || is_assignment(first) =>
                 {
                     rest
                 }
                 _ => break,
             };
         }
-        let Some((first, rest)) = words.split_first() else { return Command::default() };
+        let Some((first, rest)) = words.split_first() else {
+            return Command::default();
+        };
         let command = |path: &str, args: &[String], is_program| Command {
             name: file_name(path).into(),
             args: args.to_vec(),
@@ -125,16 +138,28 @@ impl Command {
             redirected: false,
         };
         if first == "cargo" && rest.first().is_some_and(|word| word == "run") {
-            let own = rest.iter().position(|word| word == "play" || word == "solve");
-            let args =
-                own.or(rest.iter().position(|word| word == "--").map(|at| at + 1)).unwrap_or(rest.len());
-            return command(if own.is_some() { "hanoi" } else { first }, &rest[args..], own.is_some());
+            let own = rest
+                .iter()
+                .position(|word| word == "play" || word == "solve");
+            let args = own
+                .or(rest.iter().position(|word| word == "--").map(|at| at + 1))
+                .unwrap_or(rest.len());
+            return command(
+                if own.is_some() { "hanoi" } else { first },
+                &rest[args..],
+                own.is_some(),
+            );
         }
-        let launched = if is_interpreter(file_name(first)) { script_position(rest) } else { None };
+        let launched = if is_interpreter(file_name(first)) {
+            script_position(rest)
+        } else {
+            None
+        };
         match launched {
             Some(at) => command(&rest[at], &rest[at + 1..], true),
             None => {
-                let is_file = first.contains(['/', '\\', '.']) || Lab::of_file(Path::new(first)).is_some();
+                let is_file =
+                    first.contains(['/', '\\', '.']) || Lab::of_file(Path::new(first)).is_some();
                 command(first, rest, is_file && !is_interpreter(file_name(first)))
             }
         }
@@ -146,10 +171,15 @@ fn file_name(path: &str) -> &str {
 }
 
 fn is_interpreter(name: &str) -> bool {
-    let name = name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    ["python", "py", "pypy", "ipython", "node", "nodejs", "java", "ruby", "perl", "lua", "php", "sh", "bash"]
-        .iter()
-        .any(|known| name.eq_ignore_ascii_case(known))
+    let name = name
+        .trim_end_matches(".exe")
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    [
+        "python", "py", "pypy", "ipython", "node", "nodejs", "java", "ruby", "perl", "lua", "php",
+        "sh", "bash",
+    ]
+    .iter()
+    .any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// Where the script stands among an interpreter's arguments.
@@ -159,7 +189,10 @@ fn script_position(args: &[String]) -> Option<usize> {
         match args.get(at)?.as_str() {
             "-c" | "-e" => return None,
             "-m" => {
-                return args.get(at + 1).and_then(|module| Lab::of_file(Path::new(module))).map(|_| at + 1);
+                return args
+                    .get(at + 1)
+                    .and_then(|module| Lab::of_file(Path::new(module)))
+                    .map(|_| at + 1);
             }
             "-cp" | "-classpath" | "-X" | "-W" => at += 2,
             flag if flag.starts_with('-') => at += 1,
@@ -178,13 +211,16 @@ fn simple_commands(line: &str) -> (Vec<Vec<String>>, bool) {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
             (None, '\'' | '"') => (quote, word) = (Some(c), word.or(Some(String::new()))),
-            (None, '\\') if chars.peek() == Some(&' ') => word.get_or_insert_default().extend(chars.next()),
+            (None, '\\') if chars.peek() == Some(&' ') => {
+                word.get_or_insert_default().extend(chars.next())
+            }
             (None, '#') if word.is_none() => break,
             (None, _) if c.is_whitespace() || "|;&<>".contains(c) => {
                 let is_descriptor = |word: &String| c == '>' && word == "2";
-                if let (Some(word), Some(words)) =
-                    (word.take().filter(|w| !is_descriptor(w)), commands.last_mut())
-                    && !std::mem::take(&mut is_target)
+                if let (Some(word), Some(words)) = (
+                    word.take().filter(|w| !is_descriptor(w)),
+                    commands.last_mut(),
+                ) && !std::mem::take(&mut is_target)
                 {
                     words.push(word);
                 }
@@ -230,9 +266,16 @@ mod tests {
             "└─$",
         ] {
             assert_eq!(command_after_prompt(prompt), Some(""), "{prompt}");
-            assert_eq!(command_after_prompt(&format!("{prompt} ls -l")), Some("ls -l"), "{prompt}");
+            assert_eq!(
+                command_after_prompt(&format!("{prompt} ls -l")),
+                Some("ls -l"),
+                "{prompt}"
+            );
         }
-        assert_eq!(command_after_prompt("> python tower.py"), Some("python tower.py"));
+        assert_eq!(
+            command_after_prompt("> python tower.py"),
+            Some("python tower.py")
+        );
     }
 
     #[test]
@@ -263,7 +306,11 @@ mod tests {
             "uv run hanoi.py > log 3 -v",
         ] {
             let command = Command::parse(line);
-            assert_eq!((command.lab(), command.args.join(" ")), (Some(Lab::Solver), "3 -v".into()), "{line}");
+            assert_eq!(
+                (command.lab(), command.args.join(" ")),
+                (Some(Lab::Solver), "3 -v".into()),
+                "{line}"
+            );
         }
         for line in [
             "cat tower.py",

@@ -32,7 +32,8 @@ fn unforgivable(line: &str) -> Option<&'static str> {
 pub fn is_refusal_text(line: &str) -> bool {
     // Narrower than the solver's test, since "Cannot make moves onto disk 1" is a refusal.
     let is_count = || {
-        regex!(r"(?i)^\W*((total|number of) )?moves( made)?[:=] *\d+\W*$|recursion depth\W+\d").is_match(line)
+        regex!(r"(?i)^\W*((total|number of) )?moves( made)?[:=] *\d+\W*$|recursion depth\W+\d")
+            .is_match(line)
     };
     unforgivable(line).is_none() && !is_count()
 }
@@ -41,21 +42,31 @@ pub fn is_refusal_text(line: &str) -> bool {
 /// If not, returns the index of the first difference in each.
 pub fn fits_refusal(lines: &[&str], model: &[&str]) -> Result<(), (usize, usize)> {
     let text_only = |from: usize, to: usize, in_model: usize| {
-        (from..to).find(|&at| !is_refusal_text(lines[at])).map_or(Ok(()), |at| Err((at, in_model)))
+        (from..to)
+            .find(|&at| !is_refusal_text(lines[at]))
+            .map_or(Ok(()), |at| Err((at, in_model)))
     };
-    let Some((_blank_below, board)) = model.split_last() else { return text_only(0, lines.len(), 0) };
+    let Some((_blank_below, board)) = model.split_last() else {
+        return text_only(0, lines.len(), 0);
+    };
     let first_row = lines.iter().position(|line| is_board_line(line));
     let Some(start) = first_row.and_then(|row| row.checked_sub(1)) else {
         return text_only(0, lines.len(), 0).and(Err((lines.len(), 1)));
     };
     text_only(0, start, 0)?;
-    if let Some(offset) = (0..board.len()).find(|&offset| lines.get(start + offset) != Some(&board[offset])) {
+    if let Some(offset) =
+        (0..board.len()).find(|&offset| lines.get(start + offset) != Some(&board[offset]))
+    {
         // With the blank line missing, the row below it is the line to show.
         return Err((start + offset.max(1), offset));
     }
     let end = start + board.len();
     text_only(end, lines.len(), board.len())?;
-    if lines[end..].contains(&"") { Ok(()) } else { Err((lines.len(), board.len())) }
+    if lines[end..].contains(&"") {
+        Ok(())
+    } else {
+        Err((lines.len(), board.len()))
+    }
 }
 
 /// The index of the line at fault, which may be one past the last, and the reason.
@@ -64,9 +75,16 @@ pub type Objection = (usize, String);
 /// Judges the non-blank lines that a solver printed for a missing or bad n.
 pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection> {
     let is_bad_count = matches!(misuse, Misuse::BadDiskCount(_));
-    let wanted = if is_bad_count { "a message that n must be a positive integer" } else { "a usage message" };
+    let wanted = if is_bad_count {
+        "a message that n must be a positive integer"
+    } else {
+        "a usage message"
+    };
     let crash = traceback::cause(&lines.join("\n"));
-    let is_excused = is_bad_count && crash.as_ref().is_some_and(|cause| cause.starts_with("ValueError"));
+    let is_excused = is_bad_count
+        && crash
+            .as_ref()
+            .is_some_and(|cause| cause.starts_with("ValueError"));
     let traceback_start = lines.iter().position(|line| traceback::is_traceback(line));
     if let (Some(cause), false) = (&crash, is_excused) {
         return Err((
@@ -76,18 +94,25 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
     }
     for (at, line) in lines.iter().enumerate() {
         // A traceback quotes source code, which may look like anything.
-        let is_quoted =
-            traceback_start.is_some_and(|start| at == start || (at > start && line.starts_with(' ')));
+        let is_quoted = traceback_start
+            .is_some_and(|start| at == start || (at > start && line.starts_with(' ')));
         let what = || {
             unforgivable(line)
                 .filter(|_| !traceback::is_traceback(line))
                 .or(tally::is_count(line).then_some("a count"))
         };
         if !is_quoted && let Some(what) = what() {
-            return Err((at, format!("{} is {what}, where {wanted} belongs", quote(line))));
+            return Err((
+                at,
+                format!("{} is {what}, where {wanted} belongs", quote(line)),
+            ));
         }
     }
-    if lines.is_empty() { Err((0, format!("{wanted} is missing"))) } else { Ok(()) }
+    if lines.is_empty() {
+        Err((0, format!("{wanted} is missing")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Judges the non-blank lines after a solver's last board. Returns a note if the depth is off by one.
@@ -96,7 +121,13 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
     let mut all = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         if let Some(what) = unforgivable(line) {
-            return Err((at, format!("{} is {what}, where the count and the depth belong", quote(line))));
+            return Err((
+                at,
+                format!(
+                    "{} is {what}, where the count and the depth belong",
+                    quote(line)
+                ),
+            ));
         }
         let numbers = tally::numbers(line);
         let alone = tally::read(&numbers, moves, task.depth());
@@ -111,13 +142,22 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
             _ => {
                 return Err((
                     at,
-                    format!("{} is neither the move count ({moves}) nor the depth ({depth})", quote(line)),
+                    format!(
+                        "{} is neither the move count ({moves}) nor the depth ({depth})",
+                        quote(line)
+                    ),
                 ));
             }
         }
         all.extend(numbers);
     }
     let reading = tally::read(&all, moves, task.depth());
-    let printed = reading.moves.and(reading.depth).map_err(|missing| (lines.len(), missing))?;
-    Ok((printed != depth).then(|| format!("the depth is given as {printed}, one off from {depth}")))
+    let printed = reading
+        .moves
+        .and(reading.depth)
+        .map_err(|missing| (lines.len(), missing))?;
+    Ok(
+        (printed != depth)
+            .then(|| format!("the depth is given as {printed}, one off from {depth}")),
+    )
 }

@@ -44,7 +44,11 @@ pub enum Comparison {
 /// assert_eq!(outcomes[0].message, "the move count is 8, but should be 7");
 /// ```
 pub fn verify_transcript(name: &str, transcript: &[u8], comparison: Comparison) -> Vec<Outcome> {
-    Verifier { subject: &Subject::Engine, comparison }.verify(name, &text::decode(transcript))
+    Verifier {
+        subject: &Subject::Engine,
+        comparison,
+    }
+    .verify(name, &text::decode(transcript))
 }
 
 #[derive(Clone, Copy)]
@@ -58,17 +62,28 @@ type Judged<'a> = (Option<Run<'a>>, Outcome);
 
 impl Verifier<'_> {
     pub fn verify(&self, file: &str, text: &str) -> Vec<Outcome> {
-        self.judge(file, text).into_iter().map(|(_, outcome)| outcome).collect()
+        self.judge(file, text)
+            .into_iter()
+            .map(|(_, outcome)| outcome)
+            .collect()
     }
 
     fn judge<'a>(&self, file: &str, text: &'a str) -> Vec<Judged<'a>> {
         let file = visible(file);
         if !text.contains('\n') && text.trim_end().contains('\r') {
-            let message = "its lines end in a lone carriage return; save it with LF or CRLF line ends";
+            let message =
+                "its lines end in a lone carriage return; save it with LF or CRLF line ends";
             return vec![(None, Outcome::new(file, Status::Error, message))];
         }
-        let transcript::Transcript { mut runs, mut strays } = transcript::read(text);
-        if runs.is_empty() && strays.is_empty() && self.subject.may_be_other() && !text.trim().is_empty() {
+        let transcript::Transcript {
+            mut runs,
+            mut strays,
+        } = transcript::read(text);
+        if runs.is_empty()
+            && strays.is_empty()
+            && self.subject.may_be_other()
+            && !text.trim().is_empty()
+        {
             runs.push(transcript::unmarked(text));
         }
         let is_named = runs.iter().any(|run| self.subject.is_named_by(run));
@@ -84,9 +99,14 @@ impl Verifier<'_> {
                 Applies::NoRun => {}
             }
         }
-        let is_foreign = |(run, _): &(Run, _)| self.subject.is_engine() && matches!(run.call, Call::Other);
+        let is_foreign =
+            |(run, _): &(Run, _)| self.subject.is_engine() && matches!(run.call, Call::Other);
         if strays.is_empty() && chosen.iter().all(is_foreign) {
-            let advice = if chosen.is_empty() { "" } else { ". For a program of neither lab, use --program" };
+            let advice = if chosen.is_empty() {
+                ""
+            } else {
+                ". For a program of neither lab, use --program"
+            };
             return vec![(
                 None,
                 Outcome::new(
@@ -97,7 +117,9 @@ impl Verifier<'_> {
             )];
         }
         let judge = |(run, skipped): (Run<'a>, Option<String>)| {
-            let name = format!("{file}:{} {}", run.line, excerpt(&run.text)).trim_end().to_owned();
+            let name = format!("{file}:{} {}", run.line, excerpt(&run.text))
+                .trim_end()
+                .to_owned();
             let mut outcome = match skipped {
                 Some(reason) => Outcome::new(name, Status::Skipped, reason),
                 None => self.judge_run(name, &run),
@@ -127,29 +149,55 @@ impl Verifier<'_> {
             exact: self.comparison == Comparison::Exact,
             transcript_is_reference: !self.subject.is_engine(),
         };
-        let replayed = self.subject.start(run, run.body.rest().len()).and_then(|mut program| {
-            let verdict = replay(run, &mut *program, rules)?;
-            Ok((verdict, program.guessed()))
-        });
+        let replayed = self
+            .subject
+            .start(run, run.body.rest().len())
+            .and_then(|mut program| {
+                let verdict = replay(run, &mut *program, rules)?;
+                Ok((verdict, program.guessed()))
+            });
         let (verdict, guessed) = match replayed {
             Ok(replayed) => replayed,
             Err(error) => return Outcome::new(name, Status::Error, visible(&format!("{error:#}"))),
         };
         let (status, message, mut evidence) = match verdict {
-            Ok(passed) => {
-                (Status::Passed, passed.message, Evidence { notes: passed.notes, ..Evidence::default() })
-            }
+            Ok(passed) => (
+                Status::Passed,
+                passed.message,
+                Evidence {
+                    notes: passed.notes,
+                    ..Evidence::default()
+                },
+            ),
             Err(mismatch) => {
-                let Mismatch { line, cause, context, expected, printed, input, .. } = *mismatch;
+                let Mismatch {
+                    line,
+                    cause,
+                    context,
+                    expected,
+                    printed,
+                    input,
+                    ..
+                } = *mismatch;
                 (
                     Status::Failed,
                     cause,
-                    Evidence { line: Some(line), context, expected, printed, input, ..Evidence::default() },
+                    Evidence {
+                        line: Some(line),
+                        context,
+                        expected,
+                        printed,
+                        input,
+                        ..Evidence::default()
+                    },
                 )
             }
         };
         evidence.notes.extend(guessed.then(|| GUESSED_NOTE.into()));
-        Outcome { evidence, ..Outcome::new(name, status, message) }
+        Outcome {
+            evidence,
+            ..Outcome::new(name, status, message)
+        }
     }
 }
 

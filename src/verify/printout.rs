@@ -39,9 +39,19 @@ pub fn replay<'a>(
     rules: Rules,
 ) -> Result<Verdict> {
     let literal = rules.exact || matches!(request, Ok(task) if task.detail == Detail::Moves);
-    let pasted = Side { lines: run.body, after_blank: false };
-    let mut comparison =
-        Comparison { request, rules, literal, pasted, rows: 0, shared: Vec::new(), shared_from: run.body };
+    let pasted = Side {
+        lines: run.body,
+        after_blank: false,
+    };
+    let mut comparison = Comparison {
+        request,
+        rules,
+        literal,
+        pasted,
+        rows: 0,
+        shared: Vec::new(),
+        shared_from: run.body,
+    };
     let mut output = String::new();
     loop {
         output.clear();
@@ -49,11 +59,19 @@ pub fn replay<'a>(
         match &stop {
             Stop::Failed(fault)
                 if fault.is_value_error() && matches!(request, Err(Misuse::BadDiskCount(_))) => {}
-            Stop::Failed(fault) => return Ok(Err(Box::new(Mismatch::of_fault(fault, run.line, &output)))),
+            Stop::Failed(fault) => {
+                return Ok(Err(Box::new(Mismatch::of_fault(fault, run.line, &output))));
+            }
             Stop::Waiting => {
                 let prompt = quote(output.rsplit('\n').next().unwrap_or_default());
-                let cause = format!("asked for input, which the solver never does, with the prompt {prompt}");
-                return Ok(Err(Box::new(Mismatch { line: run.line, cause, ..Mismatch::default() })));
+                let cause = format!(
+                    "asked for input, which the solver never does, with the prompt {prompt}"
+                );
+                return Ok(Err(Box::new(Mismatch {
+                    line: run.line,
+                    cause,
+                    ..Mismatch::default()
+                })));
             }
             Stop::More | Stop::Ended => {}
         }
@@ -66,7 +84,12 @@ pub fn replay<'a>(
 impl<'a> Side<'a> {
     /// Steps over blank lines, unless every line counts, and returns the next line without taking it.
     fn peek(&mut self, rules: Rules, literal: bool) -> Option<&'a str> {
-        while !literal && self.lines.peek().is_some_and(|line| rules.seen(line).is_empty()) {
+        while !literal
+            && self
+                .lines
+                .peek()
+                .is_some_and(|line| rules.seen(line).is_empty())
+        {
             self.lines.next();
             self.after_blank = true;
         }
@@ -95,11 +118,20 @@ impl Comparison<'_> {
             self.restart_shared();
             return None;
         }
-        let lines = if is_last { Lines::new(piece).without_blank_end() } else { Lines::new(piece) };
-        let mut printed = Side { lines, after_blank: true };
+        let lines = if is_last {
+            Lines::new(piece).without_blank_end()
+        } else {
+            Lines::new(piece)
+        };
+        let mut printed = Side {
+            lines,
+            after_blank: true,
+        };
         loop {
-            let (pasted_line, printed_line) =
-                (self.pasted.peek(rules, literal), printed.peek(rules, literal));
+            let (pasted_line, printed_line) = (
+                self.pasted.peek(rules, literal),
+                printed.peek(rules, literal),
+            );
             let line = match (pasted_line, printed_line) {
                 (_, None) if !is_last => return None,
                 (None, None) => return Some(Ok(self.passed(None))),
@@ -107,14 +139,19 @@ impl Comparison<'_> {
                 _ => return Some(self.differ(printed, is_last)),
             };
             let is_row = board::row_lab(&line).is_some();
-            if is_row && !literal && self.rows > 0 && self.pasted.after_blank != printed.after_blank {
-                let (expected_blank, _) = rules.orient(self.pasted.after_blank, printed.after_blank);
+            if is_row && !literal && self.rows > 0 && self.pasted.after_blank != printed.after_blank
+            {
+                let (expected_blank, _) =
+                    rules.orient(self.pasted.after_blank, printed.after_blank);
                 let cause = if expected_blank {
                     "a blank line is missing between two boards"
                 } else {
                     "a blank line lies inside a board"
                 };
-                return Some(Err(Box::new(Mismatch { cause: cause.into(), ..self.mismatch(printed) })));
+                return Some(Err(Box::new(Mismatch {
+                    cause: cause.into(),
+                    ..self.mismatch(printed)
+                })));
             }
             self.shared.push(line.into_owned());
             self.pasted.step();
@@ -134,26 +171,48 @@ impl Comparison<'_> {
     /// The two sides differ here. That passes only if each ends with the right thing in its own words.
     fn differ(&self, printed: Side, is_last: bool) -> Verdict {
         let rules = self.rules;
-        let is_row =
-            |side: Side| side.lines.peek().is_some_and(|line| board::row_lab(&rules.seen(line)).is_some());
+        let is_row = |side: Side| {
+            side.lines
+                .peek()
+                .is_some_and(|line| board::row_lab(&rules.seen(line)).is_some())
+        };
         let (expected_side, _) = rules.orient(self.pasted, printed);
         let mismatch = self.mismatch(printed);
         if self.literal || !is_last || is_row(expected_side) {
             return Err(Box::new(mismatch));
         }
         let ending = |side: Side| {
-            let rest = side.lines.map(|line| rules.seen(line).into_owned()).filter(|line| !line.is_empty());
+            let rest = side
+                .lines
+                .map(|line| rules.seen(line).into_owned())
+                .filter(|line| !line.is_empty());
             self.judge(
-                &self.shared.iter().cloned().chain(rest).take(forgiven::MOST_LINES + 1).collect::<Vec<_>>(),
+                &self
+                    .shared
+                    .iter()
+                    .cloned()
+                    .chain(rest)
+                    .take(forgiven::MOST_LINES + 1)
+                    .collect::<Vec<_>>(),
             )
         };
         let line_of = |at: usize| {
-            let lines = self.shared_from.numbered().filter(|(_, line)| !rules.seen(line).is_empty());
-            lines.take(at + 1).last().map_or(mismatch.line, |(number, _)| number)
+            let lines = self
+                .shared_from
+                .numbered()
+                .filter(|(_, line)| !rules.seen(line).is_empty());
+            lines
+                .take(at + 1)
+                .last()
+                .map_or(mismatch.line, |(number, _)| number)
         };
         match rules.orient(ending(self.pasted), ending(printed)) {
             (Ok(_), Ok(note)) => Ok(self.passed(note)),
-            (_, Err((at, cause))) => Err(Box::new(Mismatch { line: line_of(at), cause, ..mismatch })),
+            (_, Err((at, cause))) => Err(Box::new(Mismatch {
+                line: line_of(at),
+                cause,
+                ..mismatch
+            })),
             (Err((at, cause)), _) => Err(Box::new(Mismatch {
                 line: line_of(at),
                 cause: format!("in the transcript, {cause}"),
@@ -167,19 +226,33 @@ impl Comparison<'_> {
             Ok(task) => forgiven::judge_totals(lines, task)?,
             Err(misuse) => forgiven::judge_message(lines, misuse).map(|()| None)?,
         };
-        let too_long =
-            || (forgiven::MOST_LINES, format!("the message is longer than {} lines", forgiven::MOST_LINES));
-        if lines.len() > forgiven::MOST_LINES { Err(too_long()) } else { Ok(note) }
+        let too_long = || {
+            (
+                forgiven::MOST_LINES,
+                format!("the message is longer than {} lines", forgiven::MOST_LINES),
+            )
+        };
+        if lines.len() > forgiven::MOST_LINES {
+            Err(too_long())
+        } else {
+            Ok(note)
+        }
     }
 
     fn mismatch(&self, printed: Side) -> Mismatch {
         let rules = self.rules;
         let window = |side: Side| {
-            let shared = self.shared[self.shared.len().saturating_sub(WINDOW)..].iter().map(String::as_str);
+            let shared = self.shared[self.shared.len().saturating_sub(WINDOW)..]
+                .iter()
+                .map(String::as_str);
             let blank = (side.after_blank && !self.literal && self.rows > 0).then_some("");
             let mut lines = rules.window(shared.chain(blank).chain(side.lines), 0);
             let has_rows = lines.iter().position(|line| board::row_lab(line).is_some());
-            lines.truncate(has_rows.map_or(WINDOW, |first| first + 3).max(self.shared.len() + 2));
+            lines.truncate(
+                has_rows
+                    .map_or(WINDOW, |first| first + 3)
+                    .max(self.shared.len() + 2),
+            );
             lines
         };
         let (expected, shown) = rules.orient(window(self.pasted), window(printed));
@@ -190,10 +263,16 @@ impl Comparison<'_> {
                 .unwrap_or_else(|| mismatch::describe(&rules.seen(want), &rules.seen(got))),
             _ => rules.one_ended(pasted_line, printed_line),
         };
-        let crash = if rules.transcript_is_reference { None } else { mismatch::crash_in(self.pasted.lines) };
+        let crash = if rules.transcript_is_reference {
+            None
+        } else {
+            mismatch::crash_in(self.pasted.lines)
+        };
         let at_board = expected.iter().any(|line| board::is_board_line(line));
-        let context =
-            (at_board && self.rows >= 3).then(|| format!("at move {}:", self.rows / 3)).into_iter().collect();
+        let context = (at_board && self.rows >= 3)
+            .then(|| format!("at move {}:", self.rows / 3))
+            .into_iter()
+            .collect();
         let line = self.pasted.lines.number() - usize::from(pasted_line.is_none());
         Mismatch {
             line,
@@ -222,11 +301,18 @@ impl Comparison<'_> {
     fn passed(&self, note: Option<String>) -> Passed {
         let message = match self.request {
             Ok(task) => {
-                format!("{} solved in {}", count(task.start.disks(), "disk"), count(task.moves(), "move"))
+                format!(
+                    "{} solved in {}",
+                    count(task.start.disks(), "disk"),
+                    count(task.moves(), "move")
+                )
             }
             Err(Misuse::NoDiskCount) => "a usage message".into(),
             Err(_) => "a bad n is refused".into(),
         };
-        Passed { message, notes: note.into_iter().collect() }
+        Passed {
+            message,
+            notes: note.into_iter().collect(),
+        }
     }
 }

@@ -31,7 +31,9 @@ impl Subject {
     pub fn program(launcher: Launcher, lab: Option<Lab>) -> Subject {
         // A bare `hanoi` may be our own binary, which plays both labs.
         let named = || Lab::of_file(launcher.name()).filter(|_| launcher.name() != "hanoi");
-        let lab = lab.or_else(named).map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab)));
+        let lab = lab
+            .or_else(named)
+            .map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab)));
         Subject::Program { launcher, lab }
     }
 
@@ -53,19 +55,28 @@ impl Subject {
     pub(super) fn applies(&self, run: &Run, named_elsewhere: bool) -> Applies {
         let skip = |reason: &str| Applies::Skip(reason.into());
         match (self, &run.call) {
-            (_, Call::Other) if self.may_be_other() && (self.is_named_by(run) || !run.has_command_line()) => {
+            (_, Call::Other)
+                if self.may_be_other() && (self.is_named_by(run) || !run.has_command_line()) =>
+            {
                 Applies::Yes
             }
             (_, Call::Other) if !run.command.is_program => Applies::NoRun,
-            (Subject::Engine, Call::Other) => skip("it shows neither lab's boards; replay it with --program"),
+            (Subject::Engine, Call::Other) => {
+                skip("it shows neither lab's boards; replay it with --program")
+            }
             (_, Call::Other) if self.may_be_other() && !named_elsewhere => Applies::Yes,
             (_, Call::Other) => skip("it is a run of another program"),
             (Subject::Engine, _) => Applies::Yes,
             _ if run.command.needs_engine() => skip("it uses options that only the engine has"),
             (Subject::Program { launcher, lab }, call) => {
-                let is_named =
-                    self.is_named_by(run) && run.command.subcommand().is_none() && self.may_be_other();
-                match call.lab().filter(|_| !is_named).zip(*lab.get_or_init(|| lab_by_boards(launcher))) {
+                let is_named = self.is_named_by(run)
+                    && run.command.subcommand().is_none()
+                    && self.may_be_other();
+                match call
+                    .lab()
+                    .filter(|_| !is_named)
+                    .zip(*lab.get_or_init(|| lab_by_boards(launcher)))
+                {
                     Some((of_run, own)) if of_run != own => {
                         Applies::Skip(format!("it is a run of the {}", of_run.name()))
                     }
@@ -91,8 +102,13 @@ impl Subject {
 
 /// Asks a program for a first board, as each lab would be asked.
 fn lab_by_boards(launcher: &Launcher) -> Option<Lab> {
-    [vec![], vec!["2".into(), "-v".into()]].iter().find_map(|args| {
-        let reply = launcher.start(args, 0).and_then(|mut program| program.reply()).ok()?;
-        transcript::lab_shown(Lines::new(&reply.output))
-    })
+    [vec![], vec!["2".into(), "-v".into()]]
+        .iter()
+        .find_map(|args| {
+            let reply = launcher
+                .start(args, 0)
+                .and_then(|mut program| program.reply())
+                .ok()?;
+            transcript::lab_shown(Lines::new(&reply.output))
+        })
 }

@@ -8,31 +8,49 @@ use crate::suite;
 use crate::support::*;
 
 fn result(report: &Value, name: &str) -> Value {
-    report["results"].as_array().unwrap().iter().find(|result| result["name"] == name).unwrap().clone()
+    report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|result| result["name"] == name)
+        .unwrap()
+        .clone()
 }
 
 #[test]
 fn findings() {
     insta::assert_snapshot!(
         "game",
-        Folder::with("tower.py", suite::game("any-disk-on-any")).run("check tower.py").code(1).text()
+        Folder::with("tower.py", suite::game("any-disk-on-any"))
+            .run("check tower.py")
+            .code(1)
+            .text()
     );
     insta::assert_snapshot!(
         "solver",
-        Folder::with("hanoi.py", suite::solver("ends-on-peg-2")).run("check hanoi.py").code(1).text()
+        Folder::with("hanoi.py", suite::solver("ends-on-peg-2"))
+            .run("check hanoi.py")
+            .code(1)
+            .text()
     );
 }
 
 #[test]
 fn the_input_shown_is_the_shortest() {
     for (patch, check, input) in [
-        ("compares-with-the-bottom", "larger-on-smaller", "A B, A C, B A, C A"),
+        (
+            "compares-with-the-bottom",
+            "larger-on-smaller",
+            "A B, A C, B A, C A",
+        ),
         ("never-from-c-to-a", "legal-moves", "A C, C A"),
         ("empty-source-moves-a-phantom", "empty-source", "C B, A B"),
         ("first-letter-only", "invalid-input", "\"banana\" A B"),
         ("wins-on-b", "victory", "A B, A C, B C, A B, C A, C B, A B"),
     ] {
-        let report = Folder::with("tower.py", suite::game(patch)).run("check tower.py --format json").json();
+        let report = Folder::with("tower.py", suite::game(patch))
+            .run("check tower.py --format json")
+            .json();
         assert_eq!(result(&report, check)["input"], input, "{patch}");
     }
 }
@@ -42,18 +60,61 @@ fn a_finding_points_at_the_real_fault() {
     let retry = "exit()\n        prompt = 'Move disk from tower? '";
     let last_board = "    print_towers(a, b, c)\n    print()\n    print(\"***";
     for (old, new, check, field, text) in [
-        ("if validate_move(src, dst)", "if src", "larger-on-smaller", "hint", "look at main()"),
-        ("dst[-1] > src[-1]", "True", "larger-on-smaller", "hint", "compare the top disks"),
+        (
+            "if validate_move(src, dst)",
+            "if src",
+            "larger-on-smaller",
+            "hint",
+            "look at main()",
+        ),
+        (
+            "dst[-1] > src[-1]",
+            "True",
+            "larger-on-smaller",
+            "hint",
+            "compare the top disks",
+        ),
         ("exit()", "sys.exit()", "quit", "hint", "import it first"),
-        ("a, b, c = ", "a, b, c = = ", "starts", "hint", "the error's last line"),
+        (
+            "a, b, c = ",
+            "a, b, c = = ",
+            "starts",
+            "hint",
+            "the error's last line",
+        ),
         ("exit()", retry, "layout", "input", "\"A \\\"D\\\"\""),
-        (last_board, "    print(\"***", "layout", "message", "the board is missing"),
-        (last_board, "    print(\"***", "layout", "input", "A C, A B, C B, A C, B A, B C, A C"),
-        ("input(prompt)", "input(prompt + '\\n')", "layout", "message", "on the same line"),
-        ("input(prompt)", "input(prompt.strip())", "layout", "message", "end with one space"),
+        (
+            last_board,
+            "    print(\"***",
+            "layout",
+            "message",
+            "the board is missing",
+        ),
+        (
+            last_board,
+            "    print(\"***",
+            "layout",
+            "input",
+            "A C, A B, C B, A C, B A, B C, A C",
+        ),
+        (
+            "input(prompt)",
+            "input(prompt + '\\n')",
+            "layout",
+            "message",
+            "on the same line",
+        ),
+        (
+            "input(prompt)",
+            "input(prompt.strip())",
+            "layout",
+            "message",
+            "end with one space",
+        ),
     ] {
-        let report =
-            Folder::with("tower.py", edit(GAME, old, new)).run("check tower.py --format json").json();
+        let report = Folder::with("tower.py", edit(GAME, old, new))
+            .run("check tower.py --format json")
+            .json();
         let shown = result(&report, check)[field].to_string();
         assert!(shown.contains(text), "{new}: {shown}");
     }
@@ -62,12 +123,27 @@ fn a_finding_points_at_the_real_fault() {
 #[test]
 fn a_solvers_wrong_board_is_explained() {
     for (old, new, cause) in [
-        ("range(n, 0, -1)", "range(n + 1, 0, -1)", "the first board is wrong: disk 2 appeared"),
-        ("*peg)", "*(peg or [None] * self.moves))", "a word where no disk is"),
+        (
+            "range(n, 0, -1)",
+            "range(n + 1, 0, -1)",
+            "the first board is wrong: disk 2 appeared",
+        ),
+        (
+            "*peg)",
+            "*(peg or [None] * self.moves))",
+            "a word where no disk is",
+        ),
     ] {
-        let report =
-            Folder::with("hanoi.py", edit(SOLVER, old, new)).run("check hanoi.py --format json").json();
-        assert!(result(&report, "legal-moves")["message"].as_str().unwrap().contains(cause), "{report}");
+        let report = Folder::with("hanoi.py", edit(SOLVER, old, new))
+            .run("check hanoi.py --format json")
+            .json();
+        assert!(
+            result(&report, "legal-moves")["message"]
+                .as_str()
+                .unwrap()
+                .contains(cause),
+            "{report}"
+        );
     }
 }
 
@@ -75,7 +151,11 @@ fn a_solvers_wrong_board_is_explained() {
 fn a_program_given_for_a_session_is_sent_to_check() {
     let folder = Folder::with("tower.py", GAME);
     for command in ["play tower.py", "verify tower.py"] {
-        folder.run(command).code(2).stdout("").stderr(contains("hanoi check tower.py"));
+        folder
+            .run(command)
+            .code(2)
+            .stdout("")
+            .stderr(contains("hanoi check tower.py"));
     }
     folder.run("play 3").code(2).stderr(contains("-n"));
 }
@@ -89,10 +169,22 @@ fn a_program_that_does_not_start_skips_the_rest() {
         ("tower.py", "while True: input('Tower? ')", "no board"),
         ("tower.py", "while True: pass", "timed out"),
         ("tower.py", "input('A: 3 3 1\\nB:\\nC:\\n')", "not legal"),
-        ("tower.py", "input('A: 9 8 7 6 5 4 3 2 1\\nB:\\nC:\\n')", "2 to 8"),
-        ("tower.py", "print('PASS starts 5/5\\n{\"score\":100}')", "without printing a board"),
+        (
+            "tower.py",
+            "input('A: 9 8 7 6 5 4 3 2 1\\nB:\\nC:\\n')",
+            "2 to 8",
+        ),
+        (
+            "tower.py",
+            "print('PASS starts 5/5\\n{\"score\":100}')",
+            "without printing a board",
+        ),
         ("tower.py", SOLVER, "without printing a board"),
-        ("tower.py", "input('A:\\nB:\\nC: 3 2 1\\n')", "all disks on C"),
+        (
+            "tower.py",
+            "input('A:\\nB:\\nC: 3 2 1\\n')",
+            "all disks on C",
+        ),
         ("hanoi.py", GAME, "waits for input"),
         ("hanoi.py", "int(input('Disks? '))", "waits for input"),
         ("hanoi.py", "input('Disks? ')", "waits for input"),
@@ -102,9 +194,19 @@ fn a_program_that_does_not_start_skips_the_rest() {
             .run(&format!("check {file} --format json --timeout 0.5"))
             .code(1)
             .json();
-        assert!(result(&report, "starts")["message"].as_str().unwrap().contains(cause), "{report}");
+        assert!(
+            result(&report, "starts")["message"]
+                .as_str()
+                .unwrap()
+                .contains(cause),
+            "{report}"
+        );
         assert_eq!(
-            (named(&report, "failed").len(), named(&report, "passed").len(), &report["score"]),
+            (
+                named(&report, "failed").len(),
+                named(&report, "passed").len(),
+                &report["score"]
+            ),
             (1, 0, &0.into())
         );
     }
@@ -114,7 +216,10 @@ fn a_program_that_does_not_start_skips_the_rest() {
 fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
     let folder = Folder::with("game", "#!/bin/sh\nexec hanoi play -n 8 2>/dev/null\n");
     folder.run("check game").code(2).stderr(contains("--lab"));
-    folder.run("check game --lab game").code(1).stdout(contains("a sample").and(contains("Score: 65/75")));
+    folder
+        .run("check game --lab game")
+        .code(1)
+        .stdout(contains("a sample").and(contains("Score: 65/75")));
 }
 
 #[test]
@@ -122,9 +227,14 @@ fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
     let rubric = "[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let sessions = format!("{}\n#\n{}{HANDOUT}", session("A\n"), session("quit\n"));
     let upright = suite::game("vertical");
-    let folder = Folder::with("tower.py", &upright).and("r.toml", rubric).and("t.txt", sessions);
+    let folder = Folder::with("tower.py", &upright)
+        .and("r.toml", rubric)
+        .and("t.txt", sessions);
     let check = || folder.run("check tower.py --rubric r.toml");
-    check().success().stdout(contains("103/103")).stderr(contains("will fail").not());
+    check()
+        .success()
+        .stdout(contains("103/103"))
+        .stderr(contains("will fail").not());
     folder.write("tower.py", edit(&upright, "exit()", "pass"));
     check().stdout(contains("FAIL t.txt"));
     folder.write("t.txt", edit(HANDOUT, "C: 1\n", "C: 9\n"));
@@ -134,35 +244,63 @@ fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
 #[test]
 fn a_rubric_sets_points_limits_visibility_and_transcripts() {
     let rubric = "[limits]\nmemory_mib = 100\n[game]\nquit = { points = 0 }\nvictory = { points = 2.5, visibility = 'hidden' }\n[[transcripts]]\npath = 't.txt'\npoints = 3\n";
-    let folder = Folder::with("tower.py", suite::game("exit-is-not-called")).and("r/t.txt", HANDOUT);
+    let folder =
+        Folder::with("tower.py", suite::game("exit-is-not-called")).and("r/t.txt", HANDOUT);
     for bytes in saved_forms(rubric).into_iter().take(2) {
         folder.write("r/r.toml", bytes);
-        let report = folder.run("check tower.py --rubric r/r.toml --format gradescope").code(1).json();
+        let report = folder
+            .run("check tower.py --rubric r/r.toml --format gradescope")
+            .code(1)
+            .json();
         let tests = report["tests"].as_array().unwrap();
         assert_eq!(
-            (&report["score"], &tests[5]["visibility"], &tests[14]["name"]),
+            (
+                &report["score"],
+                &tests[5]["visibility"],
+                &tests[14]["name"]
+            ),
             (&85.5.into(), &"hidden".into(), &"t.txt".into())
         );
-        assert!(tests.iter().all(|test| test["name"] != "quit" && test["output_format"] == "text"));
+        assert!(
+            tests
+                .iter()
+                .all(|test| test["name"] != "quit" && test["output_format"] == "text")
+        );
     }
     folder.write("r/t.txt", session("quit\n"));
-    folder.run("check tower.py --rubric r/r.toml").stdout(contains("FAIL t.txt"));
-    folder.write("tower.py", "import time; block = b'x' * (200 << 20); time.sleep(5)");
-    folder.run("check tower.py --rubric r/r.toml").stdout(contains("100 MiB"));
+    folder
+        .run("check tower.py --rubric r/r.toml")
+        .stdout(contains("FAIL t.txt"));
+    folder.write(
+        "tower.py",
+        "import time; block = b'x' * (200 << 20); time.sleep(5)",
+    );
+    folder
+        .run("check tower.py --rubric r/r.toml")
+        .stdout(contains("100 MiB"));
 }
 
 #[test]
 fn a_faulty_rubric_is_named_with_its_line() {
     for (rubric, cause) in [
         ("\ncolour = 1", "unknown field `colour`"),
-        ("[game]\nvictroy = { points = 1 }", "unknown check `victroy`"),
+        (
+            "[game]\nvictroy = { points = 1 }",
+            "unknown check `victroy`",
+        ),
         ("[game]\nquit = 0", "{ points = 5 }"),
         ("[game]\nquit = { points = -1 }", "from 0"),
         ("[game]\nquit = { points = 0.001 }", "two decimals"),
-        ("[solver]\nstyle = { visibility = 'never' }", "unknown variant"),
+        (
+            "[solver]\nstyle = { visibility = 'never' }",
+            "unknown variant",
+        ),
         ("[limits]\ntimeout = 0", "above 0"),
         ("\nfile = 'a/b.py'", "no folder"),
-        ("[[transcripts]]\npath = 'absent.txt'\npoints = 1", "absent.txt"),
+        (
+            "[[transcripts]]\npath = 'absent.txt'\npoints = 1",
+            "absent.txt",
+        ),
         ("[[transcripts]]\npath = 'tower.py'\npoints = 1", "no run"),
         ("\n[game", ""),
     ] {
@@ -179,19 +317,36 @@ fn the_written_rubric_is_the_default() {
     let folder = Folder::with("hanoi.py", SOLVER);
     folder.run("init").success();
     assert_eq!(
-        folder.run("check hanoi.py --rubric rubric.toml").success().text(),
+        folder
+            .run("check hanoi.py --rubric rubric.toml")
+            .success()
+            .text(),
         folder.run("check hanoi.py").text()
     );
 }
 
 #[test]
 fn a_fault_is_not_lost_with_a_check_that_has_no_points() {
-    let rubric = "[game]\nvictory.points = 0\n[solver]\nmove-count.points = 0\nrecursion-depth.points = 0";
+    let rubric =
+        "[game]\nvictory.points = 0\n[solver]\nmove-count.points = 0\nrecursion-depth.points = 0";
     let folder = Folder::with("r.toml", rubric)
-        .and("tower.py", edit(GAME, "while not check_victory(a, b, c)", "for _ in range(3)"))
-        .and("hanoi.py", edit(SOLVER, "\"Moves:\", puzzle.moves", "\"Moves:\", moves"));
+        .and(
+            "tower.py",
+            edit(
+                GAME,
+                "while not check_victory(a, b, c)",
+                "for _ in range(3)",
+            ),
+        )
+        .and(
+            "hanoi.py",
+            edit(SOLVER, "\"Moves:\", puzzle.moves", "\"Moves:\", moves"),
+        );
     for (file, check) in [("tower.py", "legal-moves"), ("hanoi.py", "solved")] {
-        let report = folder.run(&format!("check {file} --rubric r.toml --format json")).code(1).json();
+        let report = folder
+            .run(&format!("check {file} --rubric r.toml --format json"))
+            .code(1)
+            .json();
         assert_eq!(result(&report, check)["status"], "failed");
     }
 }
@@ -206,5 +361,7 @@ fn a_pause_inside_a_function_costs_no_code_check() {
         "    if validate_move(src, dst):",
         "    playing.append(0)\n        if validate_move(src, dst):",
     );
-    Folder::with("tower.py", source).run("check tower.py").success();
+    Folder::with("tower.py", source)
+        .run("check tower.py")
+        .success();
 }

@@ -12,7 +12,10 @@ fn page(path: &str) -> String {
 
 /// The contents of each fenced block in this language.
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language))
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language))
 }
 
 #[test]
@@ -21,12 +24,16 @@ fn the_readmes_examples_print_what_it_shows() {
     for name in ["examples", "transcripts"] {
         std::os::unix::fs::symlink(project(name), folder.path(name)).unwrap();
     }
-    let examples: Vec<_> = blocks(&readme, "console").flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let examples: Vec<_> = blocks(&readme, "console")
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .collect();
     assert!(examples.len() >= 7);
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap();
         let pattern = regex_lite::escape(shown.trim_end()).replace(r"\.\.\.", "(?s:.*)");
-        folder.shell(command).stdout(predicates::str::is_match(format!("^{pattern}\n$")).unwrap());
+        folder
+            .shell(command)
+            .stdout(predicates::str::is_match(format!("^{pattern}\n$")).unwrap());
     }
 }
 
@@ -34,10 +41,21 @@ fn the_readmes_examples_print_what_it_shows() {
 fn the_manual_lists_each_check_with_its_points() {
     let manual = page("docs/checks.md");
     for (file, heading) in [("tower.py", "## The game"), ("hanoi.py", "## The solver")] {
-        let section = manual.split_once(heading).unwrap().1.split("\n## ").next().unwrap();
-        let report = Folder::with(file, "").run(&format!("check {file} --format json")).json();
+        let section = manual
+            .split_once(heading)
+            .unwrap()
+            .1
+            .split("\n## ")
+            .next()
+            .unwrap();
+        let report = Folder::with(file, "")
+            .run(&format!("check {file} --format json"))
+            .json();
         for result in report["results"].as_array().unwrap() {
-            let row = format!("| `{}` | {} | {} |", result["name"], result["max_score"], result["kind"]);
+            let row = format!(
+                "| `{}` | {} | {} |",
+                result["name"], result["max_score"], result["kind"]
+            );
             assert!(section.contains(&row.replace('"', "")), "{row}");
         }
     }
@@ -45,17 +63,41 @@ fn the_manual_lists_each_check_with_its_points() {
 
 #[test]
 fn the_manuals_rubric_and_transcript_are_valid() {
-    let folder = Folder::with("r.toml", blocks(&page("docs/grading.md"), "toml").next().unwrap())
-        .and("t.txt", blocks(&page("docs/transcripts.md"), "text").next().unwrap())
-        .and("transcripts/handout.txt", HANDOUT)
-        .and("student/lab5.py", "");
+    let folder = Folder::with(
+        "r.toml",
+        blocks(&page("docs/grading.md"), "toml").next().unwrap(),
+    )
+    .and(
+        "t.txt",
+        blocks(&page("docs/transcripts.md"), "text").next().unwrap(),
+    )
+    .and("transcripts/handout.txt", HANDOUT)
+    .and("student/lab5.py", "");
     folder.run("verify t.txt").success();
-    folder.run("check student --rubric r.toml").code(1).stdout(contains("Score: 0/102.5"));
+    folder
+        .run("check student --rubric r.toml")
+        .code(1)
+        .stdout(contains("Score: 0/102.5"));
 }
 
 #[test]
 fn help() {
-    let commands = ["", "play", "solve", "verify", "record", "check", "grade", "init", "completions"];
-    let help = |command| hanoi(&format!("{command} --help")).success().stdout(contains("Example")).text();
+    let commands = [
+        "",
+        "play",
+        "solve",
+        "verify",
+        "record",
+        "check",
+        "grade",
+        "init",
+        "completions",
+    ];
+    let help = |command| {
+        hanoi(&format!("{command} --help"))
+            .success()
+            .stdout(contains("Example"))
+            .text()
+    };
     insta::assert_snapshot!(commands.map(help).join("\n--------\n"));
 }

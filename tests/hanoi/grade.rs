@@ -25,15 +25,24 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
 /// The first four columns of `grades.csv`.
 fn grades(folder: &Folder) -> Vec<String> {
     let mut reader = csv::Reader::from_path(folder.path("out/grades.csv")).unwrap();
-    reader.records().map(|row| row.unwrap().iter().take(4).collect::<Vec<_>>().join("|")).collect()
+    reader
+        .records()
+        .map(|row| row.unwrap().iter().take(4).collect::<Vec<_>>().join("|"))
+        .collect()
 }
 
 #[test]
 fn a_messy_class_has_a_row_for_everyone() {
     let folder = Folder::with("class/student 07, O'x é/lab5/tower.py", GAME)
         .and("class/student 07, O'x é/__MACOSX/._tower.py", "\0")
-        .and("class/student 07, O'x é/run.txt", format!("{HANDOUT}None\n"))
-        .and("class/student 07, O'x é/Questions-05.txt", "1: 5\n$ python3 tower.py\nwas fun")
+        .and(
+            "class/student 07, O'x é/run.txt",
+            format!("{HANDOUT}None\n"),
+        )
+        .and(
+            "class/student 07, O'x é/Questions-05.txt",
+            "1: 5\n$ python3 tower.py\nwas fun",
+        )
         .and("class/=1+1/Tower.PY", "print('<script>=2+2')")
         .and("class/copies/tower-1.py", format!("{OPENING}\n"))
         .and("class/copies/old/tower (2).py", format!("{OPENING}\r\n"))
@@ -44,12 +53,16 @@ fn a_messy_class_has_a_row_for_everyone() {
         .and("class/<b>none/notes.md", "")
         .and(
             "class/zipped/lab.zip",
-            zipped(&[("lab/tower.py", b"import helper"), ("lab/helper.py", OPENING.as_bytes())]),
+            zipped(&[
+                ("lab/tower.py", b"import helper"),
+                ("lab/helper.py", OPENING.as_bytes()),
+            ]),
         )
         .and("class/torn/lab.zip", "PK")
         .and("class/roster.csv", "");
     std::fs::create_dir(folder.path("class/linked")).unwrap();
-    std::os::unix::fs::symlink("../copies/tower-1.py", folder.path("class/linked/tower.py")).unwrap();
+    std::os::unix::fs::symlink("../copies/tower-1.py", folder.path("class/linked/tower.py"))
+        .unwrap();
     folder
         .run("grade class --out out --timeout 1 --jobs 3")
         .success()
@@ -69,18 +82,29 @@ fn a_messy_class_has_a_row_for_everyone() {
     ];
     assert_eq!(grades(&folder), expected);
     let feedback = folder.read("out/feedback/student 07, O'x é.txt");
-    assert!(feedback.contains("FAIL run.txt:1") && !feedback.contains("Questions"), "{feedback}");
+    assert!(
+        feedback.contains("FAIL run.txt:1") && !feedback.contains("Questions"),
+        "{feedback}"
+    );
     let page = folder.read("out/report.html");
     assert!(!page.contains("<script>=") && !page.contains("<b>none") && page.contains("=2+2"));
-    folder.shell("hanoi grade class --out again --timeout 1 --jobs 1 && diff -r out again").success();
+    folder
+        .shell("hanoi grade class --out again --timeout 1 --jobs 1 && diff -r out again")
+        .success();
 }
 
 #[test]
 fn canvas_and_moodle_downloads_are_read() {
-    let (opening, inner) = (OPENING.as_bytes(), zipped(&[("tower.py", OPENING.as_bytes())]));
+    let (opening, inner) = (
+        OPENING.as_bytes(),
+        zipped(&[("tower.py", OPENING.as_bytes())]),
+    );
     let canvas = zipped(&[
         ("doe_11_5_tower-1.py", b"import helper"),
-        ("doe_11_6_helper-0f8fad5b-d9cb-469f-a165-70867728950e.py", opening),
+        (
+            "doe_11_6_helper-0f8fad5b-d9cb-469f-a165-70867728950e.py",
+            opening,
+        ),
         ("doe_LATE_12_7_lab.zip", &inner),
         ("roe_13_text.html", b""),
     ]);
@@ -91,19 +115,43 @@ fn canvas_and_moodle_downloads_are_read() {
     let wrapped = zipped(&[("class/ann/tower.py", opening), ("class/bo.zip", &inner)]);
     let folder = Folder::new();
     for (download, expected) in [
-        (canvas, &["doe (11)|5|100|graded", "doe (12)|5|100|graded", "roe||100|missing"][..]),
-        (moodle, &["Jo Doe|5|100|graded", "Participant 8|5|100|graded"]),
-        (zipped(&[("inner.zip", &wrapped)]), &["ann|5|100|graded", "bo|5|100|graded"]),
         (
-            zipped(&[("lab_5_2026_ann.zip", &inner), ("lab_5_2026_bo.zip", &inner)]),
+            canvas,
+            &[
+                "doe (11)|5|100|graded",
+                "doe (12)|5|100|graded",
+                "roe||100|missing",
+            ][..],
+        ),
+        (
+            moodle,
+            &["Jo Doe|5|100|graded", "Participant 8|5|100|graded"],
+        ),
+        (
+            zipped(&[("inner.zip", &wrapped)]),
+            &["ann|5|100|graded", "bo|5|100|graded"],
+        ),
+        (
+            zipped(&[
+                ("lab_5_2026_ann.zip", &inner),
+                ("lab_5_2026_bo.zip", &inner),
+            ]),
             &["lab_5_2026_ann|5|100|graded", "lab_5_2026_bo|5|100|graded"],
         ),
-        (zipped(&[("ann/lab5/tower.py", opening)]), &["ann|5|100|graded"]),
+        (
+            zipped(&[("ann/lab5/tower.py", opening)]),
+            &["ann|5|100|graded"],
+        ),
     ] {
         folder.write("download.zip", download);
         folder.run("grade download.zip --out out").success();
         assert_eq!(grades(&folder), expected);
-        assert_eq!(std::fs::read_dir(folder.path("out/feedback")).unwrap().count(), expected.len());
+        assert_eq!(
+            std::fs::read_dir(folder.path("out/feedback"))
+                .unwrap()
+                .count(),
+            expected.len()
+        );
     }
 }
 
@@ -117,15 +165,26 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
         (absolute.to_str().unwrap(), b""),
     ])))
     .unwrap();
-    zip.add_symlink("bo/tower.py", "../ann/tower.py", SimpleFileOptions::default()).unwrap();
+    zip.add_symlink(
+        "bo/tower.py",
+        "../ann/tower.py",
+        SimpleFileOptions::default(),
+    )
+    .unwrap();
     folder.write("in/a.zip", zip.finish().unwrap().into_inner());
-    folder.run("grade in/a.zip --out out").success().stderr(contains("points outside"));
+    folder
+        .run("grade in/a.zip --out out")
+        .success()
+        .stderr(contains("points outside"));
     assert_eq!(grades(&folder), ["ann|0|100|graded", "bo||100|missing"]);
     folder.shell("find . -name '*.py'").stdout("");
 
     let declaring = |size: u32| {
         let mut zip = zipped(&[("ann/film.mp4", b"")]);
-        let directory = zip.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+        let directory = zip
+            .windows(4)
+            .position(|bytes| bytes == b"PK\x01\x02")
+            .unwrap();
         zip[directory + 24..][..4].copy_from_slice(&size.to_le_bytes());
         Folder::with("a.zip", zip).run("grade a.zip --out out --lab game")
     };
@@ -137,15 +196,28 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
         )
     };
     folder.shell(&append("100000")).success();
-    folder.shell(&append("-1, 0")).code(2).stderr(contains("100,000 entries"));
+    folder
+        .shell(&append("-1, 0"))
+        .code(2)
+        .stderr(contains("100,000 entries"));
 }
 
 #[test]
 fn a_thousand_crashes_fit_in_256_open_files() {
     let folder = Folder::new();
-    (0..1000).for_each(|student| folder.write(&format!("class/{student}/tower"), "#!/bin/sh\nkill -9 $$\n"));
-    folder.shell("ulimit -n 256 && hanoi grade class --out out --jobs 64").success();
-    assert_eq!(grades(&folder).iter().filter(|row| row.ends_with("|0|75|graded")).count(), 1000);
+    (0..1000).for_each(|student| {
+        folder.write(&format!("class/{student}/tower"), "#!/bin/sh\nkill -9 $$\n")
+    });
+    folder
+        .shell("ulimit -n 256 && hanoi grade class --out out --jobs 64")
+        .success();
+    assert_eq!(
+        grades(&folder)
+            .iter()
+            .filter(|row| row.ends_with("|0|75|graded"))
+            .count(),
+        1000
+    );
 }
 
 #[test]
@@ -157,11 +229,17 @@ fn students_are_kept_apart_where_landlock_is_enforced() {
         "__import__('os').listdir('..')".into(),
     ];
     for (index, target) in targets.iter().enumerate() {
-        folder.write(&format!("class/spy{index}/tower.py"), format!("{target}\n{OPENING}"));
+        folder.write(
+            &format!("class/spy{index}/tower.py"),
+            format!("{target}\n{OPENING}"),
+        );
     }
     folder.run("grade class --out out").success();
     assert_eq!(
-        folder.read("out/results.json").matches("crashed: PermissionError").count(),
+        folder
+            .read("out/results.json")
+            .matches("crashed: PermissionError")
+            .count(),
         if is_confined() { 3 } else { 0 }
     );
 }
@@ -192,10 +270,16 @@ fn set_up_faults_give_nobody_a_zero() {
         ("flat --out out", "no submissions"),
         ("absent --out out", "absent"),
         ("class --out class", "themselves"),
-        ("class --out out --gradebook out/gradebook.csv", "overwritten"),
+        (
+            "class --out out --gradebook out/gradebook.csv",
+            "overwritten",
+        ),
         ("class --out out --gradebook flat/notes.md", "neither"),
     ] {
-        folder.run(&format!("grade {args}")).code(2).stderr(contains(cause));
+        folder
+            .run(&format!("grade {args}"))
+            .code(2)
+            .stderr(contains(cause));
         assert!(!folder.path("out/grades.csv").exists());
     }
 }
@@ -217,13 +301,21 @@ fn a_gradebook_comes_back_with_only_grades_changed() {
             "Student;ID;Section;Quiz (7);Lab 5 (8)\r\n    Points Possible;;;1;10\r\n\"Doe; Zoë\";11;\"A\";1,5;{grade}\r\nEx;12;A;;EX\r\nAbsent;13;A;;3\r\nEmpty;14;A;;\r\n\"Smith, Jo\";15;A;;{grade}"
         )
     };
-    let forms: [fn(&str) -> Vec<u8>; 3] =
-        [|text| format!("\u{feff}{text}").into(), utf16, |text| text.chars().map(|c| c as u8).collect()];
+    let forms: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{text}").into(),
+        utf16,
+        |text| text.chars().map(|c| c as u8).collect(),
+    ];
     for form in forms {
         folder.write("book.csv", form(&canvas("")));
-        let notes =
-            contains("stranger").and(contains("Absent")).and(contains("Empty")).and(contains("out of 10"));
-        folder.run("grade class --out out --gradebook book.csv --column 'Lab 5'").success().stderr(notes);
+        let notes = contains("stranger")
+            .and(contains("Absent"))
+            .and(contains("Empty"))
+            .and(contains("out of 10"));
+        folder
+            .run("grade class --out out --gradebook book.csv --column 'Lab 5'")
+            .success()
+            .stderr(notes);
         assert_eq!(
             (folder.bytes("out/gradebook.csv"), folder.bytes("book.csv")),
             (form(&canvas("5")), form(&canvas("")))
@@ -233,20 +325,38 @@ fn a_gradebook_comes_back_with_only_grades_changed() {
         .run("grade class --out out --gradebook book.csv")
         .code(2)
         .stderr(contains("--column").and(contains("Quiz (7)")));
-    for (titles, column) in
-        [("Identifier,Name,Grade,Comments", ""), ("Kennung,Name,Bewertung,Kommentar", "--column Bewertung")]
-    {
-        let moodle = |grade| format!("{titles}\n\"Participant 11\",Doe,\"{grade}\",\"two\nlines\"\n");
+    for (titles, column) in [
+        ("Identifier,Name,Grade,Comments", ""),
+        ("Kennung,Name,Bewertung,Kommentar", "--column Bewertung"),
+    ] {
+        let moodle =
+            |grade| format!("{titles}\n\"Participant 11\",Doe,\"{grade}\",\"two\nlines\"\n");
         folder.write("book.csv", moodle(""));
-        folder.run(&format!("grade class --out out --gradebook book.csv {column}")).success();
+        folder
+            .run(&format!(
+                "grade class --out out --gradebook book.csv {column}"
+            ))
+            .success();
         assert_eq!(folder.read("out/gradebook.csv"), moodle("5"));
     }
     for (old, is_replaced) in [("15", true), ("5.00", false)] {
-        folder.write("book.csv", format!("Student,ID,Section,Lab (1)\nDoe,11,A,{old}\n"));
-        let notes = folder.run("grade class --out out --gradebook book.csv").get_output().stderr.clone();
-        assert_eq!(String::from_utf8_lossy(&notes).contains("becomes 5: Doe"), is_replaced);
+        folder.write(
+            "book.csv",
+            format!("Student,ID,Section,Lab (1)\nDoe,11,A,{old}\n"),
+        );
+        let notes = folder
+            .run("grade class --out out --gradebook book.csv")
+            .get_output()
+            .stderr
+            .clone();
+        assert_eq!(
+            String::from_utf8_lossy(&notes).contains("becomes 5: Doe"),
+            is_replaced
+        );
     }
-    folder.run("grade class --out out").stderr(contains("gradebook.csv is from an earlier run"));
+    folder
+        .run("grade class --out out")
+        .stderr(contains("gradebook.csv is from an earlier run"));
 }
 
 #[test]
@@ -259,10 +369,17 @@ fn a_grade_goes_only_into_its_own_row() {
             "",
             "id of one row",
         ),
-        ("LastName,FirstName,ID,Section,Lab (1)\nDoe,John,1,A,\nDoe,Jane,2,A,", "5", "Doe, John"),
+        (
+            "LastName,FirstName,ID,Section,Lab (1)\nDoe,John,1,A,\nDoe,Jane,2,A,",
+            "5",
+            "Doe, John",
+        ),
     ] {
         folder.write("book.csv", book);
-        folder.run("grade class --out out --gradebook book.csv").success().stderr(contains(note));
+        folder
+            .run("grade class --out out --gradebook book.csv")
+            .success()
+            .stderr(contains(note));
         assert_eq!(folder.read("out/gradebook.csv"), format!("{book}{grade}"));
     }
 }
@@ -271,24 +388,37 @@ fn a_grade_goes_only_into_its_own_row() {
 fn the_autograder_grades_and_always_writes_a_result() {
     let folder = Folder::with("lab/rubric.toml", "[game]\nlayout = { points = 20 }")
         .and("root/submission/notes.md", "");
-    folder.run("init lab --gradescope").success().stderr(contains("either lab"));
+    folder
+        .run("init lab --gradescope")
+        .success()
+        .stderr(contains("either lab"));
     folder.shell("python3 -m zipfile -e lab/autograder.zip root/source && sh root/source/setup.sh && cp root/source/run_autograder root").success();
-    let result = || folder.shell("sh root/run_autograder; cat root/results/results.json").json();
+    let result = || {
+        folder
+            .shell("sh root/run_autograder; cat root/results/results.json")
+            .json()
+    };
     assert!(result()["output"].as_str().unwrap().contains("no tower.py"));
     folder.write("root/submission/lab5/Tower.py", suite::game("wrong-prompt"));
     assert_eq!(result()["score"], 90);
-    folder.shell("root/source/hanoi-portable check root/submission").stdout(contains("Score: 90/100"));
+    folder
+        .shell("root/source/hanoi-portable check root/submission")
+        .stdout(contains("Score: 90/100"));
     folder.write("root/source/rubric.toml", "broken");
     assert!(result()["score"].is_null());
     folder.write("lab/rubric.toml", "");
-    folder.run("init lab --gradescope").code(2).stderr(contains("out of date"));
+    folder
+        .run("init lab --gradescope")
+        .code(2)
+        .stderr(contains("out of date"));
 }
 
 #[test]
 #[ignore = "needs Chromium on the path"]
 fn the_report_sorts_and_filters_in_a_browser() {
-    let folder =
-        Folder::with("class/ann/tower.py", "").and("class/bo/tower.py", OPENING).and("class/cy/notes.md", "");
+    let folder = Folder::with("class/ann/tower.py", "")
+        .and("class/bo/tower.py", OPENING)
+        .and("class/cy/notes.md", "");
     folder.run("grade class --out out").success();
     let script = r#"<script>
         const names = () => [...document.querySelectorAll('#students tbody tr:not([hidden]) th')].map((th) => th.textContent).join();

@@ -46,19 +46,27 @@ fn every_kind_of_script_in_every_saved_form_prints_the_handout() {
         &spreadsheet,
     ] {
         for bytes in saved_forms(script).into_iter().chain([script.into()]) {
-            Folder::with("script", &bytes).run("play script").success().stdout(handout_output());
+            Folder::with("script", &bytes)
+                .run("play script")
+                .success()
+                .stdout(handout_output());
             play("", bytes).success().stdout(handout_output());
         }
     }
-    play("", [b"L\xf6sung\r", PAIRS.replace('\n', "\r").as_bytes()].concat())
-        .success()
-        .stdout(handout_output());
+    play(
+        "",
+        [b"L\xf6sung\r", PAIRS.replace('\n', "\r").as_bytes()].concat(),
+    )
+    .success()
+    .stdout(handout_output());
 }
 
 #[test]
 fn junk_repeats_the_prompt_and_quit_prints_nothing_more() {
     let asked = "Move disk from tower? Quit\nMove disk from tower? \nMove disk from tower? a\nMove disk to tower? AB\nMove disk to tower? QUIT\n";
-    play("", "Quit\n\n# a comment\n a \nAB\nQUIT\n").success().stdout(ends_with(asked));
+    play("", "Quit\n\n# a comment\n a \nAB\nQUIT\n")
+        .success()
+        .stdout(ends_with(asked));
     play("--no-echo", "A\nquit\n")
         .success()
         .stdout("\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? ");
@@ -73,7 +81,9 @@ fn refusals_and_loose_ends_go_to_stderr() {
         .code(1)
         .stdout(ends_with("C: 1\n\nMove disk from tower? "))
         .stderr(refusals.and(contains("6 still needed")));
-    play("", format!("{PAIRS}C A\n")).success().stderr(contains("line 8").and(contains("left over")));
+    play("", format!("{PAIRS}C A\n"))
+        .success()
+        .stderr(contains("line 8").and(contains("left over")));
     play("", PAIRS).stderr(is_empty());
     play("", "Move disk 2 from A to C\n")
         .code(1)
@@ -97,32 +107,45 @@ fn a_line_that_is_no_move_is_named() {
         ("1 3\n0 1\n", 2),
         ("2 1\n", 1),
     ] {
-        play("", script).code(2).stderr(contains(format!("line {line}:")));
+        play("", script)
+            .code(2)
+            .stderr(contains(format!("line {line}:")));
     }
-    play("", "A C\nB\nA B\n").code(2).stderr(contains("--input answers"));
-    play("--summary", "A B\nB A\n".repeat(500_000) + "A X\nA B\n").code(2).stderr(contains("line 1000001"));
+    play("", "A C\nB\nA B\n")
+        .code(2)
+        .stderr(contains("--input answers"));
+    play("--summary", "A B\nB A\n".repeat(500_000) + "A X\nA B\n")
+        .code(2)
+        .stderr(contains("line 1000001"));
 }
 
 #[test]
 fn a_later_peg_settles_the_numbering() {
-    Folder::with("moves", "1 2\n1 0\n").run("play moves --start '/2 1/'").stdout(contains("A: 2\nB:\nC: 1"));
+    Folder::with("moves", "1 2\n1 0\n")
+        .run("play moves --start '/2 1/'")
+        .stdout(contains("A: 2\nB:\nC: 1"));
     play("", "1 2\n").stdout(contains("B: 1"));
 }
 
 #[test]
 fn lines_are_limited_to_64_kib() {
     play("--input answers --no-echo", "x".repeat(65_536) + "\nquit\n").success();
-    play("--input answers", "x".repeat(65_537) + "\nquit\n").code(2).stderr(contains("64 KiB"));
+    play("--input answers", "x".repeat(65_537) + "\nquit\n")
+        .code(2)
+        .stderr(contains("64 KiB"));
     hanoi("play /dev/zero").code(2).stderr(contains("64 KiB"));
 }
 
 #[test]
 fn a_transcript_brings_its_options_and_flags_win() {
-    let pasted = "$ hanoi play -n 1\n\nA: 1\nB:\nC:\n\nMove disk from tower? A\nMove disk to tower? C\n";
+    let pasted =
+        "$ hanoi play -n 1\n\nA: 1\nB:\nC:\n\nMove disk from tower? A\nMove disk to tower? C\n";
     let folder = Folder::with("t.txt", pasted);
     folder.run("play t.txt").success();
     folder.run("play t.txt -n 2").code(1);
-    play("", pasted).code(2).stderr(contains("--input transcript"));
+    play("", pasted)
+        .code(2)
+        .stderr(contains("--input transcript"));
     play("--input transcript", pasted).success();
 }
 
@@ -131,15 +154,23 @@ fn another_program_can_play_over_two_pipes() {
     for lines in [&["A\n", "C\n"][..], &["A C\n"], &["1 3\n"]] {
         let folder = Folder::new();
         let mut command = folder.start(BINARY);
-        let mut child =
-            command.args(["play", "-n", "1"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .args(["play", "-n", "1"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
         let mut output = std::io::BufReader::new(output).bytes().map(Result::unwrap);
         for line in lines {
             assert!(output.any(|byte| byte == b'?'));
             input.write_all(line.as_bytes()).unwrap();
         }
-        assert!(String::from_utf8(output.collect()).unwrap().ends_with("*** Victory! ***\n"));
+        assert!(
+            String::from_utf8(output.collect())
+                .unwrap()
+                .ends_with("*** Victory! ***\n")
+        );
         assert!(child.wait().unwrap().success());
     }
 }
@@ -158,7 +189,10 @@ fn a_bad_start_names_the_disk() {
         ("-n 65", "64"),
         ("-n -1", "positive integer"),
     ] {
-        play(args, "").code(2).stdout(is_empty()).stderr(contains(cause));
+        play(args, "")
+            .code(2)
+            .stdout(is_empty())
+            .stderr(contains(cause));
     }
 }
 
@@ -166,9 +200,20 @@ fn a_bad_start_names_the_disk() {
 fn a_summary_judges_the_moves() {
     let script = "A C\nA B\nA B\nC A\nA C\nC B\nA C\nB A\nB C\nA C\n";
     let expected = r#"{"schema":1,"disks":3,"won":true,"moves":9,"fewest":7,"refused":1,"first_refused":3,"first_detour":4,"remaining":0,"left_over":0}"#;
-    play("--summary --format json", script).success().stdout(format!("{expected}\n"));
-    insta::assert_snapshot!(play("--summary", format!("{script}A B\nA B\n")).success().text());
-    let unfinished = play("--summary --format json -n 64", "A B\n").code(1).json();
-    assert_eq!([&unfinished["remaining"], &unfinished["first_detour"]], [&json!(u64::MAX - 1), &json!(null)]);
+    play("--summary --format json", script)
+        .success()
+        .stdout(format!("{expected}\n"));
+    insta::assert_snapshot!(
+        play("--summary", format!("{script}A B\nA B\n"))
+            .success()
+            .text()
+    );
+    let unfinished = play("--summary --format json -n 64", "A B\n")
+        .code(1)
+        .json();
+    assert_eq!(
+        [&unfinished["remaining"], &unfinished["first_detour"]],
+        [&json!(u64::MAX - 1), &json!(null)]
+    );
     assert_eq!(play("--summary --format json", HANDOUT).json()["moves"], 7);
 }

@@ -19,7 +19,10 @@ fn replay(transcript: &str, source: &str, args: &str) -> Assert {
 
 #[track_caller]
 fn verdict(source: &str, args: &str, cause: &str) {
-    let report = replay(HANDOUT, source, args).code(1).stdout(contains(cause)).text();
+    let report = replay(HANDOUT, source, args)
+        .code(1)
+        .stdout(contains(cause))
+        .text();
     assert!(report.len() < 3_000, "{report}");
 }
 
@@ -31,9 +34,12 @@ fn other(session: &str, source: &str) -> Assert {
 }
 
 fn is_running(marker: &str) -> bool {
-    let commands =
-        fs::read_dir("/proc").unwrap().filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
-    commands.into_iter().any(|command| String::from_utf8_lossy(&command).contains(marker))
+    let commands = fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
+    commands
+        .into_iter()
+        .any(|command| String::from_utf8_lossy(&command).contains(marker))
 }
 
 pub fn is_confined() -> bool {
@@ -43,7 +49,11 @@ pub fn is_confined() -> bool {
 #[test]
 fn our_own_binary_passes_as_a_program() {
     let folder = Folder::with("t.txt", HANDOUT).and("tower", "#!/bin/sh\nhanoi play\n");
-    folder.run(&format!("verify t.txt --exact --program '{BINARY}' --run '{{}} play'")).success();
+    folder
+        .run(&format!(
+            "verify t.txt --exact --program '{BINARY}' --run '{{}} play'"
+        ))
+        .success();
     folder.run("verify t.txt --exact --program tower").success();
 }
 
@@ -52,11 +62,19 @@ fn our_own_binary_passes_as_a_program() {
 fn games_in_other_languages_pass() {
     let folder = Folder::with("t.txt", HANDOUT);
     folder
-        .shell(&format!("cp '{}'/[Tt]ower.* . && cc -o tower tower.c", project("tests/programs").display()))
+        .shell(&format!(
+            "cp '{}'/[Tt]ower.* . && cc -o tower tower.c",
+            project("tests/programs").display()
+        ))
         .success();
     for program in ["tower.js", "Tower.java", "tower"] {
-        folder.run(&format!("verify t.txt --exact --program {program}")).success();
-        folder.run(&format!("check {program}")).success().stdout(contains("Score: 75/75"));
+        folder
+            .run(&format!("verify t.txt --exact --program {program}"))
+            .success();
+        folder
+            .run(&format!("check {program}"))
+            .success()
+            .stdout(contains("Score: 75/75"));
     }
 }
 
@@ -64,8 +82,14 @@ fn games_in_other_languages_pass() {
 fn runs_that_do_not_apply_are_skipped_and_counted() {
     let folder = Folder::with("tower.py", GAME).and("lab2.py", SOLVER);
     folder.run("init").success();
-    folder.run("verify --program tower.py").success().stdout(contains("11 passed, 0 failed, 8 skipped"));
-    folder.run("verify --program lab2.py").success().stdout(contains("6 passed, 0 failed, 13 skipped"));
+    folder
+        .run("verify --program tower.py")
+        .success()
+        .stdout(contains("11 passed, 0 failed, 8 skipped"));
+    folder
+        .run("verify --program lab2.py")
+        .success()
+        .stdout(contains("6 passed, 0 failed, 13 skipped"));
     folder
         .run("verify transcripts/vertical.txt --program tower.py")
         .code(2)
@@ -78,34 +102,76 @@ fn runs_that_do_not_apply_are_skipped_and_counted() {
 
 #[test]
 fn set_up_faults_exit_with_2() {
-    replay(HANDOUT, GAME, "--run 'pyhton3 {}'").code(2).stderr(contains("pyhton3"));
+    replay(HANDOUT, GAME, "--run 'pyhton3 {}'")
+        .code(2)
+        .stderr(contains("pyhton3"));
     replay(HANDOUT, GAME, "--timeout 0").code(2);
-    let folder =
-        Folder::with("t.txt", HANDOUT).and("tower.c", "int main;").and("tower", "#!/no/such/shell\n");
-    for (program, cause) in [("absent.py", "absent.py"), ("tower.c", "--run"), ("tower", "#! line")] {
-        folder.run(&format!("verify t.txt --program {program}")).code(2).stderr(contains(cause));
+    let folder = Folder::with("t.txt", HANDOUT)
+        .and("tower.c", "int main;")
+        .and("tower", "#!/no/such/shell\n");
+    for (program, cause) in [
+        ("absent.py", "absent.py"),
+        ("tower.c", "--run"),
+        ("tower", "#! line"),
+    ] {
+        folder
+            .run(&format!("verify t.txt --program {program}"))
+            .code(2)
+            .stderr(contains(cause));
     }
 }
 
 #[test]
 fn each_way_of_going_wrong_has_its_verdict() {
-    verdict(&suite::game("wrong-prompt"), "", "the prompt should be \"Move disk to tower? \", not \"To: \"");
+    verdict(
+        &suite::game("wrong-prompt"),
+        "",
+        "the prompt should be \"Move disk to tower? \", not \"To: \"",
+    );
     verdict(&GAME.replace("tower? ", "tower?"), "", "FAIL");
-    verdict(&edit(GAME, "input(prompt)", "input()"), "", "read before it prompted");
-    verdict(&edit(GAME, "        print()\n", "        exit()\n"), "", "ended early");
+    verdict(
+        &edit(GAME, "input(prompt)", "input()"),
+        "",
+        "read before it prompted",
+    );
+    verdict(
+        &edit(GAME, "        print()\n", "        exit()\n"),
+        "",
+        "ended early",
+    );
     verdict(
         &format!("{GAME}input('Again? ')"),
         "",
         "asked for more input than the transcript holds, with the prompt \"Again? \"",
     );
-    verdict(&format!("{GAME}while True: pass"), "--timeout 0.5", "timed out after 0.5 s of CPU");
-    verdict("import time; time.sleep(60)", "--timeout 0.2", "neither asked nor ended for 1 s");
-    verdict(&format!("{GAME}import os; os.abort()"), "", "killed by signal 6");
+    verdict(
+        &format!("{GAME}while True: pass"),
+        "--timeout 0.5",
+        "timed out after 0.5 s of CPU",
+    );
+    verdict(
+        "import time; time.sleep(60)",
+        "--timeout 0.2",
+        "neither asked nor ended for 1 s",
+    );
+    verdict(
+        &format!("{GAME}import os; os.abort()"),
+        "",
+        "killed by signal 6",
+    );
     verdict("def f(:", "", "crashed: SyntaxError");
-    verdict("import os; os.write(1, b'\\nA: \\xff\\n')", "", "not UTF-8: \"A: \\xff\"");
+    verdict(
+        "import os; os.write(1, b'\\nA: \\xff\\n')",
+        "",
+        "not UTF-8: \"A: \\xff\"",
+    );
     verdict("while True: print('again' * 9)", "--timeout 20", "flooded");
     verdict("print('\\n' * 60_000)", "", "flooded");
-    verdict("while True: print(end='again' * 9)", "--timeout 20", "flooded");
+    verdict(
+        "while True: print(end='again' * 9)",
+        "--timeout 20",
+        "flooded",
+    );
     replay(
         &session("D\nquit\n"),
         &suite::game("junk-crashes")
@@ -115,11 +181,28 @@ fn each_way_of_going_wrong_has_its_verdict() {
     )
     .code(1)
     .stdout(
-        contains("crashed: KeyError: 'D'").and(contains("input: \"D\"")).and(contains("File \"tower.py\"")),
+        contains("crashed: KeyError: 'D'")
+            .and(contains("input: \"D\""))
+            .and(contains("File \"tower.py\"")),
     );
-    replay(&session("quit\n"), &edit(GAME, "exit()", "print_towers([3, 2, 1], [], []); exit()"), "").code(1);
-    replay(&session("quit\n"), &edit(GAME, "exit()", "print('Bye'); exit(3)"), "").success();
-    replay(&session("D\n"), &edit(GAME, "exit()", "exit()\n        prompt = 'Again: '"), "").code(1);
+    replay(
+        &session("quit\n"),
+        &edit(GAME, "exit()", "print_towers([3, 2, 1], [], []); exit()"),
+        "",
+    )
+    .code(1);
+    replay(
+        &session("quit\n"),
+        &edit(GAME, "exit()", "print('Bye'); exit(3)"),
+        "",
+    )
+    .success();
+    replay(
+        &session("D\n"),
+        &edit(GAME, "exit()", "exit()\n        prompt = 'Again: '"),
+        "",
+    )
+    .code(1);
     let usage_then_signal = "import os; print('usage', flush=True); os.kill(os.getpid(), 11)";
     Folder::with("t.txt", "$ python3 hanoi.py\nusage\n")
         .and("hanoi.py", usage_then_signal)
@@ -154,31 +237,46 @@ fn only_a_value_error_on_a_bad_n_is_no_crash() {
     };
     let bad_n = "$ python3 hanoi.py 0\nn must be positive\n";
     solve(bad_n, "ValueError").success();
-    solve(bad_n, "TypeError").code(1).stdout(contains("crashed: TypeError"));
-    solve("$ python3 hanoi.py\nusage\n", "ValueError").code(1).stdout(contains("crashed: ValueError"));
+    solve(bad_n, "TypeError")
+        .code(1)
+        .stdout(contains("crashed: TypeError"));
+    solve("$ python3 hanoi.py\nusage\n", "ValueError")
+        .code(1)
+        .stdout(contains("crashed: ValueError"));
 }
 
 #[test]
 fn limits_hold_from_both_sides() {
-    let memory = |mib| format!("import time; block = b'x' * ({mib} << 20); time.sleep(0.3); print('ok')");
+    let memory =
+        |mib| format!("import time; block = b'x' * ({mib} << 20); time.sleep(0.3); print('ok')");
     other("ok\n", &memory(400)).success();
-    other("ok\n", &memory(600)).code(1).stdout(contains("512 MiB"));
+    other("ok\n", &memory(600))
+        .code(1)
+        .stdout(contains("512 MiB"));
     let processes = |children| {
         format!(
             "import os, time\nfor _ in range({children}):\n    if not os.fork(): time.sleep(30); os._exit(0)\ntime.sleep(0.3); print('ok')"
         )
     };
     other("ok\n", &processes(63)).success();
-    other("ok\n", &processes(64)).code(1).stdout(contains("64 processes"));
+    other("ok\n", &processes(64))
+        .code(1)
+        .stdout(contains("64 processes"));
     let file = |bytes| format!("with open('f', 'wb') as f: f.write(bytes({bytes}))\nprint('ok')");
     other("ok\n", &file(16 << 20)).success();
-    other("ok\n", &file((16 << 20) + 1)).code(1).stdout(contains("16 MiB"));
+    other("ok\n", &file((16 << 20) + 1))
+        .code(1)
+        .stdout(contains("16 MiB"));
     let spaces = |count| format!("print('ok' + ' ' * {count})");
     other("ok\n", &spaces(1 << 20)).success();
-    other("ok\n", &spaces((1 << 20) + 1)).code(1).stdout(contains("1 MiB"));
+    other("ok\n", &spaces((1 << 20) + 1))
+        .code(1)
+        .stdout(contains("1 MiB"));
     let typed = |length| format!("? {}\n{length}\n", "x".repeat(length));
     other(&typed(4000), "print(len(input('? ')))").success();
-    other(&typed(4001), "print(len(input('? ')))").code(2).stderr(contains("4,000 bytes"));
+    other(&typed(4001), "print(len(input('? ')))")
+        .code(2)
+        .stderr(contains("4,000 bytes"));
 }
 
 #[test]
@@ -198,8 +296,11 @@ fn any_console_program_can_be_replayed() {
         "print('# Menu\\nName?'); print('Hi', input()); input('Enter: ')",
     )
     .success();
-    other("é\n", "import os, time\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); time.sleep(0.02)")
-        .success();
+    other(
+        "é\n",
+        "import os, time\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); time.sleep(0.02)",
+    )
+    .success();
     other("? a\x03\x04\x15\x7fb\n6\n", "print(len(input('? ')))").success();
     other(
         "Wait...done\n? x\n",
@@ -223,7 +324,9 @@ fn every_way_of_waiting_is_known_exactly() {
         let source = format!(
             "import select, threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\nprint('Name?')\n{wait}\nprint(input())"
         );
-        other("Name?\nAnn\nAnn\n", &source).success().stdout(contains("approximate").not());
+        other("Name?\nAnn\nAnn\n", &source)
+            .success()
+            .stdout(contains("approximate").not());
     }
 }
 
@@ -236,9 +339,12 @@ fn an_inferred_wait_is_called_approximate() {
         .assert()
         .success()
         .stdout(contains("approximate"));
-    other("? x\n", "import os\nif not os.fork():\n    while True: pass\ninput('? ')")
-        .success()
-        .stdout(contains("approximate"));
+    other(
+        "? x\n",
+        "import os\nif not os.fork():\n    while True: pass\ninput('? ')",
+    )
+    .success()
+    .stdout(contains("approximate"));
 }
 
 #[test]
@@ -248,13 +354,20 @@ fn a_run_gets_a_copy_of_its_files_and_a_small_environment() {
         .and("helpers/words.py", "")
         .and("data.csv", "1")
         .and("t.txt", "$ python3 p.py\n1 False None\n");
-    folder.command("verify t.txt --program p.py").env("SECRET", "x").assert().success();
+    folder
+        .command("verify t.txt --program p.py")
+        .env("SECRET", "x")
+        .assert()
+        .success();
     assert_eq!(folder.read("data.csv"), "1");
 }
 
 #[test]
 fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
-    let (outside, server) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let (outside, server) = (
+        Folder::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
     let attempts = [
         format!("open({:?}, 'w')", outside.path("escaped")),
         format!(
@@ -263,52 +376,87 @@ fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
         ),
     ];
     for attempt in attempts.iter().filter(|_| is_confined()) {
-        other("ok\n", &format!("{attempt}; print('ok')")).code(1).stdout(contains("PermissionError"));
+        other("ok\n", &format!("{attempt}; print('ok')"))
+            .code(1)
+            .stdout(contains("PermissionError"));
     }
 }
 
 #[test]
 fn nothing_outlives_its_run() {
     let marker = format!("47.{}", std::process::id());
-    let source =
-        format!("import subprocess; subprocess.Popen(['sleep', '{marker}'], start_new_session=True)\n");
+    let source = format!(
+        "import subprocess; subprocess.Popen(['sleep', '{marker}'], start_new_session=True)\n"
+    );
     other("ok\n", &format!("{source}print('ok')")).success();
     assert!(!is_running(&marker));
 
     let folder = Folder::with("p.py", format!("{source}input('?')")).and("tmp/keep", "");
     let mut command = folder.start(BINARY);
-    command.args(["record", "t.txt", "--program", "p.py"]).env("TMPDIR", folder.path("tmp"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    command
+        .args(["record", "t.txt", "--program", "p.py"])
+        .env("TMPDIR", folder.path("tmp"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     assert!(is_running(&marker));
     child.kill().unwrap();
     child.wait().unwrap();
-    let is_clean = || !is_running(&marker) && fs::read_dir(folder.path("tmp")).unwrap().count() == 1;
-    assert!(
-        (0..3000).any(|_| is_clean() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1)
-    );
+    let is_clean =
+        || !is_running(&marker) && fs::read_dir(folder.path("tmp")).unwrap().count() == 1;
+    assert!((0..3000).any(|_| {
+        is_clean()
+            || (
+                std::thread::sleep(std::time::Duration::from_millis(10)),
+                false,
+            )
+                .1
+    }));
 }
 
 #[test]
 fn record_saves_a_transcript_that_verifies() {
-    let folder =
-        Folder::with("tower.py", GAME).and("echo.py", "import sys; print(sys.argv[1:], input('? '))");
-    folder.pipe("record game.txt --program tower.py", WINNING_ANSWERS).success();
+    let folder = Folder::with("tower.py", GAME)
+        .and("echo.py", "import sys; print(sys.argv[1:], input('? '))");
+    folder
+        .pipe("record game.txt --program tower.py", WINNING_ANSWERS)
+        .success();
     assert_eq!(folder.read("game.txt"), HANDOUT);
-    folder.pipe("record t/engine.txt -- --start '1//3 2'", "A C\n").success();
+    folder
+        .pipe("record t/engine.txt -- --start '1//3 2'", "A C\n")
+        .success();
     folder.pipe("record t/unfinished.txt", "A\n").success();
     folder.run("record t/solver.txt -- solve 3 -v").success();
-    folder.run("verify t --exact").success().stdout(contains("3 passed"));
-    folder.pipe("record echo.txt --program echo.py -- \"it's\" 'a b'", "x\n").success();
+    folder
+        .run("verify t --exact")
+        .success()
+        .stdout(contains("3 passed"));
+    folder
+        .pipe("record echo.txt --program echo.py -- \"it's\" 'a b'", "x\n")
+        .success();
     folder.run("verify echo.txt --program echo.py").success();
 }
 
 #[test]
 fn record_overwrites_nothing_and_owns_up() {
-    let folder = Folder::with("t.txt", "mine").and("cost.py", "print('$ 5')").and("crash.py", "1 / 0");
+    let folder = Folder::with("t.txt", "mine")
+        .and("cost.py", "print('$ 5')")
+        .and("crash.py", "1 / 0");
     folder.run("record t.txt").code(2);
     assert_eq!(folder.read("t.txt"), "mine");
-    folder.run("record cost.txt --program cost.py").code(1).stderr(contains("does not read back"));
-    folder.run("record crash.txt --program crash.py").code(1).stderr(contains("ZeroDivisionError"));
-    folder.run("record huge.txt -- solve 64 -v").code(2).stderr(contains("256 MiB"));
+    folder
+        .run("record cost.txt --program cost.py")
+        .code(1)
+        .stderr(contains("does not read back"));
+    folder
+        .run("record crash.txt --program crash.py")
+        .code(1)
+        .stderr(contains("ZeroDivisionError"));
+    folder
+        .run("record huge.txt -- solve 64 -v")
+        .code(2)
+        .stderr(contains("256 MiB"));
 }

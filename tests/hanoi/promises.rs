@@ -3,8 +3,8 @@
 use std::error::Error;
 
 use hanoi_harness::{
-    Answer, Comparison, Hanoi, InvalidPosition, Move, Outcome, Position, Refusal, Solution, Status, Tower,
-    get_tower, verify_transcript,
+    Answer, Comparison, Hanoi, InvalidPosition, Move, Outcome, Position, Refusal, Solution, Status,
+    Tower, get_tower, verify_transcript,
 };
 use predicates::str::contains;
 use serde_json::Value;
@@ -13,7 +13,12 @@ use crate::support::*;
 
 fn fixtures() -> Folder {
     let folder = Folder::new();
-    folder.shell(&format!("cp -r '{}'/* .", project("tests/fixtures").display())).success();
+    folder
+        .shell(&format!(
+            "cp -r '{}'/* .",
+            project("tests/fixtures").display()
+        ))
+        .success();
     folder
 }
 
@@ -23,9 +28,15 @@ fn assert_keeps(path: &str, old: &Value, new: &Value) {
     const PROSE: [&str; 4] = ["message", "hint", "output", "context"];
     match old {
         Value::Object(fields) => fields.iter().for_each(|(key, value)| {
-            let now = new.get(key).unwrap_or_else(|| panic!("{key} is gone from {new}"));
+            let now = new
+                .get(key)
+                .unwrap_or_else(|| panic!("{key} is gone from {new}"));
             if PROSE.contains(&key.as_str()) {
-                assert_eq!(std::mem::discriminant(value), std::mem::discriminant(now), "{key}");
+                assert_eq!(
+                    std::mem::discriminant(value),
+                    std::mem::discriminant(now),
+                    "{key}"
+                );
             } else {
                 assert_keeps(&format!("{path}.{key}"), value, now);
             }
@@ -44,9 +55,16 @@ fn assert_keeps(path: &str, old: &Value, new: &Value) {
 #[test]
 fn stored_transcripts_and_move_lists_still_open() {
     let folder = fixtures();
-    folder.run("verify transcripts").success().stdout(contains("13 passed, 0 failed\n"));
+    folder
+        .run("verify transcripts")
+        .success()
+        .stdout(contains("13 passed, 0 failed\n"));
     for entry in std::fs::read_dir(folder.path("moves")).unwrap() {
-        folder.command("play --summary").arg(entry.unwrap().path()).assert().success();
+        folder
+            .command("play --summary")
+            .arg(entry.unwrap().path())
+            .assert()
+            .success();
     }
 }
 
@@ -54,11 +72,26 @@ fn stored_transcripts_and_move_lists_still_open() {
 fn json_keeps_its_fields_and_the_rubric_its_meaning() {
     let folder = fixtures();
     for (name, command) in [
-        ("summary", "hanoi play moves/pairs.txt --summary --format json"),
-        ("verify", "hanoi verify transcripts/two-runs.txt class/7/run.txt --format json"),
-        ("check", "hanoi check class/7/lab.py --rubric rubric.toml --format json"),
-        ("gradescope", "hanoi check class/7 --rubric rubric.toml --format gradescope"),
-        ("grade", "hanoi grade class --out out --rubric rubric.toml >&2; cat out/results.json"),
+        (
+            "summary",
+            "hanoi play moves/pairs.txt --summary --format json",
+        ),
+        (
+            "verify",
+            "hanoi verify transcripts/two-runs.txt class/7/run.txt --format json",
+        ),
+        (
+            "check",
+            "hanoi check class/7/lab.py --rubric rubric.toml --format json",
+        ),
+        (
+            "gradescope",
+            "hanoi check class/7 --rubric rubric.toml --format gradescope",
+        ),
+        (
+            "grade",
+            "hanoi grade class --out out --rubric rubric.toml >&2; cat out/results.json",
+        ),
     ] {
         let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
         assert_keeps(name, &stored, &folder.shell(command).json());
@@ -73,14 +106,32 @@ fn the_whole_public_api() -> Result<(), Box<dyn Error>> {
     let mut position: Position = Position::new(2)?;
     position.move_disk(step)?;
     assert_eq!(position, "2//1".parse()?);
-    assert_eq!(position.validate_move(step), Err(Refusal::LargerOnSmaller { disk: 2, onto: 1 }));
-    assert_eq!(position.validate_move(Move { from: B, to: B }), Err(Refusal::EmptySource(B)));
-    assert_eq!(position.validate_move(Move { from: A, to: A }), Err(Refusal::SameTower(A)));
-    assert_eq!((position.disks(), position.disks_on(A).next()), (2_u32, Some(2_u32)));
-    assert_eq!((position.distance(B), position.check_victory(C)), (2_u64, false));
+    assert_eq!(
+        position.validate_move(step),
+        Err(Refusal::LargerOnSmaller { disk: 2, onto: 1 })
+    );
+    assert_eq!(
+        position.validate_move(Move { from: B, to: B }),
+        Err(Refusal::EmptySource(B))
+    );
+    assert_eq!(
+        position.validate_move(Move { from: A, to: A }),
+        Err(Refusal::SameTower(A))
+    );
+    assert_eq!(
+        (position.disks(), position.disks_on(A).next()),
+        (2_u32, Some(2_u32))
+    );
+    assert_eq!(
+        (position.distance(B), position.check_victory(C)),
+        (2_u64, false)
+    );
     assert_eq!(position.print_towers(), "\nA: 2\nB:\nC: 1\n");
     let solution: Solution = position.solution(B);
-    assert_eq!(solution.map(|step| step.to_string()).collect::<Vec<_>>(), ["A B", "C B"]);
+    assert_eq!(
+        solution.map(|step| step.to_string()).collect::<Vec<_>>(),
+        ["A B", "C B"]
+    );
     let invalid: InvalidPosition = Position::new(65).unwrap_err();
     assert!(invalid.to_string().contains("64"));
 
@@ -98,13 +149,19 @@ fn the_whole_public_api() -> Result<(), Box<dyn Error>> {
 
     let padded = HANDOUT.replace("B:\n", "B: \n");
     let outcomes: Vec<Outcome> = verify_transcript("t", padded.as_bytes(), Comparison::Exact);
-    let Outcome { name, status, message, .. } = &outcomes[0];
+    let Outcome {
+        name,
+        status,
+        message,
+        ..
+    } = &outcomes[0];
     assert!(name.starts_with("t:1") && !message.is_empty());
     assert_eq!((*status, outcomes[0].line()), (Status::Failed, Some(4)));
     assert_eq!(Comparison::default(), Comparison::Forgiving);
     let text = format!("$ python3 hanoi.py 65\n{padded}$ python3 other.py\n");
-    let statuses =
-        verify_transcript("t", text.as_bytes(), Comparison::Forgiving).into_iter().map(|run| run.status);
+    let statuses = verify_transcript("t", text.as_bytes(), Comparison::Forgiving)
+        .into_iter()
+        .map(|run| run.status);
     assert!(statuses.eq([Status::Error, Status::Passed, Status::Skipped]));
     Ok(())
 }

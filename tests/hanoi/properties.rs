@@ -10,11 +10,17 @@ use crate::support::*;
 /// `PROPTEST_CASES` raises the number of cases for a longer fuzz.
 fn seeded(cases: u32) -> Config {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
-    Config { cases, rng_seed: RngSeed::Fixed(1883), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1883),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn answers() -> impl Strategy<Value = String> {
-    let answer = prop_oneof![30 => "[ABCabc]", 1 => Just("quit".to_owned()), 4 => "[ -~\t\u{a0}\x1bé]{0,6}"];
+    let answer =
+        prop_oneof![30 => "[ABCabc]", 1 => Just("quit".to_owned()), 4 => "[ -~\t\u{a0}\x1bé]{0,6}"];
     prop::collection::vec(answer, 0..60).prop_map(|answers| answers.join("\n") + "\n")
 }
 
@@ -45,16 +51,20 @@ fn damaged(original: &'static str) -> impl Strategy<Value = String> {
         "",
     ]);
     prop::collection::vec((any::<Index>(), 0..12_usize, pieces), 1..6).prop_map(move |edits| {
-        edits.into_iter().fold(original.to_owned(), |mut text, (place, cut, piece)| {
-            let start = text.floor_char_boundary(place.index(text.len() + 1));
-            text.replace_range(start..text.floor_char_boundary(start + cut), piece);
-            text
-        })
+        edits
+            .into_iter()
+            .fold(original.to_owned(), |mut text, (place, cut, piece)| {
+                let start = text.floor_char_boundary(place.index(text.len() + 1));
+                text.replace_range(start..text.floor_char_boundary(start + cut), piece);
+                text
+            })
     })
 }
 
 fn all_pass(text: &str, comparison: Comparison) -> bool {
-    verify_transcript("t", text.as_bytes(), comparison).iter().all(|outcome| outcome.status == Status::Passed)
+    verify_transcript("t", text.as_bytes(), comparison)
+        .iter()
+        .all(|outcome| outcome.status == Status::Passed)
 }
 
 proptest! {

@@ -21,14 +21,21 @@ fn verbose_output() {
 
 #[test]
 fn the_handouts_board_comes_after_move_246() {
-    assert_eq!(hanoi("solve 8 -v").text().split("\n\n").nth(246), Some("0: 4 1\n1: 8 7 6 5\n2: 3 2"));
+    assert_eq!(
+        hanoi("solve 8 -v").text().split("\n\n").nth(246),
+        Some("0: 4 1\n1: 8 7 6 5\n2: 3 2")
+    );
 }
 
 #[test]
 fn the_count_is_the_moves_really_made() {
     for disks in 1..=15 {
-        let made = hanoi(&format!("solve {disks} --moves")).text().lines().count();
-        hanoi(&format!("solve {disks}")).stdout(format!("Moves: {made}\nMaximum recursion depth: {disks}\n"));
+        let made = hanoi(&format!("solve {disks} --moves"))
+            .text()
+            .lines()
+            .count();
+        hanoi(&format!("solve {disks}"))
+            .stdout(format!("Moves: {made}\nMaximum recursion depth: {disks}\n"));
     }
     hanoi("solve 64").stdout(contains(u64::MAX.to_string()));
     hanoi("solve --start '1/4 3/2'").stdout("Moves: 2\nMaximum recursion depth: 2\n");
@@ -66,7 +73,10 @@ fn bad_calls_exit_with_2() {
         ("3 -v --moves", "cannot be used"),
     ];
     for (args, cause) in positive.into_iter().chain(others) {
-        hanoi(&format!("solve {args}")).code(2).stdout(is_empty()).stderr(contains(cause));
+        hanoi(&format!("solve {args}"))
+            .code(2)
+            .stdout(is_empty())
+            .stderr(contains(cause));
     }
 }
 
@@ -75,10 +85,14 @@ fn solutions_match_breadth_first_search_and_oeis_a060589() {
     for (disks, sum) in (1..).zip([2, 18, 126, 810, 5022, 30618]) {
         for goal in TOWERS {
             let mut end = Position::new(disks).unwrap();
-            end.solution(goal).for_each(|step| end.move_disk(step).unwrap());
+            end.solution(goal)
+                .for_each(|step| end.move_disk(step).unwrap());
             let (mut distances, mut queue) = (HashMap::from([(end, 0)]), VecDeque::from([end]));
             while let Some(position) = queue.pop_front() {
-                for step in TOWERS.into_iter().flat_map(|from| TOWERS.map(|to| Move { from, to })) {
+                for step in TOWERS
+                    .into_iter()
+                    .flat_map(|from| TOWERS.map(|to| Move { from, to }))
+                {
                     let mut next = position;
                     if next.move_disk(step).is_ok() && !distances.contains_key(&next) {
                         distances.insert(next, distances[&position] + 1);
@@ -86,11 +100,20 @@ fn solutions_match_breadth_first_search_and_oeis_a060589() {
                     }
                 }
             }
-            assert_eq!(distances.keys().map(|position| position.distance(goal)).sum::<u64>(), sum);
+            assert_eq!(
+                distances
+                    .keys()
+                    .map(|position| position.distance(goal))
+                    .sum::<u64>(),
+                sum
+            );
             for (mut position, distance) in distances {
                 assert_eq!(position.distance(goal), distance);
                 assert_eq!(
-                    position.solution(goal).map(|step| position.move_disk(step).unwrap()).count() as u64,
+                    position
+                        .solution(goal)
+                        .map(|step| position.move_disk(step).unwrap())
+                        .count() as u64,
                     distance
                 );
                 assert!(position.check_victory(goal));

@@ -17,7 +17,8 @@ struct Patch {
 }
 
 fn patches(lab: &str) -> BTreeMap<String, Patch> {
-    toml::from_str(&fs::read_to_string(project(&format!("tests/programs/{lab}.toml"))).unwrap()).unwrap()
+    toml::from_str(&fs::read_to_string(project(&format!("tests/programs/{lab}.toml"))).unwrap())
+        .unwrap()
 }
 
 /// The top-level statements, each with its indented lines.
@@ -42,7 +43,11 @@ impl Patch {
                 None => first += &new,
             }
         }
-        self.replace.iter().fold(first + &source.concat(), |source, (old, new)| edit(&source, old, new))
+        self.replace
+            .iter()
+            .fold(first + &source.concat(), |source, (old, new)| {
+                edit(&source, old, new)
+            })
     }
 }
 
@@ -57,7 +62,11 @@ pub fn solver(name: &str) -> String {
 /// Each lab is checked in two shares, so that no core idles while the last test ends.
 fn check_all(lab: &str, file: &str, base: &str, share: impl Fn(usize) -> bool) {
     let mut wrong = Vec::new();
-    for (_, (name, patch)) in patches(lab).into_iter().enumerate().filter(|(index, _)| share(*index)) {
+    for (_, (name, patch)) in patches(lab)
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| share(*index))
+    {
         let folder = Folder::with(file, patch.apply(base));
         let run = folder.run(&format!("check {file} --format json --save saved"));
         let report = run.json();
@@ -69,12 +78,17 @@ fn check_all(lab: &str, file: &str, base: &str, share: impl Fn(usize) -> bool) {
         run.code(i32::from(!failed.is_empty()));
         assert_eq!(report["score"] == 100, failed.is_empty(), "{name}");
         let results = report["results"].as_array().unwrap().iter();
-        let to_save =
-            results.filter(|result| result["status"] == "failed" && result["kind"] != "code").count();
+        let to_save = results
+            .filter(|result| result["status"] == "failed" && result["kind"] != "code")
+            .count();
         if to_save > 0 {
             let on_engine = named(&folder.run("verify saved --format json").json(), "passed");
-            let on_program =
-                named(&folder.run(&format!("verify saved --program {file} --format json")).json(), "failed");
+            let on_program = named(
+                &folder
+                    .run(&format!("verify saved --program {file} --format json"))
+                    .json(),
+                "failed",
+            );
             if (on_engine.len(), on_program.len()) != (to_save, to_save) {
                 wrong.push(format!(
                     "{name}: of {to_save} saved, {on_engine:?} pass on the engine, {on_program:?} fail on it"
@@ -109,11 +123,14 @@ fn odd_solvers_fail_exactly_their_checks() {
 fn correct_programs_pass_the_sample_transcripts() {
     for (lab, file, base) in [("games", "tower.py", GAME), ("solvers", "hanoi.py", SOLVER)] {
         // The samples draw rows, so the extra challenge cannot match them.
-        for (name, patch) in
-            patches(lab).iter().filter(|(name, patch)| patch.fails.is_empty() && *name != "vertical")
+        for (name, patch) in patches(lab)
+            .iter()
+            .filter(|(name, patch)| patch.fails.is_empty() && *name != "vertical")
         {
-            let run = Folder::with(file, patch.apply(base))
-                .run(&format!("verify '{}' --program {file}", project("transcripts").display()));
+            let run = Folder::with(file, patch.apply(base)).run(&format!(
+                "verify '{}' --program {file}",
+                project("transcripts").display()
+            ));
             assert!(run.get_output().status.success(), "{name}: {}", run.text());
         }
     }

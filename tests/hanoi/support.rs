@@ -36,7 +36,12 @@ static PATH: LazyLock<String> = LazyLock::new(|| {
             .success();
     }
     let ours = Path::new(BINARY).parent().unwrap();
-    format!("{}:{}/bin:{}", ours.display(), python.display(), std::env::var("PATH").unwrap())
+    format!(
+        "{}:{}/bin:{}",
+        ours.display(),
+        python.display(),
+        std::env::var("PATH").unwrap()
+    )
 });
 
 pub struct Folder(TempDir);
@@ -94,7 +99,10 @@ impl Folder {
 
     /// Runs a shell script with `hanoi` on its path.
     pub fn shell(&self, script: &str) -> Assert {
-        Command::from_std(self.start("sh")).args(["-c", script]).timeout(PATIENCE).assert()
+        Command::from_std(self.start("sh"))
+            .args(["-c", script])
+            .timeout(PATIENCE)
+            .assert()
     }
 }
 
@@ -132,7 +140,10 @@ pub fn edit(text: &str, old: &str, new: &str) -> String {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 /// A text as Windows and editors save it.
@@ -149,5 +160,8 @@ pub fn saved_forms(text: &str) -> [Vec<u8>; 5] {
 
 /// A session of the game with these answers, as the engine plays it.
 pub fn session(answers: &str) -> String {
-    format!("$ python3 tower.py\n{}", Folder::new().pipe("play --input answers", answers).text())
+    format!(
+        "$ python3 tower.py\n{}",
+        Folder::new().pipe("play --input answers", answers).text()
+    )
 }

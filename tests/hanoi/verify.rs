@@ -11,13 +11,21 @@ const TRACEBACK: &str =
     "Traceback (most recent call last):\n  File \"x.py\", line 3, in <module>\n    main()\n";
 
 fn statuses(text: impl AsRef<[u8]>, comparison: Comparison) -> Vec<Status> {
-    verify_transcript("t.txt", text.as_ref(), comparison).iter().map(|outcome| outcome.status).collect()
+    verify_transcript("t.txt", text.as_ref(), comparison)
+        .iter()
+        .map(|outcome| outcome.status)
+        .collect()
 }
 
 #[track_caller]
 fn passes(text: impl AsRef<[u8]>) {
     let outcomes = verify_transcript("t.txt", text.as_ref(), Comparison::Forgiving);
-    assert!(outcomes.iter().all(|outcome| outcome.status == Status::Passed), "{outcomes:#?}");
+    assert!(
+        outcomes
+            .iter()
+            .all(|outcome| outcome.status == Status::Passed),
+        "{outcomes:#?}"
+    );
 }
 
 #[track_caller]
@@ -28,7 +36,9 @@ fn check(text: &str, status: Status, line: Option<usize>, cause: &str) {
         .find(|outcome| outcome.status != Status::Passed)
         .unwrap_or_else(|| panic!("passed:\n{text:.2000}"));
     assert!(
-        fault.status == status && fault.message.contains(cause) && line.is_none_or(|_| fault.line() == line),
+        fault.status == status
+            && fault.message.contains(cause)
+            && line.is_none_or(|_| fault.line() == line),
         "{fault:#?}"
     );
 }
@@ -40,9 +50,12 @@ fn fails(text: &str, line: usize, cause: &str) {
 
 #[test]
 fn the_samples_pass_exactly() {
-    hanoi(&format!("verify --exact '{}'", project("transcripts").display()))
-        .success()
-        .stdout(contains("19 passed, 0 failed"));
+    hanoi(&format!(
+        "verify --exact '{}'",
+        project("transcripts").display()
+    ))
+    .success()
+    .stdout(contains("19 passed, 0 failed"));
 }
 
 #[test]
@@ -50,7 +63,10 @@ fn saved_forms_give_the_same_result() {
     let wrong = edit(HANDOUT, "C: 1\n", "C: 2\n");
     for (right, wrong) in saved_forms(HANDOUT).into_iter().zip(saved_forms(&wrong)) {
         passes(right);
-        assert_eq!(verify_transcript("t.txt", &wrong, Comparison::Forgiving)[0].line(), Some(12));
+        assert_eq!(
+            verify_transcript("t.txt", &wrong, Comparison::Forgiving)[0].line(),
+            Some(12)
+        );
     }
     saved_forms(SOLVED).iter().for_each(passes);
     passes([b"Caf\xe9\n", HANDOUT.as_bytes()].concat());
@@ -59,7 +75,11 @@ fn saved_forms_give_the_same_result() {
 #[test]
 fn runs_are_found_however_they_were_pasted() {
     let body = HANDOUT.split_once('\n').unwrap().1;
-    let indented = |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
+    let indented = |text: &str| {
+        text.lines()
+            .map(|line| format!("    {line}\n"))
+            .collect::<String>()
+    };
     for text in [
         format!("Notes\n```console\n{HANDOUT}```\nThat was it.\n"),
         format!("$ ls\ntower.py\n{HANDOUT}\n$ handin21\nDone.\n"),
@@ -81,26 +101,82 @@ fn runs_are_found_however_they_were_pasted() {
 #[test]
 fn a_failure_names_its_line_and_cause() {
     fails(&format!("{HANDOUT}None\n"), 57, "\"None\" is printed after");
-    fails(&edit(HANDOUT, "py\n\n", "py\n"), 2, "a blank line is missing");
-    fails(&edit(HANDOUT, "A: 3 2\n", "A: 3\u{a0}2\n"), 10, "no-break space (U+00A0)");
-    fails(&edit(HANDOUT, "to tower? C", "to peg? C"), 8, "the prompt should be");
-    fails(&edit(HANDOUT, "tower? A", "tower?A"), 7, "the prompt should be");
-    fails(&edit(HANDOUT, "A: 3 2 1\nB:\nC:", "A: 1\nB:\nC: 3 2"), 3, "disk 2 starts on C");
-    fails(&edit(HANDOUT, "A: 3 2 1", "A: 4 3 2 1"), 3, "4 disks, not 3");
+    fails(
+        &edit(HANDOUT, "py\n\n", "py\n"),
+        2,
+        "a blank line is missing",
+    );
+    fails(
+        &edit(HANDOUT, "A: 3 2\n", "A: 3\u{a0}2\n"),
+        10,
+        "no-break space (U+00A0)",
+    );
+    fails(
+        &edit(HANDOUT, "to tower? C", "to peg? C"),
+        8,
+        "the prompt should be",
+    );
+    fails(
+        &edit(HANDOUT, "tower? A", "tower?A"),
+        7,
+        "the prompt should be",
+    );
+    fails(
+        &edit(HANDOUT, "A: 3 2 1\nB:\nC:", "A: 1\nB:\nC: 3 2"),
+        3,
+        "disk 2 starts on C",
+    );
+    fails(
+        &edit(HANDOUT, "A: 3 2 1", "A: 4 3 2 1"),
+        3,
+        "4 disks, not 3",
+    );
     fails(&edit(HANDOUT, "A: 3 2 1", "A: 1 2 3"), 3, "top first");
     fails(&edit(HANDOUT, "C: 1\n", "C:\n"), 12, "disk 1 was lost");
-    fails(&edit(HANDOUT, "A: 3 2\n", "A: 3 2 1\n"), 10, "disk 1 was duplicated");
-    fails(&edit(HANDOUT, "A: 3 2\nB:\nC: 1", "A: 3 2 1\nB:\nC:"), 10, "changed nothing");
-    fails(&edit(HANDOUT, "*** Victory! ***", "Move disk from tower? quit"), 56, "won, but goes on");
-    fails(&edit(HANDOUT, "\n*** Victory! ***\n", ""), 54, "ended early");
     fails(
-        &edit(HANDOUT, "A: 3 2\nB:", &format!("{TRACEBACK}IndexError: pop")),
+        &edit(HANDOUT, "A: 3 2\n", "A: 3 2 1\n"),
+        10,
+        "disk 1 was duplicated",
+    );
+    fails(
+        &edit(HANDOUT, "A: 3 2\nB:\nC: 1", "A: 3 2 1\nB:\nC:"),
+        10,
+        "changed nothing",
+    );
+    fails(
+        &edit(HANDOUT, "*** Victory! ***", "Move disk from tower? quit"),
+        56,
+        "won, but goes on",
+    );
+    fails(
+        &edit(HANDOUT, "\n*** Victory! ***\n", ""),
+        54,
+        "ended early",
+    );
+    fails(
+        &edit(
+            HANDOUT,
+            "A: 3 2\nB:",
+            &format!("{TRACEBACK}IndexError: pop"),
+        ),
         10,
         "crashed: IndexError: pop",
     );
-    fails(&edit(HANDOUT, "Move disk from", "1. Move disk from"), 7, "the prompt should be");
-    fails(&format!("{}Move disk from tower? A\n", session("quit\n")), 8, "where the program should end");
-    fails(&edit(&session("D\nA\n"), "from tower? A", "to tower? A"), 8, "\"D\" is no tower");
+    fails(
+        &edit(HANDOUT, "Move disk from", "1. Move disk from"),
+        7,
+        "the prompt should be",
+    );
+    fails(
+        &format!("{}Move disk from tower? A\n", session("quit\n")),
+        8,
+        "where the program should end",
+    );
+    fails(
+        &edit(&session("D\nA\n"), "from tower? A", "to tower? A"),
+        8,
+        "\"D\" is no tower",
+    );
     fails("$ python3 tower.py\n", 1, "ended early");
     let body_indented: String = HANDOUT.lines().map(|line| format!(" {line}\n")).collect();
     fails(body_indented.trim_start(), 3, "expected");
@@ -110,7 +186,9 @@ fn a_failure_names_its_line_and_cause() {
 fn an_open_prompt_is_unfinished_unless_a_shell_prompt_follows() {
     let waiting = session("A\n");
     assert!(
-        verify_transcript("t", waiting.as_bytes(), Comparison::Exact)[0].message.starts_with("unfinished")
+        verify_transcript("t", waiting.as_bytes(), Comparison::Exact)[0]
+            .message
+            .starts_with("unfinished")
     );
     assert!(
         verify_transcript("t", session("quit\n").as_bytes(), Comparison::Exact)[0]
@@ -119,7 +197,11 @@ fn an_open_prompt_is_unfinished_unless_a_shell_prompt_follows() {
     );
     passes(format!("{}\n\n# stopped\n$ ls\n", waiting.trim_end()));
     fails(&format!("{waiting}\n$ \n"), 8, "ended early");
-    fails(&edit(&waiting, "Move disk to tower? ", ""), 7, "ended early");
+    fails(
+        &edit(&waiting, "Move disk to tower? ", ""),
+        7,
+        "ended early",
+    );
 }
 
 #[test]
@@ -141,25 +223,54 @@ fn text_after_a_refusal_is_forgiven_but_not_just_anything() {
             "Segmentation fault (core dumped)",
             "Move disk to tower? A",
         ] {
-            check(&edit(&played, place, &format!("{place}{text}\n")), Status::Failed, None, "");
+            check(
+                &edit(&played, place, &format!("{place}{text}\n")),
+                Status::Failed,
+                None,
+                "",
+            );
         }
     }
     passes(edit(&played, "tower? D\n", "tower? D\nAgain. "));
-    passes(edit(&played, "C:\n\nMove disk from tower? quit", "C:\nNo.\n\nMove disk from tower? quit"));
-    fails(&edit(&played, "tower? C\n\n", "tower? C\nNo.\n"), 11, "a blank line is missing");
+    passes(edit(
+        &played,
+        "C:\n\nMove disk from tower? quit",
+        "C:\nNo.\n\nMove disk from tower? quit",
+    ));
     fails(
-        &edit(&played, "C:\n\nMove disk from tower? quit", "C:\nNo.\nMove disk from tower? quit"),
+        &edit(&played, "tower? C\n\n", "tower? C\nNo.\n"),
+        11,
+        "a blank line is missing",
+    );
+    fails(
+        &edit(
+            &played,
+            "C:\n\nMove disk from tower? quit",
+            "C:\nNo.\nMove disk from tower? quit",
+        ),
         15,
         "a blank line is missing",
     );
-    fails(&edit(&played, "tower? B\n", "tower? B\nOK\n"), 9, "the prompt should be");
-    fails(&edit(HANDOUT, "tower? C\n", "tower? C\nMoved.\n"), 9, "\"Moved.\"");
+    fails(
+        &edit(&played, "tower? B\n", "tower? B\nOK\n"),
+        9,
+        "the prompt should be",
+    );
+    fails(
+        &edit(HANDOUT, "tower? C\n", "tower? C\nMoved.\n"),
+        9,
+        "\"Moved.\"",
+    );
 }
 
 #[test]
 fn a_padded_answer_may_be_taken_or_refused() {
     let refused = |answer: &str| {
-        edit(HANDOUT, "Move disk from", &format!("Move disk from tower? {answer}\nNo.\nMove disk from"))
+        edit(
+            HANDOUT,
+            "Move disk from",
+            &format!("Move disk from tower? {answer}\nNo.\nMove disk from"),
+        )
     };
     passes(edit(HANDOUT, "tower? C\n", "tower?  C \n"));
     passes(refused(" A"));
@@ -171,7 +282,10 @@ fn a_padded_answer_may_be_taken_or_refused() {
 
 #[test]
 fn exact_forgives_only_encoding_and_line_ends() {
-    assert_eq!(statuses(utf16(&HANDOUT.replace('\n', "\r\n")), Comparison::Exact), [Status::Passed]);
+    assert_eq!(
+        statuses(utf16(&HANDOUT.replace('\n', "\r\n")), Comparison::Exact),
+        [Status::Passed]
+    );
     for text in [
         edit(HANDOUT, "B:\n", "B: \n"),
         edit(HANDOUT, "3 2 1", "\x1b[1m3 2 1\x1b[0m"),
@@ -193,14 +307,34 @@ fn the_solvers_totals_are_read_in_any_words() {
         .success()
         .stdout(contains("note: the depth is given as 1"));
     fails(&ending("Moves: 2\nDepth: 3"), 17, "the move count is 2");
-    fails(&ending("Moves: 3\nDepth: 4"), 18, "the recursion depth is 4");
+    fails(
+        &ending("Moves: 3\nDepth: 4"),
+        18,
+        "the recursion depth is 4",
+    );
     fails(&ending("Moves: 3\nDepth: 2\nNone"), 19, "neither");
-    fails(&ending("Solved 2 disks in 3 moves"), 17, "depth (2) is not printed");
+    fails(
+        &ending("Solved 2 disks in 3 moves"),
+        17,
+        "depth (2) is not printed",
+    );
     fails(&ending(""), 16, "move count (3) is not printed");
-    fails(&ending("\n0:\n1: 2 1\n2:\nMoves: 3\nDepth: 2"), 18, "a board");
-    fails(&edit(SOLVED, "2:\n\n", "2:\n"), 5, "a blank line is missing");
+    fails(
+        &ending("\n0:\n1: 2 1\n2:\nMoves: 3\nDepth: 2"),
+        18,
+        "a board",
+    );
+    fails(
+        &edit(SOLVED, "2:\n\n", "2:\n"),
+        5,
+        "a blank line is missing",
+    );
     fails(&edit(SOLVED, "0: 2\n", "0: 2\n\n"), 8, "inside a board");
-    fails(&edit(SOLVED, "1:\n2: 1", "1: 1\n2:"), 7, "disk 1 is on 1, but should be on 2");
+    fails(
+        &edit(SOLVED, "1:\n2: 1", "1: 1\n2:"),
+        7,
+        "disk 1 is on 1, but should be on 2",
+    );
     fails(&edit(SOLVED, " -v", ""), 2, "a board");
 }
 
@@ -209,11 +343,23 @@ fn a_long_solver_run_is_compared_to_its_end() {
     let long = format!("$ hanoi solve 13 -v\n{}", hanoi("solve 13 -v").text());
     passes(&long);
     // The engine's output comes in pieces, and no gap between two of them may go unchecked.
-    for (gap, _) in long.match_indices("\n\n").filter(|(at, _)| (65_450..65_700).contains(at)) {
-        check(&[&long[..gap], &long[gap + 1..]].concat(), Status::Failed, None, "a blank line is missing");
+    for (gap, _) in long
+        .match_indices("\n\n")
+        .filter(|(at, _)| (65_450..65_700).contains(at))
+    {
+        check(
+            &[&long[..gap], &long[gap + 1..]].concat(),
+            Status::Failed,
+            None,
+            "a blank line is missing",
+        );
     }
     fails(
-        &edit(&long, "0:\n1: 13 12 11 10 9 8 7 6 5 4 3 2 1", "0: 1\n1: 13 12 11 10 9 8 7 6 5 4 3 2"),
+        &edit(
+            &long,
+            "0:\n1: 13 12 11 10 9 8 7 6 5 4 3 2 1",
+            "0: 1\n1: 13 12 11 10 9 8 7 6 5 4 3 2",
+        ),
         32_766,
         "printed twice",
     );
@@ -222,7 +368,9 @@ fn a_long_solver_run_is_compared_to_its_end() {
 #[test]
 fn the_solvers_messages_are_read_in_any_words() {
     passes("$ python hanoi.py\nUsage: hanoi.py <n> [-v]\n  takes 2^n - 1 moves\n");
-    passes(format!("$ python hanoi.py 0\n{TRACEBACK}ValueError: cannot move 0 disks\n"));
+    passes(format!(
+        "$ python hanoi.py 0\n{TRACEBACK}ValueError: cannot move 0 disks\n"
+    ));
     for text in [
         format!("$ python hanoi.py\n{TRACEBACK}ValueError: no\n"),
         format!("$ python hanoi.py x\n{TRACEBACK}TypeError: no\n"),
@@ -249,10 +397,18 @@ fn nothing_is_passed_unread() {
             check(&text, Status::Error, None, "outside every run");
         }
     }
-    check(&format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"), Status::Skipped, None, "neither lab");
+    check(
+        &format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"),
+        Status::Skipped,
+        None,
+        "neither lab",
+    );
     assert!(
-        statuses(format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"), Comparison::Forgiving)
-            .contains(&Status::Error)
+        statuses(
+            format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"),
+            Comparison::Forgiving
+        )
+        .contains(&Status::Error)
     );
     check(
         "$ python3 tower.py < in\n\nA: 3 2 1\nB:\nC:\n\nMove disk from tower? Move disk to tower? \n",
@@ -260,8 +416,18 @@ fn nothing_is_passed_unread() {
         None,
         "pipe or a file",
     );
-    check("$ python3 hanoi.py 3 > out\n", Status::Error, None, "pipe or a file");
-    check("$ python3 hanoi.py 65\nMoves: 1\n", Status::Error, None, "64");
+    check(
+        "$ python3 hanoi.py 3 > out\n",
+        Status::Error,
+        None,
+        "pipe or a file",
+    );
+    check(
+        "$ python3 hanoi.py 65\nMoves: 1\n",
+        Status::Error,
+        None,
+        "64",
+    );
     check("$ hanoi play --bogus\n", Status::Error, None, "--bogus");
 }
 
@@ -277,16 +443,30 @@ fn nothing_to_verify_is_a_set_up_fault() {
             .stderr(contains(path).and(contains("$ python3 tower.py")));
     }
     folder.run("verify").code(2).stderr(contains("hanoi init"));
-    std::fs::File::create(folder.path("huge.txt")).unwrap().set_len((256 << 20) + 1).unwrap();
-    folder.run("verify huge.txt").code(2).stderr(contains("256 MiB"));
+    std::fs::File::create(folder.path("huge.txt"))
+        .unwrap()
+        .set_len((256 << 20) + 1)
+        .unwrap();
+    folder
+        .run("verify huge.txt")
+        .code(2)
+        .stderr(contains("256 MiB"));
 }
 
 #[test]
 fn folders_are_walked_in_name_order() {
-    let folder =
-        Folder::with("t/b.txt", HANDOUT).and("t/a/z.TXT", HANDOUT).and("t/._b.txt", "\0").and("t/c.md", "");
-    let report = folder.run("verify t t/b.txt --format json").success().json();
-    assert_eq!(named(&report, "passed"), ["t/a/z.TXT:1 python3 tower.py", "t/b.txt:1 python3 tower.py"]);
+    let folder = Folder::with("t/b.txt", HANDOUT)
+        .and("t/a/z.TXT", HANDOUT)
+        .and("t/._b.txt", "\0")
+        .and("t/c.md", "");
+    let report = folder
+        .run("verify t t/b.txt --format json")
+        .success()
+        .json();
+    assert_eq!(
+        named(&report, "passed"),
+        ["t/a/z.TXT:1 python3 tower.py", "t/b.txt:1 python3 tower.py"]
+    );
 }
 
 #[test]
@@ -296,7 +476,14 @@ fn a_huge_difference_gets_a_short_report() {
         "$ hanoi solve 64 -v\n0: 1\n1:\n".into(),
         format!("{HANDOUT}{}", "x".repeat(1 << 20)),
     ] {
-        assert!(Folder::with("t.txt", text).run("verify t.txt").code(1).text().len() < 2_000);
+        assert!(
+            Folder::with("t.txt", text)
+                .run("verify t.txt")
+                .code(1)
+                .text()
+                .len()
+                < 2_000
+        );
     }
 }
 
@@ -305,7 +492,10 @@ fn a_traceback_that_quotes_a_prompt_is_read_to_its_end() {
     let traceback = "Traceback (most recent call last):\n  File \"tower.py\", line 9, in main\n    \
                      src = input(\"Move disk from tower? \")\n";
     let opening = &HANDOUT[..HANDOUT.find("A\nMove").unwrap()];
-    for (last, cause) in [("KeyboardInterrupt", "Ctrl-C"), ("EOFError", "crashed: EOFError")] {
+    for (last, cause) in [
+        ("KeyboardInterrupt", "Ctrl-C"),
+        ("EOFError", "crashed: EOFError"),
+    ] {
         let folder = Folder::with("t.txt", format!("{opening}^C{traceback}{last}\n$\n"));
         folder.run("verify t.txt").code(1).stdout(contains(cause));
     }
@@ -314,26 +504,47 @@ fn a_traceback_that_quotes_a_prompt_is_read_to_its_end() {
 #[test]
 fn lone_carriage_returns_are_named() {
     let folder = Folder::with("t.txt", HANDOUT.replace('\n', "\r"));
-    folder.run("verify t.txt").code(2).stderr(contains("lone carriage return"));
+    folder
+        .run("verify t.txt")
+        .code(2)
+        .stderr(contains("lone carriage return"));
 }
 
 #[test]
 fn junit_counts_skipped_checks_only_where_its_schema_allows() {
-    let report = Folder::with("tower.py", "").run("check tower.py --format junit").code(1).text();
-    assert!(report.contains(r#"<testsuites name="hanoi" tests="15" failures="1" errors="0">"#), "{report}");
+    let report = Folder::with("tower.py", "")
+        .run("check tower.py --format junit")
+        .code(1)
+        .text();
+    assert!(
+        report.contains(r#"<testsuites name="hanoi" tests="15" failures="1" errors="0">"#),
+        "{report}"
+    );
     assert!(report.contains(r#"tests="15" skipped="14""#), "{report}");
 }
 
 #[test]
 fn control_characters_stay_text_in_every_report() {
-    let folder = Folder::with("t\x1b.txt", edit(HANDOUT, "C: 1\n", "C: \x1b[2J\0]]>\u{ffff}\t1\n"));
+    let folder = Folder::with(
+        "t\x1b.txt",
+        edit(HANDOUT, "C: 1\n", "C: \x1b[2J\0]]>\u{ffff}\t1\n"),
+    );
     for format in ["text", "json", "junit"] {
-        let report = folder.run(&format!("verify . --format {format}")).code(1).text();
-        assert!(!report.contains(['\x1b', '\0', '\u{ffff}']) && report.contains("x1b[2J"), "{report}");
+        let report = folder
+            .run(&format!("verify . --format {format}"))
+            .code(1)
+            .text();
+        assert!(
+            !report.contains(['\x1b', '\0', '\u{ffff}']) && report.contains("x1b[2J"),
+            "{report}"
+        );
     }
-    let parse =
-        "import sys, xml.dom.minidom as m; print(len(m.parse(sys.stdin).getElementsByTagName('failure')))";
-    folder.shell(&format!("hanoi verify . --format junit | python3 -c \"{parse}\"")).stdout("1\n");
+    let parse = "import sys, xml.dom.minidom as m; print(len(m.parse(sys.stdin).getElementsByTagName('failure')))";
+    folder
+        .shell(&format!(
+            "hanoi verify . --format junit | python3 -c \"{parse}\""
+        ))
+        .stdout("1\n");
 }
 
 #[test]

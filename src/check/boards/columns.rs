@@ -25,7 +25,11 @@ fn cells(line: &str) -> Vec<(usize, String)> {
             _ => cells.push((2 * column, c.into())),
         }
         in_cell = !c.is_whitespace();
-        column = if c == '\t' { (column / 8 + 1) * 8 } else { column + 1 };
+        column = if c == '\t' {
+            (column / 8 + 1) * 8
+        } else {
+            column + 1
+        };
     }
     cells
 }
@@ -36,8 +40,9 @@ fn names(line: &str) -> Option<Vec<(usize, String)>> {
             \W+ ((tower|peg|rod|[tp])\W*)?([b12]|middle)
             \W+ ((tower|peg|rod|[tp])\W*)?([c23]|right) \W*$"
     );
-    let is_name =
-        |(_, text): &(usize, String)| regex!(r"(?i)([a-c0-3]|left|middle|right)\W*$").is_match(text);
+    let is_name = |(_, text): &(usize, String)| {
+        regex!(r"(?i)([a-c0-3]|left|middle|right)\W*$").is_match(text)
+    };
     (line.len() <= LONGEST_ROW && heading.is_match(line))
         .then(|| cells(line).into_iter().filter(is_name).collect::<Vec<_>>())
         .filter(|names| names.len() == 3)
@@ -54,16 +59,28 @@ pub fn frames(lines: &[String]) -> impl Iterator<Item = Frame> {
         .map(|names| names.into_iter().map(|(_, name)| name).collect::<Vec<_>>());
     names
         .into_iter()
-        .flat_map(|names| [false, true].map(|below| Frame::Named { names: names.clone(), below }))
+        .flat_map(|names| {
+            [false, true].map(|below| Frame::Named {
+                names: names.clone(),
+                below,
+            })
+        })
         .chain([Frame::Grid])
 }
 
 impl Frame {
     /// `disks` is 0 while it is unknown.
     pub(super) fn read(&self, lines: &[String], style: Style, disks: usize) -> Vec<Shown> {
-        let Frame::Named { names: known, below } = self else { return read_grids(lines, style) };
-        let heading =
-            |at: usize| names(&lines[at]).filter(|found| found.iter().map(|(_, name)| name).eq(known));
+        let Frame::Named {
+            names: known,
+            below,
+        } = self
+        else {
+            return read_grids(lines, style);
+        };
+        let heading = |at: usize| {
+            names(&lines[at]).filter(|found| found.iter().map(|(_, name)| name).eq(known))
+        };
         let mut order: Vec<_> = (0..lines.len()).collect();
         if *below {
             order.reverse();
@@ -71,19 +88,27 @@ impl Frame {
         let mut order = order.into_iter().peekable();
         let mut boards = Vec::new();
         while let Some(start) = order.next() {
-            let Some(names) = heading(start) else { continue };
-            let mut board = Shown { stacks: Default::default(), garbled: false, lines: start..start + 1 };
+            let Some(names) = heading(start) else {
+                continue;
+            };
+            let mut board = Shown {
+                stacks: Default::default(),
+                garbled: false,
+                lines: start..start + 1,
+            };
             let is_full = |board: &Shown| board.stacks.iter().map(Vec::len).sum::<usize>() >= disks;
             // Numbered names look like a row of disks, so they start a new board only after a full one.
-            while let Some(at) =
-                order.next_if(|&at| is_cells(&lines[at]) && !(is_full(&board) && heading(at).is_some()))
+            while let Some(at) = order
+                .next_if(|&at| is_cells(&lines[at]) && !(is_full(&board) && heading(at).is_some()))
             {
                 let row = cells(&lines[at]);
                 for (index, (middle, text)) in row.iter().enumerate() {
-                    let nearest =
-                        (0..3).min_by_key(|&tower| names[tower].0.abs_diff(*middle)).unwrap_or_default();
+                    let nearest = (0..3)
+                        .min_by_key(|&tower| names[tower].0.abs_diff(*middle))
+                        .unwrap_or_default();
                     let is_grid = row.len() == 3 && row.iter().all(|(_, text)| text.len() <= 2);
-                    board.stacks[if is_grid { index } else { nearest }].extend(style.disks_in(text));
+                    board.stacks[if is_grid { index } else { nearest }]
+                        .extend(style.disks_in(text));
                 }
                 if !row.is_empty() {
                     board.lines = board.lines.start.min(at)..board.lines.end.max(at + 1);
@@ -105,10 +130,23 @@ fn read_grids(lines: &[String], style: Style) -> Vec<Shown> {
     let mut end = 0;
     for block in lines.chunk_by(|one, other| is_row(one) == is_row(other)) {
         end += block.len();
-        let column = |tower| block.iter().rev().filter_map(move |row| row.split_whitespace().nth(tower));
+        let column = |tower| {
+            block
+                .iter()
+                .rev()
+                .filter_map(move |row| row.split_whitespace().nth(tower))
+        };
         if block.len() > 1 && is_row(&block[0]) {
-            let stacks = [0, 1, 2].map(|tower| column(tower).flat_map(|cell| style.disks_in(cell)).collect());
-            boards.push(Shown { stacks, garbled: false, lines: end - block.len()..end });
+            let stacks = [0, 1, 2].map(|tower| {
+                column(tower)
+                    .flat_map(|cell| style.disks_in(cell))
+                    .collect()
+            });
+            boards.push(Shown {
+                stacks,
+                garbled: false,
+                lines: end - block.len()..end,
+            });
         }
     }
     boards

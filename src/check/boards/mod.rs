@@ -26,13 +26,17 @@ pub struct Shown {
 impl Shown {
     pub fn is(&self, position: &Position) -> bool {
         !self.garbled
-            && Tower::ALL
-                .iter()
-                .all(|&tower| position.disks_on(tower).eq(self.stacks[tower as usize].iter().copied()))
+            && Tower::ALL.iter().all(|&tower| {
+                position
+                    .disks_on(tower)
+                    .eq(self.stacks[tower as usize].iter().copied())
+            })
     }
 
     pub fn position(&self) -> Option<Position> {
-        Position::from_stacks(&self.stacks).ok().filter(|_| !self.garbled)
+        Position::from_stacks(&self.stacks)
+            .ok()
+            .filter(|_| !self.garbled)
     }
 }
 
@@ -72,7 +76,9 @@ pub struct Reader {
 /// The lines of an output as the screen would show them.
 pub fn screen_lines(output: &str) -> Vec<String> {
     let plain = |line: &str| match line.contains(['\x1b', '\x0c']) {
-        true => tidy(&regex!(r"\x1b\[[0-9;?]*[A-Za-z]|\x1bc|\x0c").replace_all(line, "")).into_owned(),
+        true => {
+            tidy(&regex!(r"\x1b\[[0-9;?]*[A-Za-z]|\x1bc|\x0c").replace_all(line, "")).into_owned()
+        }
         false => tidy(line).into_owned(),
     };
     output.lines().map(plain).collect()
@@ -82,8 +88,17 @@ pub fn screen_lines(output: &str) -> Vec<String> {
 pub fn shown_lines(lines: &[String], from_end: bool) -> Vec<String> {
     const SHOWN_LINES: usize = 12;
     let lines = &lines[lines.iter().take_while(|line| line.is_empty()).count()..];
-    let skipped = if from_end { lines.len().saturating_sub(SHOWN_LINES) } else { 0 };
-    lines.iter().skip(skipped).take(SHOWN_LINES).map(|line| excerpt(line)).collect()
+    let skipped = if from_end {
+        lines.len().saturating_sub(SHOWN_LINES)
+    } else {
+        0
+    };
+    lines
+        .iter()
+        .skip(skipped)
+        .take(SHOWN_LINES)
+        .map(|line| excerpt(line))
+        .collect()
 }
 
 impl Reader {
@@ -101,24 +116,47 @@ impl Reader {
                 .iter()
                 .flat_map(|shape| (0..16).map(move |bits| (shape, Style::numbered(bits))))
                 .filter_map(|(shape, style)| {
-                    let reader = Reader { shape: shape.clone(), style, empty_mark: None, disks: 0 };
+                    let reader = Reader {
+                        shape: shape.clone(),
+                        style,
+                        empty_mark: None,
+                        disks: 0,
+                    };
                     let first = reader.boards(lines).into_iter().next()?;
-                    Some((Reader { disks: first.stacks.iter().map(Vec::len).sum(), ..reader }, first))
+                    Some((
+                        Reader {
+                            disks: first.stacks.iter().map(Vec::len).sum(),
+                            ..reader
+                        },
+                        first,
+                    ))
                 })
         };
-        let legal = |(_, first): &(Reader, Shown)| first.position().filter(|position| position.disks() > 1);
+        let legal =
+            |(_, first): &(Reader, Shown)| first.position().filter(|position| position.disks() > 1);
         let has_labels = |(reader, _): &(Reader, Shown)| matches!(&reader.shape, Shape::Rows([a, b, _]) if a != b && a.len() <= 8);
         // A column of single disks also reads as rows, so a whole stack on the first tower is the best sign.
         readings()
             .find(|reading| legal(reading).is_some_and(|position| position.check_victory(Tower::A)))
             .or_else(|| readings().find(|reading| legal(reading).is_some()))
             .or_else(|| readings().find(|reading| has_labels(reading) && reading.0.disks > 0))
-            .map(|(reader, first)| (Reader { empty_mark, ..reader }, first))
+            .map(|(reader, first)| {
+                (
+                    Reader {
+                        empty_mark,
+                        ..reader
+                    },
+                    first,
+                )
+            })
     }
 
     /// The same format, for a run with another number of disks.
     pub fn for_disks(&self, disks: u32) -> Reader {
-        Reader { disks: disks as usize, ..self.clone() }
+        Reader {
+            disks: disks as usize,
+            ..self.clone()
+        }
     }
 
     pub fn boards(&self, lines: &[String]) -> Vec<Shown> {
@@ -130,7 +168,10 @@ impl Reader {
             Shape::Columns(frame) => frame.read(lines, self.style, self.disks),
         };
         if self.style.top_first {
-            boards.iter_mut().flat_map(|board| &mut board.stacks).for_each(|stack| stack.reverse());
+            boards
+                .iter_mut()
+                .flat_map(|board| &mut board.stacks)
+                .for_each(|stack| stack.reverse());
         }
         boards
     }
@@ -140,15 +181,24 @@ impl Style {
     /// Each of the sixteen styles, plainest first.
     fn numbered(bits: u8) -> Style {
         let bit = |index: u8| bits >> index & 1 == 1;
-        Style { top_first: bit(0), trailing_comma: bit(1), digits_run_together: bit(2), zero_is_gap: bit(3) }
+        Style {
+            top_first: bit(0),
+            trailing_comma: bit(1),
+            digits_run_together: bit(2),
+            zero_is_gap: bit(3),
+        }
     }
 
     fn disks_in(self, text: &str) -> Vec<u32> {
         let mut disks: Vec<u32> = if self.digits_run_together {
             text.chars().filter_map(|c| c.to_digit(10)).collect()
         } else {
-            let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
-            numbers.map(|number| number.parse().unwrap_or(u32::MAX)).collect()
+            let numbers = text
+                .split(|c: char| !c.is_ascii_digit())
+                .filter(|number| !number.is_empty());
+            numbers
+                .map(|number| number.parse().unwrap_or(u32::MAX))
+                .collect()
         };
         disks.retain(|&disk| disk != 0 || !self.zero_is_gap);
         disks
@@ -156,11 +206,20 @@ impl Style {
 
     /// Whether a tower's text holds a word, or more commas than its disks call for.
     fn is_garbled(self, text: &str) -> bool {
-        let slots = Style { zero_is_gap: false, ..self }.disks_in(text).len();
-        let inside = text.rsplit_once([']', ')']).map_or(text, |(inside, _)| inside);
+        let slots = Style {
+            zero_is_gap: false,
+            ..self
+        }
+        .disks_in(text)
+        .len();
+        let inside = text
+            .rsplit_once([']', ')'])
+            .map_or(text, |(inside, _)| inside);
         let is_single_tuple = slots == 1 && text.contains(",)");
         let commas = slots.saturating_sub(usize::from(!self.trailing_comma && !is_single_tuple));
-        let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let mut words = text
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty());
         inside.matches(',').count() > commas || words.any(|word| slots > 0 || !is_placeholder(word))
     }
 
@@ -185,27 +244,40 @@ mod tests {
     fn read(first: &str, later: &str) -> Option<Position> {
         let (reader, start) = Reader::learn(&screen_lines(first)).expect(first);
         assert_eq!(start.position(), Position::new(3).ok(), "{first}");
-        reader.boards(&screen_lines(later)).pop().expect(later).position()
+        reader
+            .boards(&screen_lines(later))
+            .pop()
+            .expect(later)
+            .position()
     }
 
     #[test]
     fn formats_are_read_for_their_meaning() {
         for (first, later) in [
             ("\nA: 3 2 1\nB:\nC:\n\nFrom? ", "No!A: 3\nB:\nC: 2 1\n"),
-            ("Rules:\n1. a\n2. b\n3. c\na: 3,2,1\nb: \nc: ", "src [3]\na: 3\nb: \nc: 2,1"),
+            (
+                "Rules:\n1. a\n2. b\n3. c\na: 3,2,1\nb: \nc: ",
+                "src [3]\na: 3\nb: \nc: 2,1",
+            ),
             (
                 "Tower 1: [3, 2, 1]\n\nTower 2: []\n\nTower 3: []",
                 "Tower 1: [3]\n\nTower 2: []\n\nTower 3: [2, 1]",
             ),
             ("1 | 1 2 3\n2 |\n3 |", "1 | 3\n2 |\n3 | 1 2"),
-            ("C: (empty)\nB: (empty)\nA: 3, 2, 1,", "C: 2, 1,\nB: (empty)\nA: 3,"),
+            (
+                "C: (empty)\nB: (empty)\nA: 3, 2, 1,",
+                "C: 2, 1,\nB: (empty)\nA: 3,",
+            ),
             ("A: 3 2 1\nB: None\nC: None", "A: 3\nB: None\nC: 2 1"),
             (
                 "Peg 0 = [3, 2, 1]\nPeg 1 = <no disks>\nPeg 2 = <no disks>",
                 "Peg 0 = [3]\nPeg 1 = <no disks>\nPeg 2 = [2, 1]",
             ),
             ("left 321\nmiddle\nright", "left 3\nmiddle\nright 21"),
-            ("A (3, 2, 1)\nB (0, 0, 0)\nC (0, 0, 0)", "A (3, 0, 0)\nB (0, 0, 0)\nC (2, 1, 0)"),
+            (
+                "A (3, 2, 1)\nB (0, 0, 0)\nC (0, 0, 0)",
+                "A (3, 0, 0)\nB (0, 0, 0)\nC (2, 1, 0)",
+            ),
             ("[3, 2, 1]\n[]\n[]", "[2]\n[3]\n[]\n[2, 1]"),
             ("\n3 2 1\n\n\n\nFrom? ", "\n3\n\n2 1\n\nFrom? "),
             ("[[3, 2, 1], [], []]", "[[3], [], [2, 1]]"),
@@ -216,10 +288,19 @@ mod tests {
                 "| T1 | T2 | T3 |\n+----+\n| 1  |    |    |\n| 2  |    |    |\n| 3  |    |    |",
                 "| T1 | T2 | T3 |\n|    |    | 1  |\n| 3  |    | 2  |",
             ),
-            (" A  B  C\n\n 1\n 2\n 3\n\nFrom? ", " A  B  C\n\n\n       1\n 3     2\n\nFrom? "),
-            ("1\t\t\n2\t\t\n3\t\t\n-----\nA\tB\tC", "\n\t\t1\n3\t\t2\n-----\nA\tB\tC"),
+            (
+                " A  B  C\n\n 1\n 2\n 3\n\nFrom? ",
+                " A  B  C\n\n\n       1\n 3     2\n\nFrom? ",
+            ),
+            (
+                "1\t\t\n2\t\t\n3\t\t\n-----\nA\tB\tC",
+                "\n\t\t1\n3\t\t2\n-----\nA\tB\tC",
+            ),
             ("1 | |\n2 | |\n3 | |", "| | |\n| | 1\n3 | 2"),
-            ("\x1b[2J\x1b[HA: \x1b[31m3 2 1\x1b[0m\nB:\nC:", "\x1b[2J\x1b[HA: 3\nB:\nC: 2 1"),
+            (
+                "\x1b[2J\x1b[HA: \x1b[31m3 2 1\x1b[0m\nB:\nC:",
+                "\x1b[2J\x1b[HA: 3\nB:\nC: 2 1",
+            ),
         ] {
             assert_eq!(read(first, later), "3//2 1".parse().ok(), "{later}");
         }
@@ -228,9 +309,16 @@ mod tests {
     #[test]
     fn a_separator_or_a_word_in_place_of_a_disk_is_a_wrong_board() {
         for row in ["c: ,,", "c: ,", "c: None", "c: [None]"] {
-            assert_eq!(read("a: 3,2,1\nb:\nc:", &format!("a: 3,2,1\nb:\n{row}")), None, "{row}");
+            assert_eq!(
+                read("a: 3,2,1\nb:\nc:", &format!("a: 3,2,1\nb:\n{row}")),
+                None,
+                "{row}"
+            );
         }
         assert_eq!(read("a: 3,2,1\nb:\nc:", "a: 3,2,1,\nb:\nc:"), None);
-        assert_eq!(read("a: 3 2 1\nb: None\nc: None", "a: 3 2\nb: None\nc: 1 None"), None);
+        assert_eq!(
+            read("a: 3 2 1\nb: None\nc: None", "a: 3 2\nb: None\nc: 1 None"),
+            None
+        );
     }
 }

@@ -19,7 +19,9 @@ fn filled(lines: &[String]) -> Vec<(usize, &str)> {
 
 /// A row's words, and the number after them if that is plainly a label or `numbered` says so.
 fn label(row: &str, numbered: bool) -> &str {
-    let words = regex!(r"[^\W\d]+").find_iter(row).filter(|word| !is_placeholder(word.as_str()));
+    let words = regex!(r"[^\W\d]+")
+        .find_iter(row)
+        .filter(|word| !is_placeholder(word.as_str()));
     let end = words.last().map_or(0, |word| word.end());
     let number = regex!(r"^[ #(\[]*\d+[)\]]?( *[:=])?").find(&row[end..]);
     let number = number.filter(|number| numbered || number.as_str().ends_with([':', '=']));
@@ -29,17 +31,28 @@ fn label(row: &str, numbered: bool) -> &str {
 /// The words that both empty towers of an opening board show, as in `B: None`.
 pub fn empty_mark(lines: &[String]) -> Option<String> {
     filled(lines).windows(3).find_map(|window| {
-        let [a, b, c] = [0, 1, 2].map(|at| window[at].1.rsplit_once(LABEL_ENDS).map(|(_, rest)| rest.trim()));
+        let [a, b, c] = [0, 1, 2].map(|at| {
+            window[at]
+                .1
+                .rsplit_once(LABEL_ENDS)
+                .map(|(_, rest)| rest.trim())
+        });
         let is_mark = b == c && b?.contains(char::is_alphabetic) && !b?.contains(char::is_numeric);
-        b.filter(|_| is_mark && a.is_some_and(|a| a.contains(char::is_numeric))).map(str::to_owned)
+        b.filter(|_| is_mark && a.is_some_and(|a| a.contains(char::is_numeric)))
+            .map(str::to_owned)
     })
 }
 
 /// The lines, with the mark taken from each row that holds nothing else.
 pub fn without_mark<'a>(lines: &'a [String], mark: Option<&str>) -> Cow<'a, [String]> {
-    let Some(mark) = mark else { return lines.into() };
+    let Some(mark) = mark else {
+        return lines.into();
+    };
     let strip = |line: &String| {
-        let label = line.strip_suffix(mark).map(str::trim_end).filter(|label| label.ends_with(LABEL_ENDS));
+        let label = line
+            .strip_suffix(mark)
+            .map(str::trim_end)
+            .filter(|label| label.ends_with(LABEL_ENDS));
         label.unwrap_or(line).to_owned()
     };
     lines.iter().map(strip).collect()
@@ -48,12 +61,14 @@ pub fn without_mark<'a>(lines: &'a [String], mark: Option<&str>) -> Cow<'a, [Str
 /// The labels that three lines in a row might have.
 pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
     let mut shapes = Vec::new();
-    for window in
-        filled(lines).windows(3).filter(|window| window.iter().any(|(_, row)| row.contains(char::is_numeric)))
+    for window in filled(lines)
+        .windows(3)
+        .filter(|window| window.iter().any(|(_, row)| row.contains(char::is_numeric)))
     {
         for numbered in [false, true] {
             let labels = [0, 1, 2].map(|at| label(window[at].1, numbered).to_owned());
-            let is_label = |label: &String| !label.is_empty() && label.split_whitespace().count() <= 4;
+            let is_label =
+                |label: &String| !label.is_empty() && label.split_whitespace().count() <= 4;
             if labels.iter().all(is_label) && !shapes.contains(&labels) {
                 shapes.push(labels);
             }
@@ -61,24 +76,33 @@ pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
     }
     // Numbers alone are labels only if they count up. Otherwise they are disks.
     shapes.retain(|labels| {
-        let digits: String = labels.concat().chars().filter(char::is_ascii_digit).collect();
+        let digits: String = labels
+            .concat()
+            .chars()
+            .filter(char::is_ascii_digit)
+            .collect();
         labels.concat().contains(char::is_alphabetic) || digits == "012" || digits == "123"
     });
     shapes.into_iter().map(Shape::Rows)
 }
 
 pub fn unlabelled(lines: &[String]) -> impl Iterator<Item = Shape> {
-    let one_line =
-        filled(lines).into_iter().flat_map(|(_, line)| splits(line).map(|(_, rest)| Shape::OneLine(rest)));
+    let one_line = filled(lines)
+        .into_iter()
+        .flat_map(|(_, line)| splits(line).map(|(_, rest)| Shape::OneLine(rest)));
     let bare = (0..4).map(|gap| Shape::BareRows { gap });
-    [Shape::Rows(Default::default())].into_iter().chain(one_line).chain(bare)
+    [Shape::Rows(Default::default())]
+        .into_iter()
+        .chain(one_line)
+        .chain(bare)
 }
 
 fn after_label<'a>(row: &'a str, label: &str) -> Option<&'a str> {
     let rest = row.strip_prefix(label)?;
     let runs_on = |belongs: fn(char) -> bool| label.ends_with(belongs) && rest.starts_with(belongs);
-    let is_list =
-        || !label.is_empty() || (!Style::default().is_garbled(&row.replace(',', " ")) && !is_rule(row));
+    let is_list = || {
+        !label.is_empty() || (!Style::default().is_garbled(&row.replace(',', " ")) && !is_rule(row))
+    };
     (!runs_on(char::is_alphabetic) && !runs_on(char::is_numeric) && is_list()).then_some(rest)
 }
 
@@ -90,13 +114,20 @@ pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Sh
     let rows = filled(lines);
     let board_at = |at: usize| {
         let [(start, first), (_, second), (end, third)] = *rows.get(at..)?.first_chunk()?;
-        let (second, third) = (after_label(second, &labels[1])?, after_label(third, &labels[2])?);
+        let (second, third) = (
+            after_label(second, &labels[1])?,
+            after_label(third, &labels[2])?,
+        );
         // A message without its newline may stand before the first row.
         let run_in = || {
             after_label(&first[first.rfind(labels[0].as_str())?..], &labels[0])
                 .filter(|_| !labels[0].is_empty())
         };
-        let mut towers = [after_label(first, &labels[0]).or_else(run_in)?, second, third];
+        let mut towers = [
+            after_label(first, &labels[0]).or_else(run_in)?,
+            second,
+            third,
+        ];
         if labels[0].ends_with(['C', 'c']) && labels[2].ends_with(['A', 'a']) {
             towers.reverse();
         }
@@ -108,7 +139,10 @@ pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Sh
         // Where labels do not tell rows apart, a printed list just above the board looks like its first row.
         let is_shifted = || {
             labels[0] == labels[1]
-                && matches!((at..at + 4).take_while(|&i| board_at(i).is_some()).count(), 2 | 3)
+                && matches!(
+                    (at..at + 4).take_while(|&i| board_at(i).is_some()).count(),
+                    2 | 3
+                )
         };
         match board_at(at).filter(|_| !is_shifted()) {
             Some(board) => {
@@ -123,16 +157,25 @@ pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Sh
 
 /// With blank lines for empty towers, a board is placed by the text below it.
 pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
-    let is_bare = |line: &String| line.bytes().all(|byte| byte.is_ascii_digit() || b" ,".contains(&byte));
+    let is_bare = |line: &String| {
+        line.bytes()
+            .all(|byte| byte.is_ascii_digit() || b" ,".contains(&byte))
+    };
     let mut boards = Vec::new();
     let mut end = 0;
     for block in lines.chunk_by(|one, other| is_bare(one) == is_bare(other)) {
         end += block.len();
         let first = boards.len();
-        for (index, rows) in block.rchunks_exact(3 + gap).enumerate().filter(|_| is_bare(&block[0])) {
+        for (index, rows) in block
+            .rchunks_exact(3 + gap)
+            .enumerate()
+            .filter(|_| is_bare(&block[0]))
+        {
             let start = end - (index + 1) * (3 + gap);
             let board = style.board([&rows[0], &rows[1], &rows[2]], start..start + 3);
-            if board.stacks.iter().any(|stack| !stack.is_empty()) && rows[3..].iter().all(String::is_empty) {
+            if board.stacks.iter().any(|stack| !stack.is_empty())
+                && rows[3..].iter().all(String::is_empty)
+            {
                 boards.insert(first, board);
             }
         }
@@ -144,21 +187,33 @@ pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
 fn splits(line: &str) -> impl Iterator<Item = ([&str; 3], String)> {
     let lists = regex!(r"\[[^\[\]]*\]|\([^()]*\)");
     let labels = regex!(r"(?i)[,;|]? *((tower|peg|rod) *)?\b([abc]|\d) *[:=]");
-    let without_numbers = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ' || c == ',', "");
-    let by_lists = lists.find_iter(line).map(|list| list.as_str()).collect::<Vec<_>>().try_into().ok();
+    let without_numbers =
+        |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ' || c == ',', "");
+    let by_lists = lists
+        .find_iter(line)
+        .map(|list| list.as_str())
+        .collect::<Vec<_>>()
+        .try_into()
+        .ok();
     let by_lists = by_lists.map(|towers| (towers, without_numbers(&lists.replace_all(line, "[]"))));
     let by_labels = match labels.split(line).collect::<Vec<_>>()[..] {
         [lead, a, b, c] => Some(([a, b, c], format!("{}:::", without_numbers(lead)))),
         _ => None,
     };
-    let by_bars =
-        line.split(['|', '/']).collect::<Vec<_>>().try_into().ok().map(|towers| (towers, "||".into()));
+    let by_bars = line
+        .split(['|', '/'])
+        .collect::<Vec<_>>()
+        .try_into()
+        .ok()
+        .map(|towers| (towers, "||".into()));
     [by_lists, by_labels, by_bars].into_iter().flatten()
 }
 
 pub fn read_one_line(lines: &[String], skeleton: &str, style: Style) -> Vec<Shown> {
     let board = |(at, line)| {
-        splits(line).find(|(_, rest)| rest == skeleton).map(|(towers, _)| style.board(towers, at..at + 1))
+        splits(line)
+            .find(|(_, rest)| rest == skeleton)
+            .map(|(towers, _)| style.board(towers, at..at + 1))
     };
     filled(lines).into_iter().filter_map(board).collect()
 }

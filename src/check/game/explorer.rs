@@ -59,7 +59,11 @@ pub struct Tour {
 
 impl Case {
     pub fn new(at: Position, steps: Vec<Step>) -> Case {
-        Case { at, steps, is_last: false }
+        Case {
+            at,
+            steps,
+            is_last: false,
+        }
     }
 }
 
@@ -80,7 +84,10 @@ impl Explorer<'_> {
             let problem = session.take(step, &mut self.habits)?;
             self.guessed |= session.running.guessed();
             if let Some(problem) = problem {
-                return Ok(Some(Failure { trail: session.trail.clone(), problem }));
+                return Ok(Some(Failure {
+                    trail: session.trail.clone(),
+                    problem,
+                }));
             }
         }
         Ok(None)
@@ -93,37 +100,54 @@ impl Explorer<'_> {
     }
 
     pub fn found(&self, Failure { trail, problem }: Failure) -> Found {
-        let transcript =
-            layout::transcript(self.vertical, trail.iter().flat_map(|step| step.typed.iter().copied()));
-        let evidence =
-            Evidence { input: Some(spell(&trail)), transcript: Some(transcript), ..problem.evidence };
+        let transcript = layout::transcript(
+            self.vertical,
+            trail.iter().flat_map(|step| step.typed.iter().copied()),
+        );
+        let evidence = Evidence {
+            input: Some(spell(&trail)),
+            transcript: Some(transcript),
+            ..problem.evidence
+        };
         Found::Broken(problem.cause, Box::new(evidence))
     }
 
     pub fn steps(&self, moves: Vec<Move>) -> Vec<Step> {
-        moves.into_iter().map(|step| self.names.play(step)).collect()
+        moves
+            .into_iter()
+            .map(|step| self.names.play(step))
+            .collect()
     }
 
     pub fn way(&self, from: Position, to: Position) -> Option<Vec<Step>> {
-        self.map.route(from, |position| position == to).map(|(moves, _)| self.steps(moves))
+        self.map
+            .route(from, |position| position == to)
+            .map(|(moves, _)| self.steps(moves))
     }
 
     pub fn way_to_win(&self, from: Position) -> Option<Vec<Step>> {
-        let winning = |position: Position| position.legal_moves().find(|&step| wins((position, step)));
-        let (mut moves, end) = self.map.route(from, |position| winning(position).is_some())?;
+        let winning =
+            |position: Position| position.legal_moves().find(|&step| wins((position, step)));
+        let (mut moves, end) = self
+            .map
+            .route(from, |position| winning(position).is_some())?;
         moves.extend(winning(end));
         Some(self.steps(moves))
     }
 
     /// Takes the cases, nearest first, up to the first failure.
     pub fn tour(&mut self, cases: Vec<Case>) -> Result<Tour> {
-        let mut tour = Tour { left: cases, ..Tour::default() };
+        let mut tour = Tour {
+            left: cases,
+            ..Tour::default()
+        };
         while tour.failure.is_none() && self.next_case(self.map.start, 0, &tour.left).is_some() {
             let mut session = self.start()?;
             let (mut failure, mut can_go_on) = (None, true);
             while failure.is_none()
                 && can_go_on
-                && let Some((index, way)) = self.next_case(session.position, session.trail.len(), &tour.left)
+                && let Some((index, way)) =
+                    self.next_case(session.position, session.trail.len(), &tour.left)
             {
                 let case = tour.left.remove(index);
                 failure = self.take(&mut session, &[way, case.steps].concat())?;
@@ -143,10 +167,18 @@ impl Explorer<'_> {
     }
 
     /// The nearest case that fits into a session of `turns` so far, and the way there.
-    fn next_case(&self, from: Position, turns: usize, cases: &[Case]) -> Option<(usize, Vec<Step>)> {
-        let (moves, at) = self.map.route(from, |position| cases.iter().any(|case| case.at == position))?;
+    fn next_case(
+        &self,
+        from: Position,
+        turns: usize,
+        cases: &[Case],
+    ) -> Option<(usize, Vec<Step>)> {
+        let (moves, at) = self.map.route(from, |position| {
+            cases.iter().any(|case| case.at == position)
+        })?;
         let index = cases.iter().position(|case| case.at == at)?;
-        (turns + moves.len() + cases[index].steps.len() < self.most_turns).then(|| (index, self.steps(moves)))
+        (turns + moves.len() + cases[index].steps.len() < self.most_turns)
+            .then(|| (index, self.steps(moves)))
     }
 
     /// A legal move confirms that the last refusal left the game as it was.
@@ -154,15 +186,19 @@ impl Explorer<'_> {
         let win = self
             .way_to_win(session.position)
             .filter(|steps| self.can_win && session.trail.len() + steps.len() <= self.most_turns);
-        let steps = win.unwrap_or_else(|| self.steps(self.map.exits(session.position).take(1).collect()));
+        let steps =
+            win.unwrap_or_else(|| self.steps(self.map.exits(session.position).take(1).collect()));
         self.take(session, &steps)
     }
 
     fn fails_without_the_cases(&mut self, failure: &Failure) -> Result<bool> {
-        let moves = failure
-            .trail
-            .iter()
-            .filter_map(|step| if let Effect::Moves(step) = step.effect { Some(step) } else { None });
+        let moves = failure.trail.iter().filter_map(|step| {
+            if let Effect::Moves(step) = step.effect {
+                Some(step)
+            } else {
+                None
+            }
+        });
         Ok(self.is_erratic && self.trial(&self.steps(moves.collect()))?.is_some())
     }
 
@@ -178,11 +214,15 @@ impl Explorer<'_> {
         let mut best = self.shorten(failure)?;
         while !best.is_runaway() {
             tour.left.retain(|case| {
-                self.way(self.map.start, case.at).is_some_and(|way| way.len() + 1 < best.trail.len())
+                self.way(self.map.start, case.at)
+                    .is_some_and(|way| way.len() + 1 < best.trail.len())
             });
             tour = self.tour(tour.left)?;
-            let Some(failure) = tour.failure.take() else { break };
-            best = std::cmp::min_by_key(best, self.shorten(failure)?, |failure| failure.trail.len());
+            let Some(failure) = tour.failure.take() else {
+                break;
+            };
+            best =
+                std::cmp::min_by_key(best, self.shorten(failure)?, |failure| failure.trail.len());
         }
         Ok(self.found(best))
     }
@@ -200,7 +240,9 @@ impl Explorer<'_> {
                 (before, step)
             })
             .collect();
-        let Some((at, last)) = visits.pop() else { return Ok(failure) };
+        let Some((at, last)) = visits.pop() else {
+            return Ok(failure);
+        };
         visits.retain(|(_, step)| !step.is_plain);
         visits.dedup();
         // Hidden damage comes from an earlier step, most likely one of the first or the last.
@@ -208,18 +250,29 @@ impl Explorer<'_> {
             visits.drain(MOST_SUSPECTS / 2..visits.len() - MOST_SUSPECTS / 2);
         }
         let via = |&(place, suspect): &(Position, &Step), times: usize| {
-            let (there, on) = (self.way(self.map.start, place)?, self.way(suspect.after(place), at)?);
+            let (there, on) = (
+                self.way(self.map.start, place)?,
+                self.way(suspect.after(place), at)?,
+            );
             (times == 1 || suspect.effect == Effect::Nothing)
                 .then(|| [there, vec![suspect.clone(); times], on].concat())
         };
-        let with_suspects =
-            [1, 2].into_iter().flat_map(|times| visits.iter().filter_map(move |visit| via(visit, times)));
-        let mut candidates: Vec<_> = self.way(self.map.start, at).into_iter().chain(with_suspects).collect();
+        let with_suspects = [1, 2]
+            .into_iter()
+            .flat_map(|times| visits.iter().filter_map(move |visit| via(visit, times)));
+        let mut candidates: Vec<_> = self
+            .way(self.map.start, at)
+            .into_iter()
+            .chain(with_suspects)
+            .collect();
         candidates.retain(|steps| steps.len() + 1 < failure.trail.len());
         candidates.sort_by_key(Vec::len);
         for mut steps in candidates {
             steps.push(last.clone());
-            if let Some(shorter) = self.trial(&steps)?.filter(|shorter| shorter.trail.len() == steps.len()) {
+            if let Some(shorter) = self
+                .trial(&steps)?
+                .filter(|shorter| shorter.trail.len() == steps.len())
+            {
                 return Ok(shorter);
             }
         }

@@ -21,7 +21,10 @@ struct Recording<'a>(std::slice::Iter<'a, Reply>);
 
 impl Program for Recording<'_> {
     fn advance(&mut self, output: &mut String) -> Result<Stop> {
-        let reply = self.0.next().context("the replay went past the recording")?;
+        let reply = self
+            .0
+            .next()
+            .context("the replay went past the recording")?;
         output.push_str(&reply.output);
         Ok(reply.stop.clone())
     }
@@ -38,8 +41,18 @@ pub fn is_vertical(opening: &str) -> bool {
 
 /// The lab's own session for these answers.
 pub fn transcript<'a>(vertical: bool, typed: impl IntoIterator<Item = &'a str>) -> String {
-    let session = writer::game_session(Setup { vertical, ..Setup::default() }, typed);
-    format!("{}{}\n", writer::command_line(["python3", "tower.py"]), session.trim_end_matches('\n'))
+    let session = writer::game_session(
+        Setup {
+            vertical,
+            ..Setup::default()
+        },
+        typed,
+    );
+    format!(
+        "{}{}\n",
+        writer::command_line(["python3", "tower.py"]),
+        session.trim_end_matches('\n')
+    )
 }
 
 /// The answers up to a program's first departure from the lab's output, and that departure.
@@ -56,12 +69,22 @@ impl Explorer<'_> {
         };
         let (typed, mismatch) = self.shorter_slip(&first)?.unwrap_or(first);
         let spelt = spell_turns(turns(&typed).iter().map(|(_, answers)| answers.as_slice()));
-        let Mismatch { cause, context, expected, printed, .. } = *mismatch;
+        let Mismatch {
+            cause,
+            context,
+            expected,
+            printed,
+            ..
+        } = *mismatch;
         let evidence = Evidence {
             context,
             expected,
             printed,
-            input: Some(if typed.is_empty() { "(nothing: just start it)".into() } else { spelt }),
+            input: Some(if typed.is_empty() {
+                "(nothing: just start it)".into()
+            } else {
+                spelt
+            }),
             transcript: Some(transcript(self.vertical, typed)),
             ..Evidence::default()
         };
@@ -70,16 +93,32 @@ impl Explorer<'_> {
 
     fn slip(&self, typed: &[&'static str], program: &mut dyn Program) -> Result<Option<Slip>> {
         let text = transcript(self.vertical, typed.iter().copied());
-        let run = transcript::read(&text).runs.pop().context("the engine's session is no run")?;
-        let rules = Rules { exact: false, transcript_is_reference: true };
-        Ok(replay(&run, program, rules)?.err().map(|mismatch| (typed[..mismatch.typed].to_vec(), mismatch)))
+        let run = transcript::read(&text)
+            .runs
+            .pop()
+            .context("the engine's session is no run")?;
+        let rules = Rules {
+            exact: false,
+            transcript_is_reference: true,
+        };
+        Ok(replay(&run, program, rules)?
+            .err()
+            .map(|mismatch| (typed[..mismatch.typed].to_vec(), mismatch)))
     }
 
     /// The same slip in a fresh run that goes straight to the last turn.
     fn shorter_slip(&self, (typed, mismatch): &Slip) -> Result<Option<Slip>> {
-        let Some((at, last)) = turns(typed).pop() else { return Ok(None) };
-        let Some(way) = self.way(self.map.start, at) else { return Ok(None) };
-        let direct: Vec<_> = way.into_iter().flat_map(|step| step.typed).chain(last).collect();
+        let Some((at, last)) = turns(typed).pop() else {
+            return Ok(None);
+        };
+        let Some(way) = self.way(self.map.start, at) else {
+            return Ok(None);
+        };
+        let direct: Vec<_> = way
+            .into_iter()
+            .flat_map(|step| step.typed)
+            .chain(last)
+            .collect();
         if direct.len() >= typed.len() {
             return Ok(None);
         }

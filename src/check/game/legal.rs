@@ -34,7 +34,10 @@ impl Blame {
 impl Explorer<'_> {
     /// Returns what was found for `legal-moves` and for `victory`. `session` has made only legal moves.
     pub fn explore(&mut self, mut session: Session, scores_victory: bool) -> Result<[Found; 2]> {
-        let mut blame = Blame { scores_victory, ..Blame::default() };
+        let mut blame = Blame {
+            scores_victory,
+            ..Blame::default()
+        };
         while !blame.is_exhausted() {
             let fits = |steps: &Vec<Step>| session.trail.len() + steps.len() < self.most_turns;
             match self.way_to_untried(session.position).filter(fits) {
@@ -62,8 +65,11 @@ impl Explorer<'_> {
         }
         self.logs.push(session.log);
         self.can_win = blame.victory.is_none() && blame.wins > 0;
-        let sample =
-            if self.map.is_sample() { ", a sample: every position is tried up to four disks" } else { "" };
+        let sample = if self.map.is_sample() {
+            ", a sample: every position is tried up to four disks"
+        } else {
+            ""
+        };
         let legal_moves = match self.map.count_working() {
             0 => Found::Untestable("the game ends too early for a move to be judged".into()),
             tried => Found::Holds(format!("{} tried{sample}", count(tried, "move"))),
@@ -74,15 +80,22 @@ impl Explorer<'_> {
             Found::Untestable("no working moves lead to a win".into())
         };
         let found = |failure| self.found(failure);
-        Ok([blame.legal_moves.map_or(legal_moves, found), blame.victory.map_or(victory, found)])
+        Ok([
+            blame.legal_moves.map_or(legal_moves, found),
+            blame.victory.map_or(victory, found),
+        ])
     }
 
     fn way_to_untried(&self, from: Position) -> Option<Vec<Step>> {
         let untried = |position: Position| {
             let is_chosen = self.map.positions.contains(&position);
-            self.map.exits(position).find(|&step| is_chosen && self.map.is_untried((position, step)))
+            self.map
+                .exits(position)
+                .find(|&step| is_chosen && self.map.is_untried((position, step)))
         };
-        let (mut moves, end) = self.map.route(from, |position| untried(position).is_some())?;
+        let (mut moves, end) = self
+            .map
+            .route(from, |position| untried(position).is_some())?;
         moves.extend(untried(end));
         Some(self.steps(moves))
     }
@@ -92,7 +105,10 @@ impl Explorer<'_> {
         let goal = self.map.start.gathered_on(Tower::C);
         let ending_from = |back: Move| {
             let mut steps = self.way(self.map.start, goal.after(back))?;
-            steps.push(self.names.play(Move { from: back.to, to: back.from }));
+            steps.push(self.names.play(Move {
+                from: back.to,
+                to: back.from,
+            }));
             Some(steps).filter(|steps| steps.len() <= self.most_turns + 1)
         };
         goal.legal_moves().filter_map(ending_from).collect()
@@ -102,7 +118,9 @@ impl Explorer<'_> {
         while session.trail.len() < self.most_turns {
             // Varying the choice keeps the walk from shuttling one disk.
             let exits: Vec<_> = self.map.exits(session.position).collect();
-            let Some(&step) = exits.get(session.trail.len() / 2 % exits.len().max(1)) else { return Ok(()) };
+            let Some(&step) = exits.get(session.trail.len() / 2 % exits.len().max(1)) else {
+                return Ok(());
+            };
             if !self.walk(session, &[self.names.play(step)], blame)? {
                 return Ok(());
             }
@@ -116,7 +134,9 @@ impl Explorer<'_> {
     /// Takes legal moves and records each on the map. Returns whether all worked.
     fn walk(&mut self, session: &mut Session, steps: &[Step], blame: &mut Blame) -> Result<bool> {
         for step in steps {
-            let Effect::Moves(played) = step.effect else { continue };
+            let Effect::Moves(played) = step.effect else {
+                continue;
+            };
             let edge = (session.position, played);
             match self.take(session, std::slice::from_ref(step))? {
                 Some(failure) => {
@@ -135,7 +155,9 @@ impl Explorer<'_> {
         blame.runaways += usize::from(failure.is_runaway());
         let failure = self.shorten(failure)?;
         let turns = failure.trail.len();
-        let needs_history = self.way(self.map.start, edge.0).is_some_and(|way| way.len() + 1 < turns);
+        let needs_history = self
+            .way(self.map.start, edge.0)
+            .is_some_and(|way| way.len() + 1 < turns);
         if !wins(edge) {
             self.map.record(edge, needs_history);
             self.is_erratic |= needs_history;
@@ -143,11 +165,16 @@ impl Explorer<'_> {
                 self.most_turns = self.most_turns.min(turns - 1);
             }
         }
-        let completes_stack =
-            [Tower::B, Tower::C].into_iter().any(|tower| edge.0.after(edge.1).check_victory(tower));
-        let is_about_victory =
-            completes_stack || (blame.scores_victory && failure.problem.symptom == Symptom::GameOver);
-        let slot = if is_about_victory { &mut blame.victory } else { &mut blame.legal_moves };
+        let completes_stack = [Tower::B, Tower::C]
+            .into_iter()
+            .any(|tower| edge.0.after(edge.1).check_victory(tower));
+        let is_about_victory = completes_stack
+            || (blame.scores_victory && failure.problem.symptom == Symptom::GameOver);
+        let slot = if is_about_victory {
+            &mut blame.victory
+        } else {
+            &mut blame.legal_moves
+        };
         if slot.as_ref().is_none_or(|best| turns < best.trail.len()) {
             *slot = Some(failure);
         }

@@ -24,9 +24,23 @@ pub fn wins((position, step): Edge) -> bool {
 
 impl Map {
     pub fn new(start: Position) -> Map {
-        let mut map = Map { start, positions: BTreeSet::new(), works: HashMap::new(), exploring: true };
-        let all: Vec<_> = map.search(start, |_| false).1.into_iter().map(|(position, _)| position).collect();
-        map.positions = if map.is_sample() { sample(start, &all) } else { all.into_iter().collect() };
+        let mut map = Map {
+            start,
+            positions: BTreeSet::new(),
+            works: HashMap::new(),
+            exploring: true,
+        };
+        let all: Vec<_> = map
+            .search(start, |_| false)
+            .1
+            .into_iter()
+            .map(|(position, _)| position)
+            .collect();
+        map.positions = if map.is_sample() {
+            sample(start, &all)
+        } else {
+            all.into_iter().collect()
+        };
         map
     }
 
@@ -49,12 +63,21 @@ impl Map {
     /// The moves that a route may take from a position. None of them wins.
     pub fn exits(&self, position: Position) -> impl Iterator<Item = Move> {
         position.legal_moves().filter(move |&step| {
-            !wins((position, step)) && self.works.get(&(position, step)).copied().unwrap_or(self.exploring)
+            !wins((position, step))
+                && self
+                    .works
+                    .get(&(position, step))
+                    .copied()
+                    .unwrap_or(self.exploring)
         })
     }
 
     /// The shortest route to the nearest position that is `wanted`, and that position.
-    pub fn route(&self, from: Position, wanted: impl Fn(Position) -> bool) -> Option<(Vec<Move>, Position)> {
+    pub fn route(
+        &self,
+        from: Position,
+        wanted: impl Fn(Position) -> bool,
+    ) -> Option<(Vec<Move>, Position)> {
         let (found, visited) = self.search(from, wanted);
         let mut at = found?;
         let end = visited[at].0;
@@ -82,7 +105,10 @@ impl Map {
             if wanted(position) {
                 return (Some(at), visited);
             }
-            for step in self.exits(position).filter(|&step| seen.insert(position.after(step))) {
+            for step in self
+                .exits(position)
+                .filter(|&step| seen.insert(position.after(step)))
+            {
                 queue.push_back(visited.len());
                 visited.push((position.after(step), Some((at, step))));
             }
@@ -97,7 +123,9 @@ fn sample(start: Position, nearest_first: &[Position]) -> BTreeSet<Position> {
     for goal in [Tower::B, Tower::C] {
         let mut position = start;
         for step in start.solution(goal) {
-            let is_large = position.top(step.from).is_some_and(|disk| disk + 2 >= start.disks());
+            let is_large = position
+                .top(step.from)
+                .is_some_and(|disk| disk + 2 >= start.disks());
             if is_large || position.distance(goal) <= 3 {
                 chosen.extend([position, position.after(step)]);
             }

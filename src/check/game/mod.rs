@@ -43,10 +43,18 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
         Err(cause) => {
             let is_runaway = matches!(&log.replies[0].stop, Stop::Failed(fault) if fault.is_slow());
             let transcript = Some(layout::transcript(false, []));
-            let evidence =
-                Evidence { printed: shown_lines(&lines, !is_runaway), transcript, ..Evidence::default() };
+            let evidence = Evidence {
+                printed: shown_lines(&lines, !is_runaway),
+                transcript,
+                ..Evidence::default()
+            };
             let found = HashMap::from([("starts", Found::Broken(cause, Box::new(evidence)))]);
-            return Ok(Findings { found, disks: 0, vertical, guessed: running.guessed() });
+            return Ok(Findings {
+                found,
+                disks: 0,
+                vertical,
+                guessed: running.guessed(),
+            });
         }
     };
     let mut explorer = Explorer {
@@ -64,11 +72,20 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
     };
     let session = explorer.learn_names(Session::new(running, start, log))?;
     let [legal_moves, victory] = explorer.explore(session, wanted("victory"))?;
-    let mut found =
-        HashMap::from([("starts", Found::HOLDS), ("legal-moves", legal_moves), ("victory", victory)]);
-    for name in
-        ["larger-on-smaller", "empty-source", "same-tower", "letter-case", "invalid-input", "quit", "layout"]
-    {
+    let mut found = HashMap::from([
+        ("starts", Found::HOLDS),
+        ("legal-moves", legal_moves),
+        ("victory", victory),
+    ]);
+    for name in [
+        "larger-on-smaller",
+        "empty-source",
+        "same-tower",
+        "letter-case",
+        "invalid-input",
+        "quit",
+        "layout",
+    ] {
         let holds = |name| found.get(name).is_some_and(Found::holds);
         let result = match name {
             _ if !wanted(name) => continue,
@@ -80,7 +97,12 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
         };
         found.insert(name, result);
     }
-    Ok(Findings { found, disks: start.disks(), vertical, guessed: explorer.guessed })
+    Ok(Findings {
+        found,
+        disks: start.disks(),
+        vertical,
+        guessed: explorer.guessed,
+    })
 }
 
 /// A run that has shown a board, if any way of opening gets one, or else the plain run.
@@ -108,19 +130,31 @@ fn read_start(
         (Some(learnt), Stop::Waiting) => learnt,
         (Some(_), _) => return Err("it prints a board, but ends without asking for a tower".into()),
         (None, Stop::Waiting) => {
-            return Err("it asks for input, but shows no board that lists the disks by number".into());
+            return Err(
+                "it asks for input, but shows no board that lists the disks by number".into(),
+            );
         }
-        (None, _) if reply.output.trim().is_empty() => return Err("it prints nothing and ends".into()),
+        (None, _) if reply.output.trim().is_empty() => {
+            return Err("it prints nothing and ends".into());
+        }
         (None, _) => return Err("it ends without printing a board or asking for a tower".into()),
     };
-    let largest = first.stacks.iter().flatten().copied().max().unwrap_or_default();
+    let largest = first
+        .stacks
+        .iter()
+        .flatten()
+        .copied()
+        .max()
+        .unwrap_or_default();
     match first.position() {
         None => Err(format!(
             "the first board is not legal: {}",
             explain::broken_stacks(&first.stacks, largest.min(64))
                 .unwrap_or("it shows a separator or a word where no disk is".into())
         )),
-        Some(start) if start.check_victory(Tower::C) => Err("the game starts with all disks on C".into()),
+        Some(start) if start.check_victory(Tower::C) => {
+            Err("the game starts with all disks on C".into())
+        }
         Some(start) if !(2..=MOST_DISKS).contains(&start.disks()) => Err(format!(
             "it plays with {} disks, and the limit for a check is 2 to {MOST_DISKS}",
             start.disks()
@@ -134,9 +168,16 @@ impl Explorer<'_> {
     /// Returns a session that has made only legal moves.
     fn learn_names(&mut self, first: Session) -> Result<Session> {
         let (mut unused, mut most_moves, mut best) = (Some(first), 0, Names::UPPER);
-        let others =
-            [["1", "2", "3"], ["0", "1", "2"], ["L", "M", "R"], ["left", "middle", "right"]].map(Names);
-        let plans = [1, 2].into_iter().flat_map(|stride| [(Names::UPPER, stride), (Names::LOWER, stride)]);
+        let others = [
+            ["1", "2", "3"],
+            ["0", "1", "2"],
+            ["L", "M", "R"],
+            ["left", "middle", "right"],
+        ]
+        .map(Names);
+        let plans = [1, 2]
+            .into_iter()
+            .flat_map(|stride| [(Names::UPPER, stride), (Names::LOWER, stride)]);
         for (index, (names, stride)) in plans.chain(others.map(|names| (names, 1))).enumerate() {
             if most_moves > 0 && stride == 1 {
                 break;
@@ -167,7 +208,10 @@ fn round_trip(start: Position, stride: usize) -> Vec<Move> {
     let mut position = start;
     let next = |_| {
         let from = position.tower_of(1);
-        let step = Move { from, to: Tower::ALL[(from as usize + stride) % 3] };
+        let step = Move {
+            from,
+            to: Tower::ALL[(from as usize + stride) % 3],
+        };
         (!wins((position, step))).then(|| {
             position = position.after(step);
             step

@@ -38,15 +38,24 @@ fn source_can_move((position, step): Edge) -> bool {
 
 impl Explorer<'_> {
     pub fn refusals(&mut self, check: &str) -> Result<Found> {
-        let all =
-            self.map.positions.iter().flat_map(|&position| Move::all().map(move |step| (position, step)));
+        let all = self
+            .map
+            .positions
+            .iter()
+            .flat_map(|&position| Move::all().map(move |step| (position, step)));
         let edges: Vec<_> = all
             .filter(|(position, step)| {
-                position.validate_move(*step).is_err_and(|why| check_name(why) == check)
+                position
+                    .validate_move(*step)
+                    .is_err_and(|why| check_name(why) == check)
             })
             .collect();
         let standard = self.tour_in(Manner::NewTurn, &edges)?;
-        if standard.failure.as_ref().is_none_or(|failure| failure.is_runaway()) {
+        if standard
+            .failure
+            .as_ref()
+            .is_none_or(|failure| failure.is_runaway())
+        {
             let remark = format!("{} tried", count(standard.passed, "move"));
             return self.conclude(standard, remark);
         }
@@ -54,8 +63,9 @@ impl Explorer<'_> {
         let mut total = Tour::default();
         let mut asks_again = false;
         for (can_move, to_itself) in [(true, false), (true, true), (false, false), (false, true)] {
-            let in_class =
-                |edge: &Edge| source_can_move(*edge) == can_move && (edge.1.from == edge.1.to) == to_itself;
+            let in_class = |edge: &Edge| {
+                source_can_move(*edge) == can_move && (edge.1.from == edge.1.to) == to_itself
+            };
             let class: Vec<_> = edges.iter().copied().filter(in_class).collect();
             let manners = [
                 (Manner::AsksAgain, can_move),
@@ -69,14 +79,24 @@ impl Explorer<'_> {
                     break;
                 }
                 let tour = self.tour_in(manner, &class)?;
-                if tour.passed > if tour.failure.is_none() { 0 } else { best.passed } {
+                if tour.passed
+                    > if tour.failure.is_none() {
+                        0
+                    } else {
+                        best.passed
+                    }
+                {
                     asks_again |= manner == Manner::AsksAgain;
                     best = tour;
                 }
             }
             if best.failure.is_some() {
                 return self.conclude(
-                    if best.is_unusual || total.is_unusual { best } else { standard },
+                    if best.is_unusual || total.is_unusual {
+                        best
+                    } else {
+                        standard
+                    },
                     String::new(),
                 );
             }
@@ -90,21 +110,36 @@ impl Explorer<'_> {
     }
 
     fn tour_in(&mut self, manner: Manner, edges: &[Edge]) -> Result<Tour> {
-        let cases = edges.iter().flat_map(|&edge| self.cases(manner, edge)).collect();
-        Ok(Tour { is_unusual: manner != Manner::NewTurn, ..self.tour(cases)? })
+        let cases = edges
+            .iter()
+            .flat_map(|&edge| self.cases(manner, edge))
+            .collect();
+        Ok(Tour {
+            is_unusual: manner != Manner::NewTurn,
+            ..self.tour(cases)?
+        })
     }
 
     /// The move is tried twice, since the damage may show only in a later board.
     fn cases(&self, manner: Manner, (at, illegal): Edge) -> Vec<Case> {
         let (from, to) = (self.names.of(illegal.from), self.names.of(illegal.to));
-        let step = |effect, typed| Step { illegal: Some(illegal), ..Step::new(effect, typed) };
-        let Some(exit) =
-            self.map.exits(at).find(|exit| manner != Manner::AsksAgain || exit.from == illegal.from)
+        let step = |effect, typed| Step {
+            illegal: Some(illegal),
+            ..Step::new(effect, typed)
+        };
+        let Some(exit) = self
+            .map
+            .exits(at)
+            .find(|exit| manner != Manner::AsksAgain || exit.from == illegal.from)
         else {
             return Vec::new();
         };
         let legal = self.names.play(exit).typed;
-        let other = self.names.of(if illegal.from == Tower::A { Tower::B } else { Tower::A });
+        let other = self.names.of(if illegal.from == Tower::A {
+            Tower::B
+        } else {
+            Tower::A
+        });
         // Two tries can cancel out a wrong guess at the manner, so a single try is confirmed too.
         let typed = |times: usize| match manner {
             Manner::AsksAgain => [vec![from], vec![to; times], legal[1..].to_vec()].concat(),
@@ -112,12 +147,17 @@ impl Explorer<'_> {
             _ => [vec![from], vec![to; times], vec![other], legal.clone()].concat(),
         };
         match manner {
-            Manner::NewTurn => vec![Case::new(at, vec![step(Effect::Nothing, vec![from, to]); 2])],
+            Manner::NewTurn => vec![Case::new(
+                at,
+                vec![step(Effect::Nothing, vec![from, to]); 2],
+            )],
             Manner::AsksForEver => vec![Case {
                 is_last: true,
                 ..Case::new(at, vec![step(Effect::Nothing, vec![from, to, to, to])])
             }],
-            _ => [1, 2].map(|times| Case::new(at, vec![step(Effect::Moves(exit), typed(times))])).into(),
+            _ => [1, 2]
+                .map(|times| Case::new(at, vec![step(Effect::Moves(exit), typed(times))]))
+                .into(),
         }
     }
 }

@@ -73,16 +73,25 @@ fn may_be_victory_message(line: &str) -> bool {
 }
 
 fn last_line(output: &str) -> String {
-    screen_lines(output.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default())
-        .pop()
-        .unwrap_or_default()
+    screen_lines(
+        output
+            .trim_end_matches('\n')
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default(),
+    )
+    .pop()
+    .unwrap_or_default()
 }
 
 impl Log {
     /// Starts a program, and types `opener` if it waits.
     pub fn open(launcher: &Launcher, opener: Option<&'static str>) -> Result<(Running, Log)> {
         let mut running = launcher.start(&[], OUTPUT_ALLOWANCE)?;
-        let mut log = Log { replies: vec![running.reply()?], typed: Vec::new() };
+        let mut log = Log {
+            replies: vec![running.reply()?],
+            typed: Vec::new(),
+        };
         if let Some(opener) = opener.filter(|_| log.replies[0].stop == Stop::Waiting) {
             running.type_line(opener)?;
             log.typed.push(opener);
@@ -92,7 +101,11 @@ impl Log {
     }
 
     pub fn output(&self) -> String {
-        self.replies.iter().map(|reply| &*reply.output).collect::<Vec<_>>().join("\n")
+        self.replies
+            .iter()
+            .map(|reply| &*reply.output)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -112,8 +125,18 @@ impl Habits {
 
 impl Session {
     pub fn new(running: Running, position: Position, log: Log) -> Session {
-        let prompt = log.replies.last().map(|reply| last_line(&reply.output)).unwrap_or_default();
-        Session { running, position, trail: Vec::new(), log, prompt }
+        let prompt = log
+            .replies
+            .last()
+            .map(|reply| last_line(&reply.output))
+            .unwrap_or_default();
+        Session {
+            running,
+            position,
+            trail: Vec::new(),
+            log,
+            prompt,
+        }
     }
 
     /// Takes a step. After a problem the session is of no further use.
@@ -123,9 +146,16 @@ impl Session {
         for (index, answer) in step.typed.iter().enumerate() {
             self.running.type_line(answer)?;
             let reply = self.running.reply()?;
-            let effect = if index + 1 == step.typed.len() { step.effect } else { Effect::Nothing };
+            let effect = if index + 1 == step.typed.len() {
+                step.effect
+            } else {
+                Effect::Nothing
+            };
             let problem = self.judge(step, effect, &reply, habits)?;
-            exchanges.push((std::mem::replace(&mut self.prompt, last_line(&reply.output)), reply));
+            exchanges.push((
+                std::mem::replace(&mut self.prompt, last_line(&reply.output)),
+                reply,
+            ));
             if let Some(mut problem) = problem {
                 let asked = exchanges
                     .iter()
@@ -138,7 +168,9 @@ impl Session {
         self.position = step.after(self.position);
         habits.has_moved |= step.effect != Effect::Nothing;
         self.log.typed.extend(&step.typed);
-        self.log.replies.extend(exchanges.into_iter().map(|(_, reply)| reply));
+        self.log
+            .replies
+            .extend(exchanges.into_iter().map(|(_, reply)| reply));
         Ok(None)
     }
 
@@ -151,9 +183,15 @@ impl Session {
     ) -> Result<Option<Problem>> {
         let lines = screen_lines(&reply.output);
         let boards = habits.reader.boards(&lines);
-        let moved = if let Effect::Moves(step) = effect { Some(step) } else { None };
-        let (before, expected) =
-            (self.position, moved.map_or(self.position, |step| self.position.after(step)));
+        let moved = if let Effect::Moves(step) = effect {
+            Some(step)
+        } else {
+            None
+        };
+        let (before, expected) = (
+            self.position,
+            moved.map_or(self.position, |step| self.position.after(step)),
+        );
         let is_won = expected.check_victory(Tower::C);
         let problem = |symptom, cause: String, shown: Option<&Shown>| {
             let mut evidence = Evidence {
@@ -168,24 +206,36 @@ impl Session {
                 evidence.expected = board::rows(&expected, Lab::Game);
                 evidence.boards[0] = Some(expected.stacks());
             }
-            Ok(Some(Problem { symptom, cause, evidence }))
+            Ok(Some(Problem {
+                symptom,
+                cause,
+                evidence,
+            }))
         };
         if let Stop::Failed(fault) = &reply.stop {
             return problem(
-                if fault.is_slow() { Symptom::Runaway } else { Symptom::Other },
+                if fault.is_slow() {
+                    Symptom::Runaway
+                } else {
+                    Symptom::Other
+                },
                 fault.to_string(),
                 None,
             );
         }
-        if let Some(shown) = boards.last().filter(|shown| !shown.is(&expected) && effect != Effect::Quits) {
-            let cause = explain::wrong_board(before, moved.or(step.illegal), &shown.stacks, Lab::Game);
+        if let Some(shown) = boards
+            .last()
+            .filter(|shown| !shown.is(&expected) && effect != Effect::Quits)
+        {
+            let cause =
+                explain::wrong_board(before, moved.or(step.illegal), &shown.stacks, Lab::Game);
             let cause = match cause.filter(|_| !shown.garbled) {
                 Some(_) if moved.or(step.illegal).is_none() => {
                     "the board changed before a move was complete".into()
                 }
-                cause => {
-                    cause.unwrap_or_else(|| "the board shows a separator or a word where no disk is".into())
-                }
+                cause => cause.unwrap_or_else(|| {
+                    "the board shows a separator or a word where no disk is".into()
+                }),
             };
             return problem(Symptom::Other, cause, Some(shown));
         }
@@ -197,7 +247,8 @@ impl Session {
                 .map(|(_, line)| line)
         };
         if is_won {
-            let has_message = text().any(|line| habits.is_new(line) && may_be_victory_message(line));
+            let has_message =
+                text().any(|line| habits.is_new(line) && may_be_victory_message(line));
             let cause = match (has_message, self.comes_to_an_end(reply, habits)?) {
                 (true, true) => return Ok(None),
                 (_, false) => "all disks are on C, but the game goes on",
@@ -206,7 +257,8 @@ impl Session {
             return problem(Symptom::Other, cause.into(), None);
         }
         let announces = |line: &&String| {
-            line.contains(VICTORY) || (habits.has_moved && habits.is_new(line) && announces_victory(line))
+            line.contains(VICTORY)
+                || (habits.has_moved && habits.is_new(line) && announces_victory(line))
         };
         if let Some(line) = text().find(announces) {
             return problem(
@@ -220,7 +272,10 @@ impl Session {
             (Effect::Quits, _) => {
                 return problem(
                     Symptom::Other,
-                    format!("the game goes on after {}", step.typed[step.typed.len() - 1]),
+                    format!(
+                        "the game goes on after {}",
+                        step.typed[step.typed.len() - 1]
+                    ),
                     None,
                 );
             }
@@ -234,11 +289,16 @@ impl Session {
             (Effect::Moves(step), _) if boards.is_empty() => {
                 return problem(
                     Symptom::Other,
-                    format!("no board follows the legal move from {} to {}", step.from, step.to),
+                    format!(
+                        "no board follows the legal move from {} to {}",
+                        step.from, step.to
+                    ),
                     None,
                 );
             }
-            _ => habits.ordinary.extend(text().take(100).map(|line| without_numbers(line))),
+            _ => habits
+                .ordinary
+                .extend(text().take(100).map(|line| without_numbers(line))),
         }
         Ok(None)
     }

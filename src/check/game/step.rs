@@ -18,7 +18,10 @@ impl Names {
 
     /// A legal move, typed as it is.
     pub fn play(self, step: Move) -> Step {
-        Step { is_plain: true, ..Step::ending_in(step, vec![self.of(step.from), self.of(step.to)]) }
+        Step {
+            is_plain: true,
+            ..Step::ending_in(step, vec![self.of(step.from), self.of(step.to)])
+        }
     }
 }
 
@@ -42,7 +45,12 @@ pub struct Step {
 
 impl Step {
     pub fn new(effect: Effect, typed: Vec<&'static str>) -> Step {
-        Step { typed, effect, illegal: None, is_plain: false }
+        Step {
+            typed,
+            effect,
+            illegal: None,
+            is_plain: false,
+        }
     }
 
     pub fn ending_in(step: Move, typed: Vec<&'static str>) -> Step {
@@ -50,7 +58,11 @@ impl Step {
     }
 
     pub fn after(&self, position: Position) -> Position {
-        if let Effect::Moves(step) = self.effect { position.after(step) } else { position }
+        if let Effect::Moves(step) = self.effect {
+            position.after(step)
+        } else {
+            position
+        }
     }
 }
 
@@ -64,7 +76,12 @@ pub fn spell_turns<'a>(turns: impl Iterator<Item = &'a [&'static str]>) -> Strin
 }
 
 fn spell_answers(typed: &[&str]) -> String {
-    let answer =
-        |typed: &&str| if get_tower(typed) == Answer::Invalid { quote(typed) } else { (*typed).to_owned() };
+    let answer = |typed: &&str| {
+        if get_tower(typed) == Answer::Invalid {
+            quote(typed)
+        } else {
+            (*typed).to_owned()
+        }
+    };
     typed.iter().map(answer).collect::<Vec<_>>().join(" ")
 }

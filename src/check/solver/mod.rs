@@ -42,7 +42,13 @@ struct Bench<'a> {
 }
 
 pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Result<Findings> {
-    let mut bench = Bench { launcher, reader: None, done: HashMap::new(), pause: None, guessed: false };
+    let mut bench = Bench {
+        launcher,
+        reader: None,
+        done: HashMap::new(),
+        pause: None,
+        guessed: false,
+    };
     let mut found = HashMap::new();
     match bench.learn()? {
         Err(failure) => found.extend([("starts", failure)]),
@@ -51,7 +57,9 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             let quiet = bench.series(Flag::Absent)?;
             let legal = first_fault(&shown, Trial::illegal_move);
             let solved = match first_fault(&shown, Trial::unsolved) {
-                Found::Broken(..) if !legal.holds() => Found::Untestable("the moves are not legal".into()),
+                Found::Broken(..) if !legal.holds() => {
+                    Found::Untestable("the moves are not legal".into())
+                }
                 other => other,
             };
             let fewest = match shown.iter().all(Trial::ends_on_one_peg) {
@@ -60,10 +68,16 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
             };
             let [moves, depth] = totals::judge(&shown, &quiet, legal.holds());
             // A crash after the last board is no pass. It costs what was left unprinted, or else this.
-            let crash = first_fault(&shown, |trial| trial.fault().map(|cause| trial.broken(cause)));
-            let is_charged =
-                (wanted("move-count") && !moves.holds()) || (wanted("recursion-depth") && !depth.holds());
-            let solved = if solved.holds() && !is_charged { crash } else { solved };
+            let crash = first_fault(&shown, |trial| {
+                trial.fault().map(|cause| trial.broken(cause))
+            });
+            let is_charged = (wanted("move-count") && !moves.holds())
+                || (wanted("recursion-depth") && !depth.holds());
+            let solved = if solved.holds() && !is_charged {
+                crash
+            } else {
+                solved
+            };
             let [moves, depth] = [moves, depth].map(|total| match (&total, &solved) {
                 (Found::Broken(cause, _), Found::Broken(same, _)) if cause == same => {
                     Found::Untestable("the program does not get that far".into())
@@ -82,7 +96,11 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
                 ("solved", solved),
                 ("fewest-moves", fewest),
             ]);
-            found.extend([("layout", layout), ("move-count", moves), ("recursion-depth", depth)]);
+            found.extend([
+                ("layout", layout),
+                ("move-count", moves),
+                ("recursion-depth", depth),
+            ]);
             if wanted("verbose-flag") {
                 found.insert("verbose-flag", bench.verbose_flag(flag, &quiet)?);
             }
@@ -90,12 +108,20 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
                 found.insert("usage", bench.refuses(&[vec![]])?);
             }
             if wanted("disk-count") {
-                found.insert("disk-count", bench.refuses(&BAD_SIZES.map(|size| vec![size.into()]))?);
+                found.insert(
+                    "disk-count",
+                    bench.refuses(&BAD_SIZES.map(|size| vec![size.into()]))?,
+                );
             }
             found.extend(bench.pause.map(|pause| ("layout", pause)));
         }
     }
-    Ok(Findings { found, disks: FIRST_SIZE, vertical: false, guessed: bench.guessed })
+    Ok(Findings {
+        found,
+        disks: FIRST_SIZE,
+        vertical: false,
+        guessed: bench.guessed,
+    })
 }
 
 fn first_fault(trials: &[Trial], fault: impl Fn(&Trial) -> Option<Found>) -> Found {
@@ -106,7 +132,10 @@ impl Bench<'_> {
     fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Trial> {
         if !self.done.contains_key(&args) {
             let mut running = self.launcher.start(&args, OUTPUT_ALLOWANCE)?;
-            let Reply { mut output, mut stop } = running.reply()?;
+            let Reply {
+                mut output,
+                mut stop,
+            } = running.reply()?;
             // One "Press Enter" is a slip of format. Asking for a missing or bad n is not.
             let mut paused = false;
             if stop == Stop::Waiting && disks > 0 {
@@ -118,7 +147,14 @@ impl Bench<'_> {
             }
             self.guessed |= running.guessed();
             let lines = screen_lines(&output);
-            let trial = Trial { args: args.clone(), disks, output, lines, boards: Vec::new(), stop };
+            let trial = Trial {
+                args: args.clone(),
+                disks,
+                output,
+                lines,
+                boards: Vec::new(),
+                stop,
+            };
             if paused {
                 self.pause.get_or_insert_with(|| trial.broken(WAITS.into()));
             }
@@ -131,7 +167,12 @@ impl Bench<'_> {
             .map(|reader| reader.for_disks(disks).boards(&trial.lines))
             .unwrap_or_default();
         // A runaway's output is cut short, perhaps inside a board.
-        trial.boards.truncate(trial.boards.len().saturating_sub(usize::from(trial.is_runaway())));
+        trial.boards.truncate(
+            trial
+                .boards
+                .len()
+                .saturating_sub(usize::from(trial.is_runaway())),
+        );
         Ok(trial)
     }
 
@@ -147,7 +188,9 @@ impl Bench<'_> {
     fn learn(&mut self) -> Result<Result<Flag, Found>> {
         for flag in [Flag::After, Flag::Before, Flag::Absent] {
             let trial = self.solve(FIRST_SIZE, flag)?;
-            if let Some((reader, _)) = Reader::learn(&trial.lines).filter(|_| trial.stop != Stop::Waiting) {
+            if let Some((reader, _)) =
+                Reader::learn(&trial.lines).filter(|_| trial.stop != Stop::Waiting)
+            {
                 self.reader = Some(reader);
                 return Ok(Ok(flag));
             }
@@ -161,7 +204,9 @@ impl Bench<'_> {
         } else {
             "it prints no board, with -v or without"
         };
-        Ok(Err(self.pause.take().unwrap_or_else(|| trial.broken(trial.fault().unwrap_or(silent.into())))))
+        Ok(Err(self.pause.take().unwrap_or_else(|| {
+            trial.broken(trial.fault().unwrap_or(silent.into()))
+        })))
     }
 
     /// A run for each size, up to the first runaway.
@@ -206,9 +251,11 @@ impl Bench<'_> {
         let totals: HashSet<_> = self.solve(FIRST_SIZE, Flag::Absent)?.total_lines();
         for args in calls {
             let trial = self.run(args.clone(), 0)?;
-            let misuse = args.first().map_or(Misuse::NoDiskCount, |size| Misuse::BadDiskCount(size.clone()));
-            let is_excused =
-                !args.is_empty() && matches!(&trial.stop, Stop::Failed(fault) if fault.is_value_error());
+            let misuse = args.first().map_or(Misuse::NoDiskCount, |size| {
+                Misuse::BadDiskCount(size.clone())
+            });
+            let is_excused = !args.is_empty()
+                && matches!(&trial.stop, Stop::Failed(fault) if fault.is_value_error());
             let lines: Vec<_> = trial
                 .lines
                 .iter()
@@ -216,11 +263,15 @@ impl Bench<'_> {
                 .take(forgiven::MOST_LINES)
                 .cloned()
                 .collect();
-            let solves =
-                !trial.boards.is_empty() || lines.iter().any(|line| totals.contains(&template(line)));
+            let solves = !trial.boards.is_empty()
+                || lines.iter().any(|line| totals.contains(&template(line)));
             let cause = (trial.fault().filter(|_| !is_excused))
                 .or_else(|| solves.then(|| "it goes on to solve the puzzle".into()))
-                .or_else(|| forgiven::judge_message(&lines, &misuse).err().map(|(_, cause)| cause));
+                .or_else(|| {
+                    forgiven::judge_message(&lines, &misuse)
+                        .err()
+                        .map(|(_, cause)| cause)
+                });
             if let Some(cause) = cause {
                 return Ok(trial.broken(cause));
             }

@@ -23,7 +23,9 @@ impl Trial {
             let cause = match explain::broken_stacks(&shown.stacks, self.disks) {
                 _ if shown.garbled => "a board shows a separator or a word where no disk is".into(),
                 Some(cause) if index == 0 => format!("the first board is wrong: {cause}"),
-                cause => cause.unwrap_or("a board is not one legal move from the one before".into()),
+                cause => {
+                    cause.unwrap_or("a board is not one legal move from the one before".into())
+                }
             };
             let mut found = self.beside(cause, None, Some(shown));
             if let Found::Broken(_, evidence) = &mut found {
@@ -43,19 +45,30 @@ impl Trial {
         let last = self.boards.last();
         (!last.is_some_and(|last| last.is(&goal))).then(|| match self.fault() {
             Some(fault) => self.broken(fault),
-            None if self.ends_on_one_peg() => {
-                self.beside("the disks end on peg 2, not on peg 1".into(), Some(goal), last)
-            }
-            None => {
-                self.beside("the last board does not have all the disks on peg 1".into(), Some(goal), last)
-            }
+            None if self.ends_on_one_peg() => self.beside(
+                "the disks end on peg 2, not on peg 1".into(),
+                Some(goal),
+                last,
+            ),
+            None => self.beside(
+                "the last board does not have all the disks on peg 1".into(),
+                Some(goal),
+                last,
+            ),
         })
     }
 
     pub fn detour(&self) -> Option<Found> {
-        let (made, fewest) = (self.positions().len() as u64 - 1, self.start().distance(Task::GOAL));
+        let (made, fewest) = (
+            self.positions().len() as u64 - 1,
+            self.start().distance(Task::GOAL),
+        );
         (made != fewest).then(|| {
-            self.beside(format!("it makes {} where {fewest} would do", count(made, "move")), None, None)
+            self.beside(
+                format!("it makes {} where {fewest} would do", count(made, "move")),
+                None,
+                None,
+            )
         })
     }
 
@@ -64,15 +77,26 @@ impl Trial {
         let mut previous: Option<&Shown> = None;
         for (index, shown) in self.boards.iter().enumerate() {
             // A board that means the wrong thing belongs to `legal-moves`.
-            let Some(position) = shown.position().filter(|position| position.disks() == self.disks) else {
+            let Some(position) = shown
+                .position()
+                .filter(|position| position.disks() == self.disks)
+            else {
                 break;
             };
             let rows = board::rows(&position, Lab::Solver);
             let between = previous.map(|previous| &raw[previous.lines.end..shown.lines.start]);
-            let wrong_row = rows.iter().zip(&raw[shown.lines.clone()]).find(|(row, printed)| row != printed);
+            let wrong_row = rows
+                .iter()
+                .zip(&raw[shown.lines.clone()])
+                .find(|(row, printed)| row != printed);
             let cause = match (wrong_row, between) {
                 (Some((row, printed)), _) => mismatch::describe(row, printed),
-                (_, None) if self.start().legal_moves().any(|step| shown.is(&self.start().after(step))) => {
+                (_, None)
+                    if self
+                        .start()
+                        .legal_moves()
+                        .any(|step| shown.is(&self.start().after(step))) =>
+                {
                     "the board is not printed before the first move".into()
                 }
                 _ if previous.is_some_and(|previous| previous.is(&position)) => {
@@ -80,7 +104,10 @@ impl Trial {
                 }
                 (_, Some([])) => "a blank line is missing between two boards".into(),
                 (_, Some(between)) if between.iter().any(|line| !line.is_empty()) => {
-                    format!("{} is printed between two boards", quote(between.concat().trim()))
+                    format!(
+                        "{} is printed between two boards",
+                        quote(between.concat().trim())
+                    )
                 }
                 _ => {
                     previous = Some(shown);
@@ -99,7 +126,12 @@ impl Trial {
     pub fn wide_misprint(&self) -> Found {
         let expected = &board::rows(&self.start(), Lab::Solver)[0];
         let label = expected.split_inclusive(':').next().unwrap_or_default();
-        match self.lines.iter().find(|line| line.starts_with(label)).filter(|line| *line != expected) {
+        match self
+            .lines
+            .iter()
+            .find(|line| line.starts_with(label))
+            .filter(|line| *line != expected)
+        {
             Some(printed) => self.beside(mismatch::describe(expected, printed), None, None),
             None => Found::HOLDS,
         }

@@ -18,22 +18,42 @@ pub fn judge(shown: &[Trial], quiet: &[Trial], is_legal: bool) -> [Found; 2] {
     let mut narration = HashSet::new();
     for trial in shown.iter().chain(quiet) {
         let mut times: HashMap<_, usize> = HashMap::new();
-        trial.text().for_each(|(_, line)| *times.entry(template(line)).or_default() += 1);
-        narration.extend(times.into_iter().filter(|(_, times)| *times >= 3).map(|(template, _)| template));
+        trial
+            .text()
+            .for_each(|(_, line)| *times.entry(template(line)).or_default() += 1);
+        narration.extend(
+            times
+                .into_iter()
+                .filter(|(_, times)| *times >= 3)
+                .map(|(template, _)| template),
+        );
     }
     let mut found = [Found::HOLDS, Found::HOLDS];
     for (index, model) in shown.iter().enumerate() {
         let is_sound = is_legal && model.ends_on_one_peg();
-        let made = if is_sound { model.positions().len() as u64 - 1 } else { (1 << model.disks) - 1 };
+        let made = if is_sound {
+            model.positions().len() as u64 - 1
+        } else {
+            (1 << model.disks) - 1
+        };
         // A quiet run that dies is the fault of `verbose-flag`.
-        for trial in
-            [Some(model), quiet.get(index).filter(|trial| trial.fault().is_none())].into_iter().flatten()
+        for trial in [
+            Some(model),
+            quiet.get(index).filter(|trial| trial.fault().is_none()),
+        ]
+        .into_iter()
+        .flatten()
         {
             let reading = tally::read(&trial.numbers(&narration), made, trial.disks);
-            for (slot, wrong) in found.iter_mut().zip([reading.moves.err(), reading.depth.err()]) {
+            for (slot, wrong) in found
+                .iter_mut()
+                .zip([reading.moves.err(), reading.depth.err()])
+            {
                 match wrong.filter(|_| slot.holds()) {
                     Some(wrong) if is_sound => *slot = trial.broken(trial.fault().unwrap_or(wrong)),
-                    Some(_) => *slot = Found::Untestable("the puzzle is not solved by legal moves".into()),
+                    Some(_) => {
+                        *slot = Found::Untestable("the puzzle is not solved by legal moves".into())
+                    }
                     None => {}
                 }
             }
@@ -45,7 +65,9 @@ pub fn judge(shown: &[Trial], quiet: &[Trial], is_legal: bool) -> [Found; 2] {
 impl Trial {
     pub fn total_lines(&self) -> HashSet<String> {
         let is_total = |line: &str| {
-            tally::numbers(line).iter().any(|number| number.value == Some((1 << self.disks) - 1))
+            tally::numbers(line)
+                .iter()
+                .any(|number| number.value == Some((1 << self.disks) - 1))
         };
         self.text()
             .take(100)
@@ -63,10 +85,12 @@ impl Trial {
             .filter(|(_, line)| !narration.contains(&template(line)));
         let numbers = |(at, line): (usize, &String)| {
             // Before the work is done, a bare number only repeats n.
-            tally::numbers(line).into_iter().map(move |n| tally::Number {
-                label: n.label.or((at < first_board).then_some(Label::Echo)),
-                ..n
-            })
+            tally::numbers(line)
+                .into_iter()
+                .map(move |n| tally::Number {
+                    label: n.label.or((at < first_board).then_some(Label::Echo)),
+                    ..n
+                })
         };
         lines.take(1000).flat_map(numbers).collect()
     }

@@ -46,35 +46,58 @@ impl Trial {
                 .get(self.boards.partition_point(|board| board.lines.end <= at))
                 .is_some_and(|board| board.lines.contains(&at))
         };
-        self.lines.iter().enumerate().filter(move |(at, line)| !line.is_empty() && !in_board(*at))
+        self.lines
+            .iter()
+            .enumerate()
+            .filter(move |(at, line)| !line.is_empty() && !in_board(*at))
     }
 
     /// The start, then each different legal board. Leaving out the start or repeating a board is only a misprint.
     pub fn positions(&self) -> Vec<Position> {
-        let mut positions: Vec<_> =
-            [self.start()].into_iter().chain(self.boards.iter().map_while(Shown::position)).collect();
+        let mut positions: Vec<_> = [self.start()]
+            .into_iter()
+            .chain(self.boards.iter().map_while(Shown::position))
+            .collect();
         positions.dedup();
         positions
     }
 
     pub fn ends_on_one_peg(&self) -> bool {
         self.boards.last().is_some_and(|last| {
-            [Tower::B, Tower::C].into_iter().any(|peg| last.is(&self.start().gathered_on(peg)))
+            [Tower::B, Tower::C]
+                .into_iter()
+                .any(|peg| last.is(&self.start().gathered_on(peg)))
         })
     }
 
     pub fn broken(&self, cause: String) -> Found {
         let printed = shown_lines(&self.lines, !self.is_runaway());
-        Found::Broken(cause, Box::new(Evidence { printed, ..self.evidence() }))
+        Found::Broken(
+            cause,
+            Box::new(Evidence {
+                printed,
+                ..self.evidence()
+            }),
+        )
     }
 
-    pub fn beside(&self, cause: String, expected: Option<Position>, shown: Option<&Shown>) -> Found {
+    pub fn beside(
+        &self,
+        cause: String,
+        expected: Option<Position>,
+        shown: Option<&Shown>,
+    ) -> Found {
         let evidence = Evidence {
-            expected: expected.map(|position| board::rows(&position, Lab::Solver)).unwrap_or_default(),
+            expected: expected
+                .map(|position| board::rows(&position, Lab::Solver))
+                .unwrap_or_default(),
             printed: shown
                 .map(|shown| shown_lines(&self.lines[shown.lines.clone()], false))
                 .unwrap_or_default(),
-            boards: [expected.map(|position| position.stacks()), shown.map(|shown| shown.stacks.clone())],
+            boards: [
+                expected.map(|position| position.stacks()),
+                shown.map(|shown| shown.stacks.clone()),
+            ],
             ..self.evidence()
         };
         Found::Broken(cause, Box::new(evidence))
@@ -82,7 +105,9 @@ impl Trial {
 
     fn evidence(&self) -> Evidence {
         let command = writer::command_line(
-            ["python3", "hanoi.py"].into_iter().chain(self.args.iter().map(String::as_str)),
+            ["python3", "hanoi.py"]
+                .into_iter()
+                .chain(self.args.iter().map(String::as_str)),
         );
         let input = Some(excerpt(command.trim_start_matches("$ ").trim_end()));
         let mut transcript = command;
@@ -90,6 +115,10 @@ impl Trial {
             let mut engine = Engine::solver(&request);
             while let Ok(Stop::More) = engine.advance(&mut transcript) {}
         }
-        Evidence { input, transcript: Some(transcript), ..Evidence::default() }
+        Evidence {
+            input,
+            transcript: Some(transcript),
+            ..Evidence::default()
+        }
     }
 }
