@@ -15,21 +15,19 @@ compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build i
 mod check;
 mod cli;
 mod grade;
-mod lab;
+mod labs;
 mod outcome;
 mod process;
 mod program;
-mod puzzle;
 mod report;
-mod script;
 mod text;
 mod transcript;
 mod verify;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use lab::game::{Answer, get_tower};
-pub use lab::solver::Hanoi;
+pub use labs::hanoi::game::{Answer, get_tower};
+pub use labs::hanoi::puzzle::{InvalidPosition, Move, Position, Refusal, Solution, Tower};
+pub use labs::hanoi::solver::Hanoi;
 pub use outcome::{Outcome, Status};
-pub use puzzle::{InvalidPosition, Move, Position, Refusal, Solution, Tower};
 pub use verify::{Comparison, verify_transcript};

@@ -60,7 +60,7 @@ pub(crate) struct Evidence {
     pub notes: Vec<String>,
     /// The expected and the printed board, where each could be read.
     #[serde(skip)]
-    pub boards: [Option<crate::lab::board::Stacks>; 2],
+    pub boards: [Option<crate::labs::hanoi::board::Stacks>; 2],
     /// A transcript that fails on the program and passes on the engine.
     #[serde(skip)]
     pub transcript: Option<String>,

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::lab::game::{Game, Setup, get_tower};
-use crate::lab::solver::{Printer, Request};
+use crate::labs::hanoi::game::{Game, Setup, get_tower};
+use crate::labs::hanoi::solver::{Printer, Request};
 use crate::process::{Fault, Running};
 
 pub const GUESSED_NOTE: &str =

@@ -1,6 +1,6 @@
 //! The checks of each lab, with their default points.
 
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::outcome::{Kind, Points};
 
 pub struct Check {
@@ -28,10 +28,10 @@ const fn check(
     }
 }
 
-pub fn checks(lab: Lab) -> &'static [Check] {
+pub fn checks(lab: Exercise) -> &'static [Check] {
     match lab {
-        Lab::Game => &GAME,
-        Lab::Solver => &SOLVER,
+        Exercise::Game => &GAME,
+        Exercise::Solver => &SOLVER,
     }
 }
 

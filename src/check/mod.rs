@@ -15,7 +15,7 @@ use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::outcome::{Evidence, Kind, Marks, Outcome, Points, Status};
 use crate::process::Launcher;
 use crate::program::GUESSED_NOTE;
@@ -48,7 +48,7 @@ struct Findings {
 }
 
 /// An `Err` means that the program could not be judged, and must not be given a score.
-pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outcome>> {
+pub fn check(launcher: &Launcher, lab: Exercise, rubric: &Rubric) -> Result<Vec<Outcome>> {
     let is_python = launcher.is_python();
     let checks: Vec<_> = rubric
         .checks(lab)
@@ -66,8 +66,8 @@ pub fn check(launcher: &Launcher, lab: Lab, rubric: &Rubric) -> Result<Vec<Outco
         vertical,
         guessed,
     } = match lab {
-        Lab::Game => game::examine(launcher, &wanted)?,
-        Lab::Solver => solver::examine(launcher, &wanted)?,
+        Exercise::Game => game::examine(launcher, &wanted)?,
+        Exercise::Solver => solver::examine(launcher, &wanted)?,
     };
     let not_started = match &found["starts"] {
         Found::Broken(cause, _) if !wanted("starts") => {

@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Found;
-use crate::lab::game::{QUIT_WORDS, SOURCE_PROMPT};
-use crate::lab::{Lab, board};
+use crate::labs::hanoi::game::{QUIT_WORDS, SOURCE_PROMPT};
+use crate::labs::hanoi::puzzle::{Position, Tower};
+use crate::labs::hanoi::{Exercise, board};
 use crate::outcome::Evidence;
 use crate::process::Launcher;
 use crate::program::{Program, Stop};
-use crate::puzzle::{Position, Tower};
 use crate::text::excerpt;
 
 const SCRIPT: &str = include_str!("probe.py");
@@ -28,7 +28,7 @@ struct Answer {
 
 pub(super) fn examine(
     launcher: &Launcher,
-    lab: Lab,
+    lab: Exercise,
     disks: u32,
     names: Vec<&'static str>,
 ) -> Result<Vec<(&'static str, Found)>> {
@@ -40,7 +40,7 @@ pub(super) fn examine(
         let request = json!({
             "token": token,
             "checks": pending,
-            "args": if lab == Lab::Solver { &["1"][..] } else { &[] },
+            "args": if lab == Exercise::Solver { &["1"][..] } else { &[] },
             "disks": disks,
             "boards": boards(disks),
             "prompt": SOURCE_PROMPT,

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::catalogue::{self, Check};
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::outcome::{Points, Visibility};
 use crate::process::Limits;
 use crate::text::{self, files};
@@ -19,7 +19,7 @@ use crate::transcript::{self, Call};
 
 #[derive(Default)]
 pub struct Rubric {
-    pub lab: Option<Lab>,
+    pub lab: Option<Exercise>,
     pub file: Option<String>,
     pub limits: Limits,
     pub transcripts: Vec<ScoredTranscript>,
@@ -34,7 +34,7 @@ pub struct ScoredTranscript {
     pub points: Points,
     pub visibility: Visibility,
     /// The labs of the runs that a program can be given.
-    pub labs: Vec<Lab>,
+    pub labs: Vec<Exercise>,
 }
 
 type Table = BTreeMap<Spanned<String>, Entry>;
@@ -42,7 +42,7 @@ type Table = BTreeMap<Spanned<String>, Entry>;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
-    lab: Option<Lab>,
+    lab: Option<Exercise>,
     file: Option<Spanned<String>>,
     #[serde(default)]
     limits: WrittenLimits,
@@ -109,7 +109,10 @@ impl Rubric {
     fn parse(text: &str, folder: &Path) -> Result<Rubric, Flaw> {
         let written: Written = toml::from_str(text)
             .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
-        for (lab, table) in [(Lab::Game, &written.game), (Lab::Solver, &written.solver)] {
+        for (lab, table) in [
+            (Exercise::Game, &written.game),
+            (Exercise::Solver, &written.solver),
+        ] {
             let names: Vec<_> = catalogue::checks(lab)
                 .iter()
                 .map(|check| check.name)
@@ -153,14 +156,17 @@ impl Rubric {
     }
 
     /// The lab that the rubric names, or that its file's name implies.
-    pub fn named_lab(&self) -> Option<Lab> {
+    pub fn named_lab(&self) -> Option<Exercise> {
         self.lab
-            .or_else(|| Lab::of_file(Path::new(self.file.as_ref()?)))
+            .or_else(|| Exercise::of_file(Path::new(self.file.as_ref()?)))
     }
 
     /// The checks that carry points, in order.
-    pub fn checks(&self, lab: Lab) -> impl Iterator<Item = (&'static Check, Points, Visibility)> {
-        let table = if lab == Lab::Game {
+    pub fn checks(
+        &self,
+        lab: Exercise,
+    ) -> impl Iterator<Item = (&'static Check, Points, Visibility)> {
+        let table = if lab == Exercise::Game {
             &self.game
         } else {
             &self.solver
@@ -172,14 +178,14 @@ impl Rubric {
         })
     }
 
-    pub fn transcripts_for(&self, lab: Lab) -> impl Iterator<Item = &ScoredTranscript> {
+    pub fn transcripts_for(&self, lab: Exercise) -> impl Iterator<Item = &ScoredTranscript> {
         self.transcripts
             .iter()
             .filter(move |entry| entry.points > Points::ZERO && entry.labs.contains(&lab))
     }
 
     /// The name and points of everything that is scored.
-    pub fn columns(&self, lab: Lab) -> Vec<(String, Points)> {
+    pub fn columns(&self, lab: Exercise) -> Vec<(String, Points)> {
         let transcripts = self
             .transcripts_for(lab)
             .map(|entry| (entry.name(), entry.points));
@@ -219,7 +225,7 @@ output_mib = {output_mib}
 #   victory = {{ points = 10, visibility = "after_due_date" }}"#,
             cpu.as_secs()
         );
-        for lab in Lab::ALL {
+        for lab in Exercise::ALL {
             let _ = writeln!(text, "\n[{}]", lab.name());
             for check in catalogue::checks(lab) {
                 let _ = writeln!(

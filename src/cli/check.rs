@@ -7,7 +7,7 @@ use super::programs::{RunArgs, load_rubric};
 use super::{Exit, console};
 use crate::check::{self, Rubric};
 use crate::grade::{self, Search, Submission, Wanted};
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::outcome::{self, Outcome, Status};
 use crate::process::Bundle;
 use crate::report;
@@ -23,7 +23,7 @@ pub struct Args {
     program: PathBuf,
     /// The lab [default: game for tower.*, solver for hanoi.*]
     #[arg(long)]
-    lab: Option<Lab>,
+    lab: Option<Exercise>,
     /// Points, limits and further transcripts; `hanoi init` writes one
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let lab = args
             .lab
             .or(rubric.named_lab())
-            .or(Lab::of_file(&args.program));
+            .or(Exercise::of_file(&args.program));
         (
             bundle,
             lab.context("only tower.* and hanoi.* name their lab; say --lab game or --lab solver")?,
@@ -116,7 +116,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 /// The program in a student's folder, or why there is none to check.
-fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Lab), String>> {
+fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Exercise), String>> {
     let submission = Submission::of_folder(&args.program)?.unzipped();
     let any_language = args.running.run.is_some();
     let lab = match args.lab.or(rubric.named_lab()) {

@@ -8,7 +8,7 @@ use super::programs::{Jobs, RunArgs, load_rubric};
 use super::{Exit, console};
 use crate::grade::gradebook::Gradebook;
 use crate::grade::{self, Class, Enrolled, Wanted};
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::report;
 use crate::text::{files, visible};
 
@@ -29,7 +29,7 @@ pub struct Args {
     out: PathBuf,
     /// The lab [default: the one whose files are there]
     #[arg(long)]
-    lab: Option<Lab>,
+    lab: Option<Exercise>,
     /// Points, limits and further transcripts; `hanoi init` writes one
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,

@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::programs::refuse_source_code;
 use super::{Exit, console};
-use crate::lab::game::{Event, Game};
-use crate::lab::options::GameOptions;
-use crate::lab::summary::Summary;
-use crate::puzzle::Move;
+use crate::labs::hanoi::game::{Event, Game};
+use crate::labs::hanoi::options::GameOptions;
+use crate::labs::hanoi::puzzle::Move;
+use crate::labs::hanoi::script::{Audience, Kind, Script};
+use crate::labs::hanoi::summary::Summary;
 use crate::report;
-use crate::script::{Audience, Kind, Script};
 use crate::text::visible;
 
 /// Play the game as the lab prints it, by hand or from a script

@@ -6,12 +6,13 @@ use anyhow::{Result, bail, ensure};
 
 use super::programs::RunArgs;
 use super::{Exit, console};
-use crate::lab::game::Game;
+use crate::labs::hanoi::game::Game;
+use crate::labs::hanoi::puzzle::Move;
+use crate::labs::hanoi::script::{Audience, Kind, Script};
 use crate::outcome::Status;
 use crate::process::{self, Bundle, Limits};
 use crate::program::{Program, Stop};
-use crate::puzzle::Move;
-use crate::script::{Audience, Kind, LineStream, Script};
+use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
 use crate::transcript::{self, Call, writer};
 use crate::verify::{Comparison, Subject, Verifier};

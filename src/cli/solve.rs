@@ -3,8 +3,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{Exit, console};
-use crate::lab::options::SolveOptions;
-use crate::lab::solver::Printer;
+use crate::labs::hanoi::options::SolveOptions;
+use crate::labs::hanoi::solver::Printer;
 
 /// Solve the puzzle as the solver lab does, from peg 0 to peg 1
 #[derive(clap::Args)]

@@ -15,7 +15,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use crate::check::{self, Rubric};
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::outcome::{self, Outcome, Points};
 use crate::process::Runner;
 use crate::text::files::MIB;
@@ -73,7 +73,7 @@ pub struct Student {
 
 #[derive(Serialize)]
 pub struct Class {
-    pub lab: Lab,
+    pub lab: Exercise,
     /// The names of all that is scored.
     pub checks: Vec<String>,
     pub students: Vec<Student>,
@@ -150,10 +150,10 @@ fn feedback_name(student: &str, taken: &mut HashSet<String>) -> String {
 pub fn lab_of<'a>(
     submissions: impl Iterator<Item = &'a Submission>,
     any_language: bool,
-) -> Result<Option<Lab>> {
+) -> Result<Option<Exercise>> {
     let mut counts = [0; 2];
     for submission in submissions.map(Submission::unzipped) {
-        for (count, lab) in counts.iter_mut().zip(Lab::ALL) {
+        for (count, lab) in counts.iter_mut().zip(Exercise::ALL) {
             *count += usize::from(submission.holds(Wanted {
                 lab,
                 file: None,
@@ -163,8 +163,8 @@ pub fn lab_of<'a>(
     }
     match counts {
         [0, 0] => Ok(None),
-        [games, solvers] if games >= 2 * solvers => Ok(Some(Lab::Game)),
-        [games, solvers] if solvers >= 2 * games => Ok(Some(Lab::Solver)),
+        [games, solvers] if games >= 2 * solvers => Ok(Some(Exercise::Game)),
+        [games, solvers] if solvers >= 2 * games => Ok(Some(Exercise::Solver)),
         _ => bail!("there are files of both labs; choose one with --lab"),
     }
 }

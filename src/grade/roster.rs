@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::download::{Entry, Source};
 use super::submission::Submission;
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::text::{quote, regex};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +92,9 @@ fn is_class(entries: &[Entry]) -> bool {
         .map(|(owner, _)| owner)
         .collect();
     let has_own_program = entries.iter().any(|entry| {
-        entry.is_file() && entry.path.len() == 1 && Lab::of_file(entry.name().as_ref()).is_some()
+        entry.is_file()
+            && entry.path.len() == 1
+            && Exercise::of_file(entry.name().as_ref()).is_some()
     });
     owners.iter().any(|owner| owner.id.is_some()) || (owners.len() > 1 && !has_own_program)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::download::{self, Entry, Source};
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::process::{self, Bundle, Content};
 use crate::text::files::MIB;
 use crate::text::{excerpt, regex};
@@ -19,7 +19,7 @@ pub struct Submission(pub Vec<Entry>);
 /// What to look for.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
-    pub lab: Lab,
+    pub lab: Exercise,
     /// The rubric's name for it.
     pub file: Option<&'a str>,
     /// Whether `--run` says how to run any kind of file.
@@ -56,7 +56,7 @@ impl Wanted<'_> {
         });
         match self.file {
             Some(file) => name.eq_ignore_ascii_case(file) || original.eq_ignore_ascii_case(file),
-            None => Lab::of_file(path) == Some(self.lab) && can_run,
+            None => Exercise::of_file(path) == Some(self.lab) && can_run,
         }
     }
 

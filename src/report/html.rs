@@ -4,7 +4,7 @@ use anyhow::Result;
 use askama::Template;
 
 use crate::grade::{Class, Standing, Student};
-use crate::lab::board::Stacks;
+use crate::labs::hanoi::board::Stacks;
 use crate::outcome::{Outcome, Status};
 use crate::text::visible;
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::lab::summary::Summary;
+use crate::labs::hanoi::summary::Summary;
 use crate::outcome::{self, Evidence, Outcome, Status};
 use crate::text::count;
 

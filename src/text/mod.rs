@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod lines;
+pub mod stream;
 pub mod traceback;
 
 use std::borrow::Cow;

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::Run;
-use crate::lab::board::is_board_line;
-use crate::lab::game::{Answer, PromptLine, find_prompt, get_tower};
+use crate::labs::hanoi::board::is_board_line;
+use crate::labs::hanoi::game::{Answer, PromptLine, find_prompt, get_tower};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, quote, regex, strip_colour};
 

@@ -3,10 +3,10 @@
 use clap::Parser;
 
 use super::Command;
-use crate::lab::game::{Setup, find_prompt};
-use crate::lab::options::{GameOptions, SolveOptions};
-use crate::lab::solver::Request;
-use crate::lab::{Lab, board};
+use crate::labs::hanoi::game::{Setup, find_prompt};
+use crate::labs::hanoi::options::{GameOptions, SolveOptions};
+use crate::labs::hanoi::solver::Request;
+use crate::labs::hanoi::{Exercise, board};
 use crate::text::lines::Lines;
 use crate::text::{excerpt, tidy};
 
@@ -37,10 +37,10 @@ enum EngineCall {
 }
 
 impl Call {
-    pub fn lab(&self) -> Option<Lab> {
+    pub fn lab(&self) -> Option<Exercise> {
         match self {
-            Call::Game { .. } => Some(Lab::Game),
-            Call::Solver(_) => Some(Lab::Solver),
+            Call::Game { .. } => Some(Exercise::Game),
+            Call::Solver(_) => Some(Exercise::Solver),
             Call::Other | Call::Unusable(_) => None,
         }
     }
@@ -55,10 +55,10 @@ impl Call {
     }
 
     /// The call of a run that belongs to `lab`.
-    pub fn of_lab(lab: Lab, command: &Command, body: Lines) -> Call {
+    pub fn of_lab(lab: Exercise, command: &Command, body: Lines) -> Call {
         let call = match lab {
-            Lab::Game => game(GameOptions::default(), body),
-            Lab::Solver => SolveOptions::of_lab(&command.args)
+            Exercise::Game => game(GameOptions::default(), body),
+            Exercise::Solver => SolveOptions::of_lab(&command.args)
                 .request()
                 .map(Call::Solver),
         };
@@ -128,7 +128,7 @@ fn game(mut options: GameOptions, body: Lines) -> anyhow::Result<Call> {
 }
 
 /// The lab whose boards or prompts these lines show.
-pub fn lab_shown(body: Lines) -> Option<Lab> {
+pub fn lab_shown(body: Lines) -> Option<Exercise> {
     let mut above = None;
     body.map(tidy).find_map(|line| {
         let row =
@@ -136,6 +136,10 @@ pub fn lab_shown(body: Lines) -> Option<Lab> {
         let is_game = board::is_vertical_heading(&line)
             || find_prompt(line.trim_start()).is_some_and(|l| l.before.is_empty());
         let second_row = std::mem::replace(&mut above, row).filter(|&lab| Some(lab) == row);
-        if is_game { Some(Lab::Game) } else { second_row }
+        if is_game {
+            Some(Exercise::Game)
+        } else {
+            second_row
+        }
     })
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::call::lab_shown;
 use super::shell::command_after_prompt;
 use super::{Call, Command, Run, Stray, Transcript};
-use crate::lab::game::find_prompt;
-use crate::lab::{Lab, board};
+use crate::labs::hanoi::game::find_prompt;
+use crate::labs::hanoi::{Exercise, board};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, strip_colour, tidy, traceback};
 
@@ -195,7 +195,7 @@ fn headless<'a>(sections: &[Section<'a>], at: usize) -> Option<Run<'a>> {
         body.next();
     }
     let mut command = Command::default();
-    if lab == Lab::Solver {
+    if lab == Exercise::Solver {
         let rows = body.map(tidy).filter_map(|line| board::row_disks(&line));
         command.args = vec![
             rows.take(3)

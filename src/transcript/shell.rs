@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::text::regex;
 
 /// The command that follows a shell prompt, which is empty for a bare prompt.
@@ -73,8 +73,8 @@ impl Command {
         }
     }
 
-    pub fn lab(&self) -> Option<Lab> {
-        Lab::of_file(Path::new(&self.name)).filter(|_| self.is_program)
+    pub fn lab(&self) -> Option<Exercise> {
+        Exercise::of_file(Path::new(&self.name)).filter(|_| self.is_program)
     }
 
     /// The subcommand, if this is a call of our own binary.
@@ -158,8 +158,8 @@ impl Command {
         match launched {
             Some(at) => command(&rest[at], &rest[at + 1..], true),
             None => {
-                let is_file =
-                    first.contains(['/', '\\', '.']) || Lab::of_file(Path::new(first)).is_some();
+                let is_file = first.contains(['/', '\\', '.'])
+                    || Exercise::of_file(Path::new(first)).is_some();
                 command(first, rest, is_file && !is_interpreter(file_name(first)))
             }
         }
@@ -191,7 +191,7 @@ fn script_position(args: &[String]) -> Option<usize> {
             "-m" => {
                 return args
                     .get(at + 1)
-                    .and_then(|module| Lab::of_file(Path::new(module)))
+                    .and_then(|module| Exercise::of_file(Path::new(module)))
                     .map(|_| at + 1);
             }
             "-cp" | "-classpath" | "-X" | "-W" => at += 2,
@@ -308,7 +308,7 @@ mod tests {
             let command = Command::parse(line);
             assert_eq!(
                 (command.lab(), command.args.join(" ")),
-                (Some(Lab::Solver), "3 -v".into()),
+                (Some(Exercise::Solver), "3 -v".into()),
                 "{line}"
             );
         }

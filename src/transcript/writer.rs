@@ -1,6 +1,6 @@
 //! Writing sessions as transcripts.
 
-use crate::lab::game::{Game, Setup, get_tower};
+use crate::labs::hanoi::game::{Game, Setup, get_tower};
 use crate::text::visible;
 
 /// A `$` line that reads back as these words.

@@ -3,8 +3,8 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::Verifier;
-use crate::lab::board::is_board_line;
-use crate::lab::game::{VICTORY, find_prompt};
+use crate::labs::hanoi::board::is_board_line;
+use crate::labs::hanoi::game::{VICTORY, find_prompt};
 use crate::outcome::{Outcome, Status};
 use crate::program::{Program, Stop};
 use crate::text::lines::Lines;

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::forgiven;
 use super::mismatch::{self, Mismatch, Passed, Rules, Verdict};
-use crate::lab::game::{Event, Game, VICTORY, find_prompt, get_tower};
-use crate::lab::summary::Scorekeeper;
-use crate::lab::{Lab, board, explain};
+use crate::labs::hanoi::game::{Event, Game, VICTORY, find_prompt, get_tower};
+use crate::labs::hanoi::puzzle::Position;
+use crate::labs::hanoi::summary::Scorekeeper;
+use crate::labs::hanoi::{Exercise, board, explain};
 use crate::program::{Program, Stop};
-use crate::puzzle::Position;
 use crate::text::lines::Lines;
 use crate::text::{SPACES, excerpt, is_blank, quote, strip_colour, tidy};
 use crate::transcript::{Call, Padding, Run};
@@ -416,7 +416,12 @@ impl<'a> Replay<'a> {
             board::first_board(printed).filter(|_| !got.contains("<U+"))?,
         );
         let explain = |shown| {
-            explain::wrong_board(self.before.unwrap_or(game.position), step, shown, Lab::Game)
+            explain::wrong_board(
+                self.before.unwrap_or(game.position),
+                step,
+                shown,
+                Exercise::Game,
+            )
         };
         (want != got).then(|| {
             explain(&got).or_else(|| Some(format!("in the transcript, {}", explain(&want)?)))

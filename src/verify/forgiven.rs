@@ -1,9 +1,9 @@
 //! What the handouts leave open: the wording of refusals, usage messages, the count and the depth.
 
-use crate::lab::board::is_board_line;
-use crate::lab::game::{announces_victory, find_prompt};
-use crate::lab::solver::{Misuse, Task};
-use crate::lab::tally;
+use crate::labs::hanoi::board::is_board_line;
+use crate::labs::hanoi::game::{announces_victory, find_prompt};
+use crate::labs::hanoi::solver::{Misuse, Task};
+use crate::labs::hanoi::tally;
 use crate::text::{quote, regex, traceback};
 
 /// The most lines that a message may have.

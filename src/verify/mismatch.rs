@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::lab::board;
-use crate::lab::game::{VICTORY, announces_victory, find_prompt};
+use crate::labs::hanoi::board;
+use crate::labs::hanoi::game::{VICTORY, announces_victory, find_prompt};
 use crate::process::Fault;
 use crate::text::lines::Lines;
 use crate::text::{self, describe_char, excerpt, is_invisible, quote, traceback};

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::forgiven::{self, Objection};
 use super::mismatch::{self, Mismatch, Passed, Rules, Verdict, WINDOW};
-use crate::lab::solver::{Detail, Misuse, Request};
-use crate::lab::{Lab, board, explain};
+use crate::labs::hanoi::solver::{Detail, Misuse, Request};
+use crate::labs::hanoi::{Exercise, board, explain};
 use crate::program::{Program, Stop};
 use crate::text::lines::Lines;
 use crate::text::{count, quote};
@@ -295,7 +295,7 @@ impl Comparison<'_> {
         if step.is_some() && shown == before.stacks() {
             return Some("a board is printed twice".into());
         }
-        explain::wrong_board(before, step, &shown, Lab::Solver)
+        explain::wrong_board(before, step, &shown, Exercise::Solver)
     }
 
     fn passed(&self, note: Option<String>) -> Passed {

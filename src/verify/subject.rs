@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 
-use crate::lab::Lab;
+use crate::labs::hanoi::Exercise;
 use crate::process::Launcher;
 use crate::program::{Engine, Program};
 use crate::text::lines::Lines;
@@ -16,7 +16,7 @@ pub enum Subject {
     Program {
         launcher: Launcher,
         /// Filled when first needed, where the name does not tell.
-        lab: OnceLock<Option<Lab>>,
+        lab: OnceLock<Option<Exercise>>,
     },
 }
 
@@ -28,9 +28,9 @@ pub enum Applies {
 }
 
 impl Subject {
-    pub fn program(launcher: Launcher, lab: Option<Lab>) -> Subject {
+    pub fn program(launcher: Launcher, lab: Option<Exercise>) -> Subject {
         // A bare `hanoi` may be our own binary, which plays both labs.
-        let named = || Lab::of_file(launcher.name()).filter(|_| launcher.name() != "hanoi");
+        let named = || Exercise::of_file(launcher.name()).filter(|_| launcher.name() != "hanoi");
         let lab = lab
             .or_else(named)
             .map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab)));
@@ -43,7 +43,7 @@ impl Subject {
 
     /// Whether this may be a program of neither lab.
     pub(super) fn may_be_other(&self) -> bool {
-        matches!(self, Subject::Program { launcher, .. } if Lab::of_file(launcher.name()).is_none())
+        matches!(self, Subject::Program { launcher, .. } if Exercise::of_file(launcher.name()).is_none())
     }
 
     pub(super) fn is_named_by(&self, run: &Run) -> bool {
@@ -101,7 +101,7 @@ impl Subject {
 }
 
 /// Asks a program for a first board, as each lab would be asked.
-fn lab_by_boards(launcher: &Launcher) -> Option<Lab> {
+fn lab_by_boards(launcher: &Launcher) -> Option<Exercise> {
     [vec![], vec!["2".into(), "-v".into()]]
         .iter()
         .find_map(|args| {

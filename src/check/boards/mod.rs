@@ -5,8 +5,8 @@ mod rows;
 
 use std::ops::Range;
 
-use crate::lab::board::Stacks;
-use crate::puzzle::{Position, Tower};
+use crate::labs::hanoi::board::Stacks;
+use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::text::{excerpt, regex, tidy};
 
 /// A board must be within this many lines of the start to set the format.

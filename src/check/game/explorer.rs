@@ -7,10 +7,10 @@ use super::map::{Map, wins};
 use super::session::{Habits, Log, Problem, Session, Symptom};
 use super::step::{Effect, Names, Step, spell};
 use crate::check::Found;
+use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::outcome::Evidence;
 use crate::process::Launcher;
 use crate::program::Program;
-use crate::puzzle::{Move, Position};
 
 pub struct Explorer<'a> {
     pub launcher: &'a Launcher,

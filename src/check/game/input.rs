@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::explorer::{Case, Explorer};
 use super::step::{Effect, Names, Step};
 use crate::check::Found;
-use crate::lab::game::QUIT_WORDS;
-use crate::puzzle::Move;
+use crate::labs::hanoi::game::QUIT_WORDS;
+use crate::labs::hanoi::puzzle::Move;
 
 /// Each catches a shortcut: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
 pub const JUNK: [&str; 15] = [
@@ -90,7 +90,7 @@ impl Explorer<'_> {
             .exits(start)
             .next()
             .map_or(start, |step| start.after(step));
-        let source = |at: crate::puzzle::Position| {
+        let source = |at: crate::labs::hanoi::puzzle::Position| {
             at.legal_moves()
                 .take(1)
                 .map(|step| self.names.of(step.from))

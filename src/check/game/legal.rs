@@ -7,7 +7,7 @@ use super::map::{Edge, wins};
 use super::session::{Session, Symptom};
 use super::step::{Effect, Step};
 use crate::check::Found;
-use crate::puzzle::{Move, Position, Tower};
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 use crate::text::count;
 
 /// Each fault costs a start, and a runaway costs seconds, so the search ends after so many.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use crate::puzzle::{Move, Position, Tower};
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 
 /// Every position is tried up to this many disks.
 const EXHAUSTIVE_DISKS: u32 = 4;

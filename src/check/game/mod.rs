@@ -18,11 +18,11 @@ use anyhow::Result;
 
 use super::boards::{Reader, screen_lines, shown_lines};
 use super::{Findings, Found};
-use crate::lab::explain;
+use crate::labs::hanoi::explain;
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 use crate::outcome::Evidence;
 use crate::process::{Launcher, Running};
 use crate::program::{Program, Reply, Stop};
-use crate::puzzle::{Move, Position, Tower};
 use explorer::Explorer;
 use map::{Map, wins};
 use session::{Habits, Log, Session};

@@ -6,7 +6,7 @@ use super::explorer::{Case, Explorer, Tour};
 use super::map::Edge;
 use super::step::{Effect, Step};
 use crate::check::Found;
-use crate::puzzle::{Move, Refusal, Tower};
+use crate::labs::hanoi::puzzle::{Move, Refusal, Tower};
 use crate::text::count;
 
 /// The sane ways to refuse a move. Prompts cannot tell them apart, so each is tried until one fits.

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::step::{Effect, Step};
 use crate::check::boards::{Reader, Shown, screen_lines, shown_lines};
-use crate::lab::game::{VICTORY, announces_victory};
-use crate::lab::{Lab, board, explain};
+use crate::labs::hanoi::game::{VICTORY, announces_victory};
+use crate::labs::hanoi::puzzle::{Position, Tower};
+use crate::labs::hanoi::{Exercise, board, explain};
 use crate::outcome::Evidence;
 use crate::process::{Launcher, Running};
 use crate::program::{Program, Reply, Stop};
-use crate::puzzle::{Position, Tower};
 use crate::text::{excerpt, quote, regex};
 
 /// Room for the boards and prompts of the longest session.
@@ -203,7 +203,7 @@ impl Session {
                 ..Evidence::default()
             };
             if shown.is_some() || (moved.is_some() && reply.stop == Stop::Waiting && !is_won) {
-                evidence.expected = board::rows(&expected, Lab::Game);
+                evidence.expected = board::rows(&expected, Exercise::Game);
                 evidence.boards[0] = Some(expected.stacks());
             }
             Ok(Some(Problem {
@@ -227,8 +227,12 @@ impl Session {
             .last()
             .filter(|shown| !shown.is(&expected) && effect != Effect::Quits)
         {
-            let cause =
-                explain::wrong_board(before, moved.or(step.illegal), &shown.stacks, Lab::Game);
+            let cause = explain::wrong_board(
+                before,
+                moved.or(step.illegal),
+                &shown.stacks,
+                Exercise::Game,
+            );
             let cause = match cause.filter(|_| !shown.garbled) {
                 Some(_) if moved.or(step.illegal).is_none() => {
                     "the board changed before a move was complete".into()

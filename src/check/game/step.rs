@@ -1,7 +1,7 @@
 //! What is typed in one turn, and what should come of it.
 
-use crate::lab::game::{Answer, get_tower};
-use crate::puzzle::{Move, Position, Tower};
+use crate::labs::hanoi::game::{Answer, get_tower};
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 use crate::text::quote;
 
 /// The three answers that choose the towers.

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::boards::{Reader, screen_lines};
 use super::{Findings, Found};
-use crate::lab::solver::Misuse;
+use crate::labs::hanoi::solver::Misuse;
 use crate::process::Launcher;
 use crate::program::{Program, Reply, Stop};
 use crate::verify::forgiven;

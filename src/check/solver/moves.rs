@@ -3,8 +3,8 @@
 use super::trial::Trial;
 use crate::check::Found;
 use crate::check::boards::Shown;
-use crate::lab::solver::Task;
-use crate::lab::{Lab, board, explain};
+use crate::labs::hanoi::solver::Task;
+use crate::labs::hanoi::{Exercise, board, explain};
 use crate::text::{count, quote, tidy};
 use crate::verify::mismatch;
 
@@ -33,7 +33,9 @@ impl Trial {
                     0 => "the start should be:".into(),
                     _ => format!("board {index}, the last right one, was:"),
                 });
-                evidence.context.extend(board::rows(&before, Lab::Solver));
+                evidence
+                    .context
+                    .extend(board::rows(&before, Exercise::Solver));
             }
             return Some(found);
         }
@@ -83,7 +85,7 @@ impl Trial {
             else {
                 break;
             };
-            let rows = board::rows(&position, Lab::Solver);
+            let rows = board::rows(&position, Exercise::Solver);
             let between = previous.map(|previous| &raw[previous.lines.end..shown.lines.start]);
             let wrong_row = rows
                 .iter()
@@ -124,7 +126,7 @@ impl Trial {
     }
 
     pub fn wide_misprint(&self) -> Found {
-        let expected = &board::rows(&self.start(), Lab::Solver)[0];
+        let expected = &board::rows(&self.start(), Exercise::Solver)[0];
         let label = expected.split_inclusive(':').next().unwrap_or_default();
         match self
             .lines

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::trial::Trial;
 use crate::check::Found;
-use crate::lab::tally::{self, Label};
+use crate::labs::hanoi::tally::{self, Label};
 use crate::program::Stop;
 
 /// A line without its numbers.

@@ -2,11 +2,11 @@
 
 use crate::check::Found;
 use crate::check::boards::{Shown, shown_lines};
-use crate::lab::options::SolveOptions;
-use crate::lab::{Lab, board};
+use crate::labs::hanoi::options::SolveOptions;
+use crate::labs::hanoi::puzzle::{Position, Tower};
+use crate::labs::hanoi::{Exercise, board};
 use crate::outcome::Evidence;
 use crate::program::{Engine, Program, Stop};
-use crate::puzzle::{Position, Tower};
 use crate::text::excerpt;
 use crate::transcript::writer;
 
@@ -89,7 +89,7 @@ impl Trial {
     ) -> Found {
         let evidence = Evidence {
             expected: expected
-                .map(|position| board::rows(&position, Lab::Solver))
+                .map(|position| board::rows(&position, Exercise::Solver))
                 .unwrap_or_default(),
             printed: shown
                 .map(|shown| shown_lines(&self.lines[shown.lines.clone()], false))

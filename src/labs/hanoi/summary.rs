@@ -1,7 +1,7 @@
 //! The judgement of a game: won or not, and how it compares with the shortest.
 
 use super::game::{Event, Game};
-use crate::puzzle::Solution;
+use crate::labs::hanoi::puzzle::Solution;
 use crate::text::count;
 
 /// Follows a game's events in constant time and memory for each.

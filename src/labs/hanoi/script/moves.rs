@@ -4,8 +4,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::notation::{self, Pegs};
 use super::{Entry, Kind, Script};
-use crate::lab::game::{Answer, get_tower};
-use crate::puzzle::{Move, Tower};
+use crate::labs::hanoi::game::{Answer, get_tower};
+use crate::labs::hanoi::puzzle::{Move, Tower};
 use crate::text::quote;
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::game::Setup;
 use super::solver::{Detail, Misuse, Request, Task, parse_disks};
-use crate::puzzle::{Position, Tower};
+use crate::labs::hanoi::puzzle::{Position, Tower};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 pub struct GameOptions {

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::Lab;
-use crate::puzzle::{Position, Tower};
+use super::Exercise;
+use crate::labs::hanoi::puzzle::{Position, Tower};
 
 /// Three stacks, bottom first, as some program showed them. They need not be legal.
 pub type Stacks = [Vec<u32>; 3];
@@ -30,11 +30,11 @@ pub fn write_game(position: &Position, vertical: bool, out: &mut String) {
     if vertical {
         write_vertical(position, out)
     } else {
-        write_rows(position, Lab::Game, out)
+        write_rows(position, Exercise::Game, out)
     }
 }
 
-pub fn write_rows(position: &Position, lab: Lab, out: &mut String) {
+pub fn write_rows(position: &Position, lab: Exercise, out: &mut String) {
     for (tower, label) in Tower::ALL.into_iter().zip(lab.labels()) {
         out.push_str(label);
         out.push(':');
@@ -49,7 +49,7 @@ pub fn write_rows(position: &Position, lab: Lab, out: &mut String) {
     }
 }
 
-pub fn rows(position: &Position, lab: Lab) -> Vec<String> {
+pub fn rows(position: &Position, lab: Exercise) -> Vec<String> {
     let mut out = String::new();
     write_rows(position, lab, &mut out);
     out.lines().map(String::from).collect()
@@ -74,12 +74,12 @@ pub fn is_vertical_heading(line: &str) -> bool {
 }
 
 /// The lab whose row this line is, allowing for slips such as `a: [3, 2]`.
-pub fn row_lab(line: &str) -> Option<Lab> {
+pub fn row_lab(line: &str) -> Option<Exercise> {
     let line = line.trim_start();
     let lab = match line.as_bytes() {
-        [b'A'..=b'C' | b'a'..=b'c', b':', ..] => Lab::Game,
+        [b'A'..=b'C' | b'a'..=b'c', b':', ..] => Exercise::Game,
         [b'0'..=b'2', b':', next, ..] if next.is_ascii_digit() => return None,
-        [b'0'..=b'2', b':', ..] => Lab::Solver,
+        [b'0'..=b'2', b':', ..] => Exercise::Solver,
         _ => return None,
     };
     let belongs = |c: char| c.is_ascii_digit() || c.is_whitespace() || ",[]".contains(c);

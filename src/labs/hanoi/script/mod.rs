@@ -3,19 +3,18 @@
 mod moves;
 mod notation;
 mod player;
-mod stream;
 
+use crate::text::stream::LineStream;
 pub use player::Audience;
-pub use stream::LineStream;
 
 use std::io::Read;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::lab::board;
-use crate::lab::game::{Answer, find_prompt, get_tower};
-use crate::lab::options::GameOptions;
-use crate::puzzle::Move;
+use crate::labs::hanoi::board;
+use crate::labs::hanoi::game::{Answer, find_prompt, get_tower};
+use crate::labs::hanoi::options::GameOptions;
+use crate::labs::hanoi::puzzle::Move;
 use crate::text::{SPACES, tidy};
 use crate::transcript::{self, Call};
 

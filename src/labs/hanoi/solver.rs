@@ -3,8 +3,10 @@
 use std::fmt;
 use std::num::IntErrorKind;
 
-use super::{Lab, board};
-use crate::puzzle::{InvalidPosition, MAX_DISKS, Move, Position, Refusal, Solution, Tower};
+use super::{Exercise, board};
+use crate::labs::hanoi::puzzle::{
+    InvalidPosition, MAX_DISKS, Move, Position, Refusal, Solution, Tower,
+};
 use crate::text::quote;
 
 /// The solver lab's class: a stack of disks that moves from peg 0 to peg 1.
@@ -49,7 +51,7 @@ impl Hanoi {
 /// The lab's `display`.
 impl fmt::Display for Hanoi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        board::rows(&self.position, Lab::Solver)
+        board::rows(&self.position, Exercise::Solver)
             .iter()
             .try_for_each(|row| writeln!(f, "{row}"))
     }
@@ -104,7 +106,7 @@ impl Task {
 
     /// The size of the boards that this task prints.
     pub fn board_bytes(&self) -> u64 {
-        let board = board::rows(&self.start, Lab::Solver).concat().len() as u64 + 4;
+        let board = board::rows(&self.start, Exercise::Solver).concat().len() as u64 + 4;
         if self.detail == Detail::Boards {
             self.moves().saturating_add(1).saturating_mul(board)
         } else {
@@ -144,7 +146,7 @@ struct Row {
 
 impl Printer {
     pub fn new(task: Task) -> Printer {
-        let lines = board::rows(&task.start, Lab::Solver);
+        let lines = board::rows(&task.start, Exercise::Solver);
         let rows = [0, 1, 2].map(|peg| {
             let mut row = Row {
                 text: [0; ROW_BYTES],

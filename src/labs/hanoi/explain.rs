@@ -1,15 +1,15 @@
 //! Saying in the game's terms what is wrong with a board.
 
-use super::Lab;
+use super::Exercise;
 use super::board::Stacks;
-use crate::puzzle::{Move, Position, Tower};
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 
 /// What is wrong with `shown` as the board after `step` from `before`, or as `before` itself.
 pub fn wrong_board(
     before: Position,
     step: Option<Move>,
     shown: &Stacks,
-    lab: Lab,
+    lab: Exercise,
 ) -> Option<String> {
     let expected = step.map_or(before, |step| before.after(step));
     if *shown == expected.stacks() {

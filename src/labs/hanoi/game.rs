@@ -1,7 +1,7 @@
 //! The interactive game.
 
 use super::board;
-use crate::puzzle::{Move, Position, Refusal, Tower};
+use crate::labs::hanoi::puzzle::{Move, Position, Refusal, Tower};
 use crate::text::{SPACES, regex};
 
 pub const SOURCE_PROMPT: &str = "Move disk from tower? ";

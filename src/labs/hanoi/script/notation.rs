@@ -1,6 +1,6 @@
 //! Reading one move, as people and solvers write it.
 
-use crate::puzzle::{Move, Tower};
+use crate::labs::hanoi::puzzle::{Move, Tower};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Written {

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{Entry, Script};
-use crate::lab::game::{Answer, Event, Game, get_tower};
-use crate::lab::summary::Scorekeeper;
-use crate::puzzle::Move;
+use crate::labs::hanoi::game::{Answer, Event, Game, get_tower};
+use crate::labs::hanoi::puzzle::Move;
+use crate::labs::hanoi::summary::Scorekeeper;
 use crate::text::quote;
 
 /// Whoever shows or counts a game as it is played.

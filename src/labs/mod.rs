@@ -1,0 +1,3 @@
+//! The labs that the harness knows. Nothing outside this folder knows what they teach.
+
+pub mod hanoi;
