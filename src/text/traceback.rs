@@ -12,7 +12,7 @@ pub fn is_traceback(line: &str) -> bool {
         "Exception in",
         "at ",
         "Node.js",
-        "error: ",
+        "rror: ",
         "goroutine",
         "Assertion",
         "terminate",
@@ -20,15 +20,9 @@ pub fn is_traceback(line: &str) -> bool {
     line.contains(PYTHON_HEADING)
         || (clues.iter().any(|clue| line.contains(clue))
             && regex!(
-                r#"^\s+File ".*", line \d+|Exception in thread "|^\s+at \S.*:\d+\)?$|^Node\.js v\d|^error: compilation failed|thread '.*'.* panicked at |^goroutine \d+ \[|: Assertion .* failed|^terminate called"#
+                r#"^\s+File ".*", line \d+|Exception in thread "|^\s+at \S.*:\d+\)?$|^Node\.js v\d|^error: (compilation failed|'main' method|can't find main)|^Error: Main method|thread '.*'.* panicked at |^goroutine \d+ \[|: Assertion .* failed|^terminate called"#
             )
             .is_match(line))
-}
-
-/// Whether a line names an exception as the end of a traceback does.
-pub fn names_exception(line: &str) -> bool {
-    regex!(r"^([\w.]+\.)?[A-Z]\w+(Error|Exception)( \[\w+\])?(:|$)|^KeyboardInterrupt")
-        .is_match(line)
 }
 
 /// Whether a line is the shell or the interpreter saying that the program did not run or was killed.
@@ -41,19 +35,78 @@ pub fn is_shell_error(line: &str) -> bool {
 
 /// The line that says what went wrong, if `output` holds a traceback.
 pub fn cause(output: &str) -> Option<String> {
-    let lines: Vec<_> = output
-        .lines()
-        .map(tidy)
+    let tidied: Vec<_> = output.lines().map(tidy).collect();
+    let lines: Vec<&str> = tidied
+        .iter()
+        .map(|line| &**line)
         .filter(|line| !line.is_empty())
         .collect();
-    let first = lines.iter().position(|line| is_traceback(line))?;
-    let find = |wanted: fn(&str) -> bool| lines.iter().rfind(|line| wanted(line));
-    let python = find(|line| line.trim_start().starts_with("File \""));
-    let line = match python {
-        Some(_) => find(names_exception).or(lines.last()),
-        None => find(names_exception).or(find(|line| {
-            line.contains(".java:") && line.contains(": error: ")
-        })),
-    };
-    Some(line.unwrap_or(&lines[first]).to_string())
+    let start = lines.iter().position(|line| is_traceback(line))?;
+
+    let line = python_cause(&lines)
+        .or_else(|| java_cause(&lines))
+        .or_else(|| node_cause(&lines[..start]));
+    Some(line.unwrap_or(lines[start]).into())
+}
+
+/// Python names the exception below its last frame, whatever the class is called.
+fn python_cause<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    let last_frame = lines
+        .iter()
+        .rposition(|line| line.trim_start().starts_with("File \""))?;
+    let below = &lines[last_frame + 1..];
+    let unindented = below.iter().find(|line| !line.starts_with(' '));
+    unindented.or(lines.last()).copied()
+}
+
+fn java_cause<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    lines.iter().find_map(|line| {
+        // An open prompt may stand before it on the line.
+        let thrown = line.find("Exception in thread \"").map(|at| &line[at..]);
+        let is_compile_error = line.contains(".java:") && line.contains(": error: ");
+        thrown.or(is_compile_error.then_some(line))
+    })
+}
+
+/// node names the error above its first frame.
+fn node_cause<'a>(above_frames: &[&'a str]) -> Option<&'a str> {
+    let names_error = regex!(r"^([\w.]+\.)?([A-Z]\w*)?(Error|Exception)( \[\w+\])?(:|$)");
+    above_frames
+        .iter()
+        .rfind(|line| names_error.is_match(line))
+        .copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn python_is_read_below_its_last_frame() {
+        let chained = "Traceback (most recent call last):\n  File \"a.py\", line 2, in <module>\n    int('x')\nValueError: bad\n\nDuring handling of the above exception, another exception occurred:\n\nTraceback (most recent call last):\n  File \"a.py\", line 4, in <module>\n    raise Exception('no')\nException: no\nsecond line\n";
+        assert_eq!(cause(chained).unwrap(), "Exception: no");
+    }
+
+    #[test]
+    fn node_is_read_above_its_first_frame() {
+        let missing = "node:internal/modules/cjs/loader:1210\n  throw err;\n  ^\n\nError: Cannot find module 'x'\nRequire stack:\n- a.js\n    at Module._load (node:internal/modules/cjs/loader:1038:27)\n\nNode.js v20.1.0\n";
+        assert_eq!(cause(missing).unwrap(), "Error: Cannot find module 'x'");
+    }
+
+    #[test]
+    fn java_is_read_from_its_own_words() {
+        let not_static = "error: 'main' method is not declared 'public static'";
+        assert_eq!(cause(not_static).unwrap(), not_static);
+
+        let thrown = "InputError: try again\nFrom? Exception in thread \"main\" java.lang.Error\n\tat A.main(A.java:3)\n";
+        assert_eq!(
+            cause(thrown).unwrap(),
+            "Exception in thread \"main\" java.lang.Error"
+        );
+    }
+
+    #[test]
+    fn a_programs_own_error_message_is_no_traceback() {
+        assert_eq!(cause("Error: no such tower\n"), None);
+    }
 }
