@@ -6,7 +6,7 @@
 //! | `get_tower` | [`get_tower`] |
 //! | class `Hanoi` | [`Hanoi`] |
 //!
-//! [`verify_transcript`] judges a pasted session. Running students' programs is the job of the
+//! [`verify_transcript`] judges a pasted session. Driver students' programs is the job of the
 //! `hanoi` command.
 
 #[cfg(not(unix))]
@@ -18,8 +18,8 @@ mod grade;
 mod labs;
 mod outcome;
 mod process;
-mod program;
 mod report;
+mod session;
 mod text;
 mod transcript;
 mod verify;

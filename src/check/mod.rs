@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 use crate::labs::hanoi::Exercise;
 use crate::outcome::{Evidence, Kind, Marks, Outcome, Points, Status};
 use crate::process::Launcher;
-use crate::program::GUESSED_NOTE;
+use crate::session::GUESSED_NOTE;
 use crate::verify::Subject;
 
 /// What was found for one check.

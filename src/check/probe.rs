@@ -12,7 +12,7 @@ use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::labs::hanoi::{Exercise, board};
 use crate::outcome::Evidence;
 use crate::process::Launcher;
-use crate::program::{Program, Stop};
+use crate::session::{Spawn, Stop};
 use crate::text::excerpt;
 
 const SCRIPT: &str = include_str!("probe.py");
@@ -48,14 +48,14 @@ pub(super) fn examine(
             "junk": super::game::JUNK,
         });
         let mut running = launcher.running_python(SCRIPT)?.start(&[], 0)?;
-        let mut reply = running.reply()?;
+        let mut reply = running.listen()?;
         anyhow::ensure!(
             reply.stop == Stop::Waiting,
             "Python could not run our probe: {}",
             excerpt(reply.output.trim())
         );
-        running.type_line(&request.to_string())?;
-        reply = running.reply()?;
+        running.send(&request.to_string())?;
+        reply = running.listen()?;
         let answers = reply
             .output
             .lines()

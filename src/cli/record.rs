@@ -11,7 +11,7 @@ use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, Kind, Script};
 use crate::outcome::Status;
 use crate::process::{self, Bundle, Limits};
-use crate::program::{Program, Stop};
+use crate::session::{Driver, Spawn, Stop};
 use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
 use crate::transcript::{self, Call, writer};
@@ -132,7 +132,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             let kind = tape.by_hand.then_some(Kind::Answers);
             Script::open(io::stdin(), kind, true)?.play(&mut game, &mut tape)?;
         }
-        (Subject::Engine, _) => converse(&mut *subject.start(&run, 0)?, &mut tape)?,
+        (Subject::Engine, _) => converse(&mut subject.start(&run, 0)?, &mut tape)?,
         (Subject::Program { launcher, .. }, call) => converse(
             &mut launcher.start(&args.args, call.board_bytes() as usize)?,
             &mut tape,
@@ -183,10 +183,10 @@ fn command_line_of(program: &Path, args: &[String]) -> String {
     )
 }
 
-fn converse(program: &mut dyn Program, tape: &mut Tape) -> Result<()> {
+fn converse(program: &mut Driver, tape: &mut Tape) -> Result<()> {
     let mut input = LineStream::new(io::stdin());
     loop {
-        let reply = program.reply()?;
+        let reply = program.listen()?;
         tape.printed(&reply.output)?;
         match reply.stop {
             Stop::More => {}
@@ -197,7 +197,7 @@ fn converse(program: &mut dyn Program, tape: &mut Tape) -> Result<()> {
                 };
                 // Trailing spaces cannot be seen in a transcript, so a replay would not type them.
                 let line = line.trim_end_matches(text::SPACES);
-                program.type_line(line)?;
+                program.send(line)?;
                 tape.typed(line)?;
             }
         }

@@ -116,6 +116,12 @@ impl Bundle {
         }
     }
 
+    /// What follows `#!` on the program's first line.
+    pub(super) fn shebang(&self) -> Option<String> {
+        let source = self.source();
+        Some(source.strip_prefix("#!")?.lines().next()?.into())
+    }
+
     fn source(&self) -> String {
         match &self.program {
             Content::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),

@@ -12,7 +12,9 @@ use std::{env, iter};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Bundle, Limits, Running, confine};
+use super::running::Running;
+use super::{Bundle, Limits, confine};
+use crate::session::{Driver, Spawn};
 
 /// What version managers and runtimes need in order to find themselves.
 const INHERITED: [&str; 9] = [
@@ -33,6 +35,7 @@ const FIXED: [(&str, &str); 5] = [
     ("PYTHONHASHSEED", "0"),
     ("PYTHONDONTWRITEBYTECODE", "1"),
 ];
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 /// A short run spends most of its CPU time in the optimising compiler and the collector's threads.
 const QUICK_JAVA: [&str; 3] = [
     "-XX:TieredStopAtLevel=1",
@@ -226,15 +229,28 @@ fn locate(name: &str) -> Result<PathBuf> {
     .unwrap_or(path))
 }
 
+impl Spawn for Launcher {
+    fn start(&self, args: &[String], expected_bytes: usize) -> Result<Driver> {
+        Running::start(self, args, expected_bytes)
+            .map(Driver::new)
+            .with_context(|| format!("cannot run {}", self.name().display()))
+    }
+}
+
 impl Launcher {
     pub fn name(&self) -> &Path {
         &self.bundle.name
     }
 
-    /// `expected_bytes` is the output that does not count towards a flood.
-    pub fn start(&self, args: &[String], expected_bytes: usize) -> Result<Running> {
-        Running::start(self, args, expected_bytes)
-            .with_context(|| format!("cannot run {}", self.name().display()))
+    /// Whether a shell of our starting runs the program, so that its errors are not the program's words.
+    pub(super) fn starts_shell(&self) -> bool {
+        let names_shell = |word: &OsStr| {
+            let name = Path::new(word).file_name().unwrap_or_default();
+            SHELLS.iter().any(|shell| name == *shell)
+        };
+        let shebang = self.bundle.shebang().unwrap_or_default();
+        self.command.iter().any(|word| names_shell(word))
+            || shebang.split_whitespace().map(OsStr::new).any(names_shell)
     }
 
     pub fn is_python(&self) -> bool {

@@ -1,6 +1,5 @@
-//! The limits on one run, and the ways in which a run can go wrong.
+//! The limits on one run.
 
-use std::fmt;
 use std::time::Duration;
 
 /// A terminal cuts a line at 4,095 bytes.
@@ -46,85 +45,5 @@ impl Limits {
 
     pub(super) fn whole_run(&self) -> Duration {
         Duration::from_secs(300).max(self.pause())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    /// With the line of the traceback that says why.
-    Crashed(String),
-    Signal(i32),
-    CpuTime(Duration),
-    Pause(Duration),
-    WholeRun(Duration),
-    Flooded(u32),
-    Memory(u32),
-    Processes(u32),
-    FileSize(u32),
-    /// With the line that holds the byte, escaped.
-    NotText(String),
-}
-
-impl Fault {
-    /// Whether meeting this fault again would cost real time.
-    pub fn is_slow(&self) -> bool {
-        !matches!(
-            self,
-            Fault::Crashed(_) | Fault::Signal(_) | Fault::NotText(_)
-        )
-    }
-
-    /// The solver lab asks for a `ValueError` on a bad n, caught or not.
-    pub fn is_value_error(&self) -> bool {
-        matches!(self, Fault::Crashed(line) if line.starts_with("ValueError"))
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Fault::Crashed(line) => write!(f, "crashed: {line}"),
-            Fault::Signal(number) => write!(
-                f,
-                "crashed: killed by signal {number}{}",
-                signal_name(*number)
-            ),
-            Fault::CpuTime(limit) => {
-                write!(f, "timed out after {} s of CPU time", limit.as_secs_f64())
-            }
-            Fault::Pause(limit) => {
-                write!(
-                    f,
-                    "timed out: it neither asked nor ended for {} s",
-                    limit.as_secs_f64()
-                )
-            }
-            Fault::WholeRun(limit) => write!(f, "timed out after {} s in all", limit.as_secs_f64()),
-            Fault::Flooded(mib) => {
-                let lines = *mib as usize * LINES_PER_MIB;
-                write!(
-                    f,
-                    "flooded: it printed over {mib} MiB or {lines} lines more than expected"
-                )
-            }
-            Fault::Memory(mib) => write!(f, "went over the memory limit of {mib} MiB"),
-            Fault::Processes(most) => write!(f, "went over the limit of {most} processes"),
-            Fault::FileSize(mib) => write!(f, "went over the file size limit of {mib} MiB"),
-            Fault::NotText(line) => write!(f, "printed a byte that is not UTF-8: {line}"),
-        }
-    }
-}
-
-fn signal_name(number: i32) -> &'static str {
-    match number {
-        libc::SIGSEGV => " (SIGSEGV, segmentation fault)",
-        libc::SIGABRT => " (SIGABRT)",
-        libc::SIGBUS => " (SIGBUS)",
-        libc::SIGFPE => " (SIGFPE)",
-        libc::SIGILL => " (SIGILL)",
-        libc::SIGINT => " (SIGINT)",
-        libc::SIGKILL => " (SIGKILL)",
-        libc::SIGTERM => " (SIGTERM)",
-        _ => "",
     }
 }

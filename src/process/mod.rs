@@ -1,7 +1,7 @@
-//! Running an untrusted console program on a terminal, under limits. Knows no Hanoi.
+//! Running an untrusted console program on a terminal, under limits.
 //!
 //! ```text
-//! hanoi ── supervisor (reaps and kills, outside the sandbox) ── program (own session, confined)
+//! harness ── supervisor (reaps and kills, outside the sandbox) ── program (own session, confined)
 //! ```
 
 mod bundle;
@@ -16,8 +16,7 @@ mod waiting;
 
 pub use bundle::{Bundle, Content, is_executable};
 pub use launcher::{Launcher, Runner, interpreter};
-pub use limits::{Fault, Limits};
-pub use running::Running;
+pub use limits::Limits;
 
 /// A warning for each safeguard that this system cannot enforce.
 pub fn unenforced() -> impl Iterator<Item = &'static str> {

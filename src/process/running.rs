@@ -20,9 +20,11 @@ use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
 use super::waiting::{self, Activity};
-use super::{Fault, Launcher, Limits};
+use super::{Launcher, Limits};
+use crate::session::{Fault, Program, Stop};
 use crate::text::files::MIB;
-use crate::text::{excerpt, quote, traceback};
+use crate::text::quote;
+use crate::text::traceback::{self, Crash};
 
 /// Names a script that starts us, where our own path would not: under a bundled loader.
 const OWN_PATH_VARIABLE: &str = "HANOI_LAUNCHER";
@@ -44,7 +46,8 @@ pub struct Running {
     echo: Option<String>,
     use_fallback: bool,
     /// Whether any wait was inferred from silence.
-    pub guessed: bool,
+    guessed: bool,
+    in_shell: bool,
 }
 
 enum Halt {
@@ -110,10 +113,21 @@ impl Running {
             echo: None,
             use_fallback: waiting::fallback_is_forced(),
             guessed: false,
+            in_shell: launcher.starts_shell(),
         })
     }
+}
 
-    pub fn type_line(&mut self, line: &str) -> Result<()> {
+impl Program for Running {
+    fn guessed(&self) -> bool {
+        self.guessed
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        Ok(self.terminal.end_input()?)
+    }
+
+    fn type_line(&mut self, line: &str) -> Result<()> {
         ensure!(
             line.len() <= MAX_TYPED_BYTES,
             "a typed line is longer than the limit of 4,000 bytes"
@@ -122,8 +136,7 @@ impl Running {
         Ok(())
     }
 
-    /// Appends the output up to the next wait, and returns `None`, or up to the end, and returns how it ended.
-    pub fn advance(&mut self, text: &mut String) -> Result<Option<Result<(), Fault>>> {
+    fn advance(&mut self, text: &mut String) -> Result<Stop> {
         let started = Instant::now();
         let mut bytes = Vec::new();
         let halt = self.collect(&mut bytes, started)?;
@@ -136,7 +149,7 @@ impl Running {
             Halt::Waiting if bad_line.is_some() => bad_line.map(Fault::NotText),
             Halt::Waiting => {
                 text.push_str(&output);
-                return Ok(None);
+                return Ok(Stop::Waiting);
             }
         };
         // Where a runaway was cut off depends on timing, so keep only its start.
@@ -147,16 +160,20 @@ impl Running {
         };
         text.push_str(&output[..kept]);
         let _ = self.socket.shutdown(Shutdown::Write);
-        Ok(Some(fault.map_or(Ok(()), Err)))
+        Ok(fault.map_or(Stop::Ended, Stop::Failed))
     }
+}
 
+impl Running {
     fn collect(&mut self, output: &mut Vec<u8>, started: Instant) -> Result<Halt> {
         let (mut nap, mut quiet_since, mut counted) = (FIRST_NAP, started, 0);
         loop {
             let (has_output, has_ended) = self.sleep_until_event(nap)?;
             let printed = (has_output || has_ended) && self.terminal.drain(output)?;
             if self.take_room(&output[counted..]).is_none() {
-                return Ok(Halt::Fault(Fault::Flooded(self.limits.output_mib)));
+                let mib = self.limits.output_mib;
+                let lines = mib as usize * LINES_PER_MIB;
+                return Ok(Halt::Fault(Fault::Flooded { mib, lines }));
             }
             counted = output.len();
             if has_ended && !printed {
@@ -300,20 +317,27 @@ impl Running {
 
     /// An exit status alone is no crash: students end with 1 or -1 on `quit` or a usage message.
     fn crash(&self, status: i32, output: &str) -> Option<Fault> {
-        match (status, traceback::cause(output)) {
-            (0, _) => None,
-            (_, Some(cause)) if cause.contains("File too large") => {
-                Some(Fault::FileSize(self.limits.file_mib))
-            }
-            (_, Some(cause)) => Some(Fault::Crashed(excerpt(&cause))),
+        if status == 0 {
+            return None;
+        }
+        if let Some(crash) = traceback::cause(output) {
+            // Python ignores the signal for this limit, and raises the system's error.
+            return Some(if crash.line.contains("File too large") {
+                Fault::FileSize(self.limits.file_mib)
+            } else {
+                Fault::Crashed(crash)
+            });
+        }
+
+        let last_line = output.lines().next_back().unwrap_or_default();
+        let crashed = || Some(Fault::Crashed(Crash::of_line(last_line)));
+        match status {
             // This is how a wrapping shell reports a signal, or a command that it could not run.
-            (129..=159, None) => Some(self.signal(status - 128)),
-            (_, None) => {
-                let last = output.lines().next_back().filter(|line| {
-                    traceback::is_shell_error(line) || line.starts_with("SyntaxError: ")
-                });
-                last.map(|line| Fault::Crashed(excerpt(line)))
-            }
+            129..=159 => Some(self.signal(status - 128)),
+            126 | 127 if self.in_shell => crashed(),
+            // Python prints no traceback for a file that is not source code at all.
+            _ if last_line.starts_with("SyntaxError: ") => crashed(),
+            _ => None,
         }
     }
 

@@ -9,6 +9,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, OutputModes};
 
+const END_OF_FILE: u8 = 0x04;
 const QUOTE_NEXT: u8 = 0x16;
 
 pub struct Terminal {
@@ -75,6 +76,10 @@ impl Terminal {
 
     pub fn has_unread_input(&self) -> io::Result<bool> {
         is_readable(&self.slave)
+    }
+
+    pub fn end_input(&mut self) -> io::Result<()> {
+        self.master.write_all(&[END_OF_FILE])
     }
 
     /// Types a line and Enter. Returns the echo to expect from the terminal or a line editor, if any.

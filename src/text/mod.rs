@@ -1,4 +1,4 @@
-//! Decoding, tidying and showing text. Knows no Hanoi.
+//! Decoding, tidying and showing text.
 
 pub mod files;
 pub mod lines;

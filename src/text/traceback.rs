@@ -1,8 +1,28 @@
 //! Recognising what interpreters and shells print when a program dies.
 
-use super::{regex, tidy};
+use super::{excerpt, regex, tidy};
 
 const PYTHON_HEADING: &str = "Traceback (most recent call last)";
+
+/// What a runtime said as a program died.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crash {
+    /// The class, such as `ValueError`. Empty where the runtime names none.
+    pub exception: String,
+    /// The line that says what went wrong, safe to print.
+    pub line: String,
+}
+
+impl Crash {
+    pub fn of_line(line: &str) -> Crash {
+        let class = regex!(r#"^(?:Exception in thread ".*?" )?([\w.]+)( \[\w+\])?(:|$)"#);
+        let exception = class.captures(line).map(|found| found[1].to_owned());
+        Crash {
+            exception: exception.unwrap_or_default(),
+            line: excerpt(line),
+        }
+    }
+}
 
 /// Whether a line belongs to a traceback of Python, Java, node, Rust, Go or C.
 pub fn is_traceback(line: &str) -> bool {
@@ -33,8 +53,8 @@ pub fn is_shell_error(line: &str) -> bool {
     .is_match(line)
 }
 
-/// The line that says what went wrong, if `output` holds a traceback.
-pub fn cause(output: &str) -> Option<String> {
+/// What went wrong, if `output` holds a traceback.
+pub fn cause(output: &str) -> Option<Crash> {
     let tidied: Vec<_> = output.lines().map(tidy).collect();
     let lines: Vec<&str> = tidied
         .iter()
@@ -46,7 +66,7 @@ pub fn cause(output: &str) -> Option<String> {
     let line = python_cause(&lines)
         .or_else(|| java_cause(&lines))
         .or_else(|| node_cause(&lines[..start]));
-    Some(line.unwrap_or(lines[start]).into())
+    Some(Crash::of_line(line.unwrap_or(lines[start])))
 }
 
 /// Python names the exception below its last frame, whatever the class is called.
@@ -84,23 +104,26 @@ mod tests {
     #[test]
     fn python_is_read_below_its_last_frame() {
         let chained = "Traceback (most recent call last):\n  File \"a.py\", line 2, in <module>\n    int('x')\nValueError: bad\n\nDuring handling of the above exception, another exception occurred:\n\nTraceback (most recent call last):\n  File \"a.py\", line 4, in <module>\n    raise Exception('no')\nException: no\nsecond line\n";
-        assert_eq!(cause(chained).unwrap(), "Exception: no");
+        assert_eq!(cause(chained).unwrap().line, "Exception: no");
     }
 
     #[test]
     fn node_is_read_above_its_first_frame() {
         let missing = "node:internal/modules/cjs/loader:1210\n  throw err;\n  ^\n\nError: Cannot find module 'x'\nRequire stack:\n- a.js\n    at Module._load (node:internal/modules/cjs/loader:1038:27)\n\nNode.js v20.1.0\n";
-        assert_eq!(cause(missing).unwrap(), "Error: Cannot find module 'x'");
+        assert_eq!(
+            cause(missing).unwrap().line,
+            "Error: Cannot find module 'x'"
+        );
     }
 
     #[test]
     fn java_is_read_from_its_own_words() {
         let not_static = "error: 'main' method is not declared 'public static'";
-        assert_eq!(cause(not_static).unwrap(), not_static);
+        assert_eq!(cause(not_static).unwrap().line, not_static);
 
         let thrown = "InputError: try again\nFrom? Exception in thread \"main\" java.lang.Error\n\tat A.main(A.java:3)\n";
         assert_eq!(
-            cause(thrown).unwrap(),
+            cause(thrown).unwrap().line,
             "Exception in thread \"main\" java.lang.Error"
         );
     }

@@ -6,7 +6,7 @@ use super::Verifier;
 use crate::labs::hanoi::board::is_board_line;
 use crate::labs::hanoi::game::{VICTORY, find_prompt};
 use crate::outcome::{Outcome, Status};
-use crate::program::{Program, Stop};
+use crate::session::{Driver, Stop};
 use crate::text::lines::Lines;
 use crate::text::{self, excerpt, is_blank, quote, strip_colour, tidy, traceback};
 use crate::transcript::{self, Call, Run};
@@ -51,7 +51,7 @@ impl Verifier<'_> {
         let mut program = self
             .subject
             .start(run, run.body.rest().len().max(boards as usize))?;
-        let session = play_again(run, &mut *program)?;
+        let session = play_again(run, &mut program)?;
         let session = if run.has_command_line() {
             &session
         } else {
@@ -75,7 +75,7 @@ impl Verifier<'_> {
 
 const TOO_LARGE: &str = "the run would be larger than the limit of 256 MiB";
 
-fn play_again(run: &Run, program: &mut dyn Program) -> Result<String> {
+fn play_again(run: &Run, program: &mut Driver) -> Result<String> {
     let uses_lab_prompts = matches!(run.call, Call::Game { .. })
         && run.body.clone().any(|line| find_prompt(line).is_some());
     let lab_answers = matches!(run.call, Call::Game { .. }).then(|| transcript::answers(run));
@@ -92,10 +92,12 @@ fn play_again(run: &Run, program: &mut dyn Program) -> Result<String> {
     let mut session = String::new();
     let mut last_turn = 0;
     loop {
-        match program.advance(&mut session)? {
+        let turn = program.listen()?;
+        session.push_str(&turn.output);
+        match turn.stop {
             Stop::More => ensure!(session.len() as u64 <= transcript::MAX_BYTES, TOO_LARGE),
             Stop::Failed(fault)
-                if !(fault.is_value_error() && matches!(run.call, Call::Solver(Err(_)))) =>
+                if !(fault.raised("ValueError") && matches!(run.call, Call::Solver(Err(_)))) =>
             {
                 bail!("the program {fault}")
             }
@@ -112,7 +114,7 @@ fn play_again(run: &Run, program: &mut dyn Program) -> Result<String> {
                 if answer.is_empty() && unread.peek().is_none() && !run.ended {
                     break;
                 }
-                program.type_line(&answer)?;
+                program.send(&answer)?;
                 session.extend([&answer, "\n"]);
                 last_turn = session.len();
             }

@@ -8,7 +8,7 @@ use crate::labs::hanoi::game::{Event, Game, VICTORY, find_prompt, get_tower};
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::summary::Scorekeeper;
 use crate::labs::hanoi::{Exercise, board, explain};
-use crate::program::{Program, Stop};
+use crate::session::{Driver, Stop};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, excerpt, is_blank, quote, strip_colour, tidy};
 use crate::transcript::{Call, Padding, Run};
@@ -54,7 +54,7 @@ struct Replay<'a> {
     input: Vec<String>,
 }
 
-pub fn replay(run: &Run, program: &mut dyn Program, rules: Rules) -> Result<Verdict> {
+pub fn replay(run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
     let model = match run.call {
         Call::Game { setup, .. } => {
             Some(Game::new(setup)).map(|game| (game, Scorekeeper::new(&game)))
@@ -72,10 +72,8 @@ pub fn replay(run: &Run, program: &mut dyn Program, rules: Rules) -> Result<Verd
         input: Vec::new(),
     };
     let padding = Padding::of(run);
-    let mut output = String::with_capacity(128);
     loop {
-        output.clear();
-        let stop = program.advance(&mut output)?;
+        let crate::session::Turn { output, stop } = program.listen()?;
         if let Stop::Failed(fault) = &stop {
             let input = mismatch::list_input(&replay.input);
             return Ok(replay.fail(Mismatch {
@@ -114,7 +112,7 @@ pub fn replay(run: &Run, program: &mut dyn Program, rules: Rules) -> Result<Verd
                 }));
             }
         }
-        program.type_line(&answer)?;
+        program.send(&answer)?;
         replay.record(line, &answer);
     }
 }

@@ -84,12 +84,12 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
     let is_excused = is_bad_count
         && crash
             .as_ref()
-            .is_some_and(|cause| cause.starts_with("ValueError"));
+            .is_some_and(|crash| crash.exception == "ValueError");
     let traceback_start = lines.iter().position(|line| traceback::is_traceback(line));
     if let (Some(cause), false) = (&crash, is_excused) {
         return Err((
             traceback_start.unwrap_or_default(),
-            format!("crashed: {}", crate::text::excerpt(cause)),
+            format!("crashed: {}", cause.line),
         ));
     }
     for (at, line) in lines.iter().enumerate() {

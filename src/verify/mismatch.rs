@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::labs::hanoi::board;
 use crate::labs::hanoi::game::{VICTORY, announces_victory, find_prompt};
-use crate::process::Fault;
+use crate::session::Fault;
 use crate::text::lines::Lines;
 use crate::text::{self, describe_char, excerpt, is_invisible, quote, traceback};
 
@@ -142,14 +142,14 @@ pub fn crash_in(lines: Lines) -> Option<String> {
     let shell_error = || {
         near.first()
             .filter(|line| traceback::is_shell_error(line))
-            .map(|line| (*line).into())
+            .map(|line| traceback::Crash::of_line(line))
     };
     Some(
         match traceback::cause(&near.join("\n")).or_else(shell_error)? {
-            cause if cause == "KeyboardInterrupt" => {
+            crash if crash.exception == "KeyboardInterrupt" => {
                 "it was stopped with Ctrl-C; end a game with quit".into()
             }
-            cause => Fault::Crashed(excerpt(&cause)).to_string(),
+            crash => Fault::Crashed(crash).to_string(),
         },
     )
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::outcome::{Evidence, Outcome, Status};
-use crate::program::{GUESSED_NOTE, Program};
+use crate::session::{Driver, GUESSED_NOTE};
 use crate::text::{self, excerpt, visible};
 use crate::transcript::{self, Call, Run, Stray};
 use mismatch::{Mismatch, Rules, Verdict};
@@ -153,7 +153,7 @@ impl Verifier<'_> {
             .subject
             .start(run, run.body.rest().len())
             .and_then(|mut program| {
-                let verdict = replay(run, &mut *program, rules)?;
+                let verdict = replay(run, &mut program, rules)?;
                 Ok((verdict, program.guessed()))
             });
         let (verdict, guessed) = match replayed {
@@ -201,7 +201,7 @@ impl Verifier<'_> {
     }
 }
 
-pub fn replay(run: &Run, program: &mut dyn Program, rules: Rules) -> Result<Verdict> {
+pub fn replay(run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
     match &run.call {
         Call::Solver(request) => printout::replay(run, request, program, rules),
         _ => dialogue::replay(run, program, rules),

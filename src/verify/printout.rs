@@ -6,7 +6,7 @@ use super::forgiven::{self, Objection};
 use super::mismatch::{self, Mismatch, Passed, Rules, Verdict, WINDOW};
 use crate::labs::hanoi::solver::{Detail, Misuse, Request};
 use crate::labs::hanoi::{Exercise, board, explain};
-use crate::program::{Program, Stop};
+use crate::session::{Driver, Stop};
 use crate::text::lines::Lines;
 use crate::text::{count, quote};
 use crate::transcript::Run;
@@ -35,7 +35,7 @@ struct Comparison<'a> {
 pub fn replay<'a>(
     run: &Run<'a>,
     request: &'a Request,
-    program: &mut dyn Program,
+    program: &mut Driver,
     rules: Rules,
 ) -> Result<Verdict> {
     let literal = rules.exact || matches!(request, Ok(task) if task.detail == Detail::Moves);
@@ -52,13 +52,12 @@ pub fn replay<'a>(
         shared: Vec::new(),
         shared_from: run.body,
     };
-    let mut output = String::new();
     loop {
-        output.clear();
-        let stop = program.advance(&mut output)?;
+        let crate::session::Turn { output, stop } = program.listen()?;
         match &stop {
             Stop::Failed(fault)
-                if fault.is_value_error() && matches!(request, Err(Misuse::BadDiskCount(_))) => {}
+                if fault.raised("ValueError")
+                    && matches!(request, Err(Misuse::BadDiskCount(_))) => {}
             Stop::Failed(fault) => {
                 return Ok(Err(Box::new(Mismatch::of_fault(fault, run.line, &output))));
             }

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail};
 
 use crate::labs::hanoi::Exercise;
+use crate::labs::hanoi::engine::Engine;
 use crate::process::Launcher;
-use crate::program::{Engine, Program};
+use crate::session::{Driver, Spawn};
 use crate::text::lines::Lines;
 use crate::transcript::{self, Call, Run};
 
@@ -87,14 +88,14 @@ impl Subject {
     }
 
     /// `expected_bytes` is the output that does not count towards a flood.
-    pub fn start(&self, run: &Run, expected_bytes: usize) -> Result<Box<dyn Program>> {
+    pub fn start(&self, run: &Run, expected_bytes: usize) -> Result<Driver> {
         Ok(match (self, &run.call) {
             (_, Call::Unusable(reason)) => bail!("{reason}"),
             (Subject::Program { launcher, .. }, _) => {
-                Box::new(launcher.start(run.program_args(), expected_bytes)?)
+                launcher.start(run.program_args(), expected_bytes)?
             }
-            (Subject::Engine, Call::Game { setup, .. }) => Box::new(Engine::game(*setup)),
-            (Subject::Engine, Call::Solver(request)) => Box::new(Engine::solver(request)),
+            (Subject::Engine, Call::Game { setup, .. }) => Driver::new(Engine::game(*setup)),
+            (Subject::Engine, Call::Solver(request)) => Driver::new(Engine::solver(request)),
             (Subject::Engine, Call::Other) => bail!("the engine plays only the two labs"),
         })
     }
@@ -107,7 +108,7 @@ fn lab_by_boards(launcher: &Launcher) -> Option<Exercise> {
         .find_map(|args| {
             let reply = launcher
                 .start(args, 0)
-                .and_then(|mut program| program.reply())
+                .and_then(|mut program| program.listen())
                 .ok()?;
             transcript::lab_shown(Lines::new(&reply.output))
         })

@@ -10,7 +10,6 @@ use crate::check::Found;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::outcome::Evidence;
 use crate::process::Launcher;
-use crate::program::Program;
 
 pub struct Explorer<'a> {
     pub launcher: &'a Launcher,

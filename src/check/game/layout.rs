@@ -10,16 +10,16 @@ use crate::labs::hanoi::board::is_vertical_heading;
 use crate::labs::hanoi::game::{Game, Setup, get_tower};
 use crate::labs::hanoi::puzzle::Position;
 use crate::outcome::Evidence;
-use crate::program::{Program, Reply, Stop};
+use crate::session::{Driver, Program, Spawn, Stop, Turn};
 use crate::text::tidy;
 use crate::transcript::{self, writer};
 use crate::verify::mismatch::{Mismatch, Rules};
 use crate::verify::replay;
 
 /// A session that is over, standing in for its program.
-struct Recording<'a>(std::slice::Iter<'a, Reply>);
+struct Recording(std::vec::IntoIter<Turn>);
 
-impl Program for Recording<'_> {
+impl Program for Recording {
     fn advance(&mut self, output: &mut String) -> Result<Stop> {
         let reply = self
             .0
@@ -27,6 +27,10 @@ impl Program for Recording<'_> {
             .context("the replay went past the recording")?;
         output.push_str(&reply.output);
         Ok(reply.stop.clone())
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        Ok(())
     }
 
     fn type_line(&mut self, _: &str) -> Result<()> {
@@ -62,7 +66,10 @@ impl Explorer<'_> {
     pub fn layout(&self) -> Result<Found> {
         let mut slips = Vec::new();
         for log in &self.logs {
-            slips.extend(self.slip(&log.typed, &mut Recording(log.replies.iter()))?);
+            slips.extend(self.slip(
+                &log.typed,
+                &mut Driver::new(Recording(log.replies.clone().into_iter())),
+            )?);
         }
         let Some(first) = slips.into_iter().min_by_key(|(typed, _)| typed.len()) else {
             return Ok(Found::HOLDS);
@@ -91,7 +98,7 @@ impl Explorer<'_> {
         Ok(Found::Broken(cause, Box::new(evidence)))
     }
 
-    fn slip(&self, typed: &[&'static str], program: &mut dyn Program) -> Result<Option<Slip>> {
+    fn slip(&self, typed: &[&'static str], program: &mut Driver) -> Result<Option<Slip>> {
         let text = transcript(self.vertical, typed.iter().copied());
         let run = transcript::read(&text)
             .runs

@@ -21,8 +21,8 @@ use super::{Findings, Found};
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 use crate::outcome::Evidence;
-use crate::process::{Launcher, Running};
-use crate::program::{Program, Reply, Stop};
+use crate::process::Launcher;
+use crate::session::{Driver, Stop, Turn};
 use explorer::Explorer;
 use map::{Map, wins};
 use session::{Habits, Log, Session};
@@ -106,7 +106,7 @@ pub(super) fn examine(launcher: &Launcher, wanted: &dyn Fn(&str) -> bool) -> Res
 }
 
 /// A run that has shown a board, if any way of opening gets one, or else the plain run.
-fn open(launcher: &Launcher) -> Result<(Running, Log)> {
+fn open(launcher: &Launcher) -> Result<(Driver, Log)> {
     let has_board = |log: &Log| Reader::learn(&screen_lines(&log.output())).is_some();
     let plain = Log::open(launcher, None)?;
     if plain.1.replies[0].stop != Stop::Waiting || has_board(&plain.1) {
@@ -123,7 +123,7 @@ fn open(launcher: &Launcher) -> Result<(Running, Log)> {
 
 fn read_start(
     learnt: Option<(Reader, super::boards::Shown)>,
-    reply: &Reply,
+    reply: &Turn,
 ) -> Result<(Reader, Position), String> {
     let (reader, first) = match (learnt, &reply.stop) {
         (_, Stop::Failed(fault)) => return Err(fault.to_string()),

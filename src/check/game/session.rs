@@ -10,8 +10,8 @@ use crate::labs::hanoi::game::{VICTORY, announces_victory};
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::labs::hanoi::{Exercise, board, explain};
 use crate::outcome::Evidence;
-use crate::process::{Launcher, Running};
-use crate::program::{Program, Reply, Stop};
+use crate::process::Launcher;
+use crate::session::{Driver, Spawn, Stop, Turn};
 use crate::text::{excerpt, quote, regex};
 
 /// Room for the boards and prompts of the longest session.
@@ -48,12 +48,12 @@ pub struct Problem {
 #[derive(Clone, Default)]
 pub struct Log {
     /// The opening, then one for each typed line.
-    pub replies: Vec<Reply>,
+    pub replies: Vec<Turn>,
     pub typed: Vec<&'static str>,
 }
 
 pub struct Session {
-    pub running: Running,
+    pub running: Driver,
     pub position: Position,
     /// The steps taken, the last of which may have failed.
     pub trail: Vec<Step>,
@@ -86,16 +86,16 @@ fn last_line(output: &str) -> String {
 
 impl Log {
     /// Starts a program, and types `opener` if it waits.
-    pub fn open(launcher: &Launcher, opener: Option<&'static str>) -> Result<(Running, Log)> {
+    pub fn open(launcher: &Launcher, opener: Option<&'static str>) -> Result<(Driver, Log)> {
         let mut running = launcher.start(&[], OUTPUT_ALLOWANCE)?;
         let mut log = Log {
-            replies: vec![running.reply()?],
+            replies: vec![running.listen()?],
             typed: Vec::new(),
         };
         if let Some(opener) = opener.filter(|_| log.replies[0].stop == Stop::Waiting) {
-            running.type_line(opener)?;
+            running.send(opener)?;
             log.typed.push(opener);
-            log.replies.push(running.reply()?);
+            log.replies.push(running.listen()?);
         }
         Ok((running, log))
     }
@@ -124,7 +124,7 @@ impl Habits {
 }
 
 impl Session {
-    pub fn new(running: Running, position: Position, log: Log) -> Session {
+    pub fn new(running: Driver, position: Position, log: Log) -> Session {
         let prompt = log
             .replies
             .last()
@@ -142,10 +142,10 @@ impl Session {
     /// Takes a step. After a problem the session is of no further use.
     pub fn take(&mut self, step: &Step, habits: &mut Habits) -> Result<Option<Problem>> {
         self.trail.push(step.clone());
-        let mut exchanges: Vec<(String, Reply)> = Vec::new();
+        let mut exchanges: Vec<(String, Turn)> = Vec::new();
         for (index, answer) in step.typed.iter().enumerate() {
-            self.running.type_line(answer)?;
-            let reply = self.running.reply()?;
+            self.running.send(answer)?;
+            let reply = self.running.listen()?;
             let effect = if index + 1 == step.typed.len() {
                 step.effect
             } else {
@@ -178,7 +178,7 @@ impl Session {
         &mut self,
         step: &Step,
         effect: Effect,
-        reply: &Reply,
+        reply: &Turn,
         habits: &mut Habits,
     ) -> Result<Option<Problem>> {
         let lines = screen_lines(&reply.output);
@@ -308,14 +308,14 @@ impl Session {
     }
 
     /// Whether the program has ended, or does so when one closing question is declined.
-    fn comes_to_an_end(&mut self, reply: &Reply, habits: &Habits) -> Result<bool> {
+    fn comes_to_an_end(&mut self, reply: &Turn, habits: &Habits) -> Result<bool> {
         let mut reply = reply.clone();
         for answer in DECLINES {
             if reply.stop != Stop::Waiting || !habits.is_new(&last_line(&reply.output)) {
                 break;
             }
-            self.running.type_line(answer)?;
-            reply = self.running.reply()?;
+            self.running.send(answer)?;
+            reply = self.running.listen()?;
         }
         Ok(reply.stop == Stop::Ended)
     }

@@ -12,7 +12,7 @@ use super::boards::{Reader, screen_lines};
 use super::{Findings, Found};
 use crate::labs::hanoi::solver::Misuse;
 use crate::process::Launcher;
-use crate::program::{Program, Reply, Stop};
+use crate::session::{Spawn, Stop, Turn};
 use crate::verify::forgiven;
 use totals::template;
 use trial::{Trial, WAITS};
@@ -132,15 +132,15 @@ impl Bench<'_> {
     fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Trial> {
         if !self.done.contains_key(&args) {
             let mut running = self.launcher.start(&args, OUTPUT_ALLOWANCE)?;
-            let Reply {
+            let Turn {
                 mut output,
                 mut stop,
-            } = running.reply()?;
+            } = running.listen()?;
             // One "Press Enter" is a slip of format. Asking for a missing or bad n is not.
             let mut paused = false;
             if stop == Stop::Waiting && disks > 0 {
-                running.type_line("")?;
-                let rest = running.reply()?;
+                running.send("")?;
+                let rest = running.listen()?;
                 if rest.stop == Stop::Ended {
                     (output, stop, paused) = (output + "\n" + &rest.output, rest.stop, true);
                 }
@@ -255,7 +255,7 @@ impl Bench<'_> {
                 Misuse::BadDiskCount(size.clone())
             });
             let is_excused = !args.is_empty()
-                && matches!(&trial.stop, Stop::Failed(fault) if fault.is_value_error());
+                && matches!(&trial.stop, Stop::Failed(fault) if fault.raised("ValueError"));
             let lines: Vec<_> = trial
                 .lines
                 .iter()

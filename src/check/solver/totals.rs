@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::trial::Trial;
 use crate::check::Found;
 use crate::labs::hanoi::tally::{self, Label};
-use crate::program::Stop;
+use crate::session::Stop;
 
 /// A line without its numbers.
 pub fn template(line: &str) -> String {

@@ -2,11 +2,12 @@
 
 use crate::check::Found;
 use crate::check::boards::{Shown, shown_lines};
+use crate::labs::hanoi::engine::Engine;
 use crate::labs::hanoi::options::SolveOptions;
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::labs::hanoi::{Exercise, board};
 use crate::outcome::Evidence;
-use crate::program::{Engine, Program, Stop};
+use crate::session::{Program, Stop};
 use crate::text::excerpt;
 use crate::transcript::writer;
 

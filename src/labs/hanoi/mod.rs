@@ -1,6 +1,7 @@
 //! The game and the solver as the labs print them. Every string of the labs is here, once.
 
 pub mod board;
+pub mod engine;
 pub mod explain;
 pub mod game;
 pub mod options;

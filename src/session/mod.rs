@@ -1,0 +1,59 @@
+//! The one interface: a program prints, waits for a line, and ends.
+
+mod driver;
+mod fault;
+
+pub use driver::{Driver, END_OF_INPUT, Next};
+pub use fault::Fault;
+
+use anyhow::Result;
+
+pub const GUESSED_NOTE: &str =
+    "approximate: we had to infer from silence that the program was waiting for input";
+
+/// Something that can be run any number of times.
+pub trait Spawn: Sync {
+    /// `expected_bytes` is the output that does not count towards a flood.
+    fn start(&self, args: &[String], expected_bytes: usize) -> Result<Driver>;
+}
+
+/// One run. An `Err` from any method is a fault of the harness or the machine, never of the program.
+pub trait Program {
+    /// Appends the next output.
+    fn advance(&mut self, output: &mut String) -> Result<Stop>;
+
+    fn type_line(&mut self, line: &str) -> Result<()>;
+
+    /// Does what Ctrl-D does on an empty line.
+    fn end_input(&mut self) -> Result<()>;
+
+    /// Whether any wait was inferred from silence.
+    fn guessed(&self) -> bool {
+        false
+    }
+}
+
+/// Why a program's output paused.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stop {
+    /// More follows. Only a built-in program, whose output may be endless, pauses so.
+    More,
+    Waiting,
+    Ended,
+    Failed(Fault),
+}
+
+/// What a program printed between one answer and its next pause.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub output: String,
+    pub stop: Stop,
+}
+
+impl Turn {
+    /// The unfinished line at which the program waits, if it does.
+    pub fn prompt(&self) -> Option<&str> {
+        let start = self.output.rfind('\n').map_or(0, |at| at + 1);
+        (self.stop == Stop::Waiting).then(|| &self.output[start..])
+    }
+}
