@@ -14,11 +14,14 @@ compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build i
 
 mod check;
 mod cli;
+mod compare;
+mod finding;
 mod grade;
+mod lab;
 mod labs;
-mod outcome;
 mod process;
 mod report;
+mod rubric;
 mod session;
 mod text;
 mod transcript;
@@ -26,8 +29,33 @@ mod verify;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use compare::Comparison;
+pub use finding::{Outcome, Status};
 pub use labs::hanoi::game::{Answer, get_tower};
 pub use labs::hanoi::puzzle::{InvalidPosition, Move, Position, Refusal, Solution, Tower};
 pub use labs::hanoi::solver::Hanoi;
-pub use outcome::{Outcome, Status};
-pub use verify::{Comparison, verify_transcript};
+
+use labs::hanoi::course::HanoiCourse;
+use verify::{Subject, Verifier};
+
+/// Replays each run of a transcript against the engine. `name` stands for the file in the outcomes.
+///
+/// A text with no run in it gives one outcome, an error.
+///
+/// ```
+/// use hanoi_harness::{Comparison, Status, verify_transcript};
+///
+/// let session = "$ python3 hanoi.py 3\nMoves: 8\nMaximum recursion depth: 3\n";
+/// let outcomes = verify_transcript("mine.txt", session.as_bytes(), Comparison::Forgiving);
+/// assert_eq!(outcomes[0].status, Status::Failed);
+/// assert_eq!(outcomes[0].line(), Some(2));
+/// assert_eq!(outcomes[0].message, "the move count is 8, but should be 7");
+/// ```
+pub fn verify_transcript(name: &str, transcript: &[u8], comparison: Comparison) -> Vec<Outcome> {
+    let verifier = Verifier {
+        course: &HanoiCourse::default(),
+        subject: &Subject::Reference,
+        comparison,
+    };
+    verifier.verify(name, &text::decode(transcript))
+}

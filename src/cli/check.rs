@@ -3,15 +3,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 
-use super::programs::{RunArgs, load_rubric};
+use super::programs::{LabName, RunArgs, chosen_lab, load_rubric};
 use super::{Exit, console};
-use crate::check::{self, Rubric};
+use crate::check;
+use crate::finding::{self, Outcome, Status};
 use crate::grade::{self, Search, Submission, Wanted};
-use crate::labs::hanoi::Exercise;
-use crate::outcome::{self, Outcome, Status};
+use crate::lab::Lab;
 use crate::process::Bundle;
 use crate::report;
+use crate::rubric::Rubric;
 use crate::text::{count, files};
+use crate::transcript::Command;
 
 /// Find every broken rule in a program, with the shortest input that shows it
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
     program: PathBuf,
     /// The lab [default: game for tower.*, solver for hanoi.*]
     #[arg(long)]
-    lab: Option<Exercise>,
+    lab: Option<LabName>,
     /// Points, limits and further transcripts; `hanoi init` writes one
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
@@ -76,10 +78,12 @@ pub fn run(args: &Args) -> Result<Exit> {
                 .any(|entry| entry.path.file_name() == path.file_name())
         };
         let bundle = Bundle::of_path(&args.program, is_scored)?;
-        let lab = args
-            .lab
-            .or(rubric.named_lab())
-            .or(Exercise::of_file(&args.program));
+        let by_name = || {
+            rubric
+                .course
+                .named_by_command(&Command::of_file(&args.program))
+        };
+        let lab = chosen_lab(args.lab, &rubric)?.or_else(by_name);
         (
             bundle,
             lab.context("only tower.* and hanoi.* name their lab; say --lab game or --lab solver")?,
@@ -98,7 +102,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(folder) = &args.save {
         save(folder, &outcomes)?;
     }
-    let (score, most) = outcome::score(&outcomes);
+    let (score, most) = finding::score(&outcomes);
     console::print(&match args.format {
         Format::Text => report::text::checks(&outcomes, console::palette()),
         Format::Json => report::json::checks(&outcomes),
@@ -116,15 +120,15 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 /// The program in a student's folder, or why there is none to check.
-fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Exercise), String>> {
+fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, &'static dyn Lab), String>> {
     let submission = Submission::of_folder(&args.program)?.unzipped();
     let any_language = args.running.run.is_some();
-    let lab = match args.lab.or(rubric.named_lab()) {
+    let lab = match chosen_lab(args.lab, rubric)? {
         Some(lab) => lab,
-        None if rubric.file.is_some() => {
+        None if !rubric.file.is_empty() => {
             bail!("the rubric's `file` does not name a lab; add `lab` to it")
         }
-        None => match grade::lab_of([&submission].into_iter(), any_language) {
+        None => match grade::lab_of([&submission].into_iter(), rubric.course, any_language) {
             Ok(Some(lab)) => lab,
             Ok(None) => return Ok(Err("no tower.py or hanoi.py was found".into())),
             Err(_) => {
@@ -137,7 +141,7 @@ fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, Exercise), Str
     Ok(
         match submission.search(Wanted {
             lab,
-            file: rubric.file.as_deref(),
+            file: &rubric.file,
             any_language,
         }) {
             Ok(Search::Found(bundle, _)) => Ok((bundle, lab)),
@@ -153,7 +157,11 @@ fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
         .iter()
         .filter(|outcome| outcome.status == Status::Failed)
     {
-        if let Some(session) = &outcome.evidence.transcript {
+        if let Some(session) = outcome
+            .finding
+            .as_ref()
+            .and_then(|finding| finding.transcript.as_ref())
+        {
             let text = format!(
                 "# What the lab prints for the input that fails the {} check.\n{session}",
                 outcome.name

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::programs::{Jobs, RunArgs, load_rubric};
+use super::programs::{Jobs, LabName, RunArgs, chosen_lab, load_rubric};
 use super::{Exit, console};
 use crate::grade::gradebook::Gradebook;
 use crate::grade::{self, Class, Enrolled, Wanted};
-use crate::labs::hanoi::Exercise;
 use crate::report;
 use crate::text::{files, visible};
 
@@ -29,7 +28,7 @@ pub struct Args {
     out: PathBuf,
     /// The lab [default: the one whose files are there]
     #[arg(long)]
-    lab: Option<Exercise>,
+    lab: Option<LabName>,
     /// Points, limits and further transcripts; `hanoi init` writes one
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
@@ -54,13 +53,16 @@ pub fn run(args: &Args) -> Result<Exit> {
         .map(|path| Gradebook::load(path, args.column.as_deref()))
         .transpose()?;
     protect_inputs(args)?;
-    let (enrolled, notes) =
-        grade::enrol(&args.submissions, args.out.canonicalize().ok().as_deref())?;
+    let (enrolled, notes) = grade::enrol(
+        &args.submissions,
+        args.out.canonicalize().ok().as_deref(),
+        rubric.course,
+    )?;
     notes.into_iter().for_each(console::note);
     let any_language = args.running.run.is_some();
-    let lab = match args.lab.or(rubric.named_lab()) {
+    let lab = match chosen_lab(args.lab, &rubric)? {
         Some(lab) => lab,
-        None => grade::lab_of(enrolled.iter().map(Enrolled::submission), any_language)?
+        None => grade::lab_of(enrolled.iter().map(Enrolled::submission), rubric.course, any_language)?
             .context("no submission has a tower.* or hanoi.* program; give the lab with --lab, and any other name as the rubric's `file`")?,
     };
     let checks: Vec<_> = rubric
@@ -85,7 +87,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let wanted = Wanted {
         lab,
-        file: rubric.file.as_deref(),
+        file: &rubric.file,
         any_language,
     };
     let progress = console::progress(enrolled.len());
@@ -95,7 +97,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         })
     });
     let class = Class {
-        lab,
+        lab: lab.name(),
+        title: lab.title(),
         checks,
         students: graded.inspect(|_| progress.inc(1)).collect(),
     };

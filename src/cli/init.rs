@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use super::programs::read_rubric;
 use super::{Exit, console};
-use crate::check::Rubric;
 use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
+use crate::labs::hanoi;
 use crate::text::{files, visible};
 
 macro_rules! embed {
@@ -43,7 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let rubric = Rubric::template();
+    let rubric = hanoi::rubric::template();
     let transcripts = TRANSCRIPTS
         .iter()
         .map(|&(name, text)| (args.dir.join(TRANSCRIPT_FOLDER).join(name), text));
@@ -61,9 +62,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         create(path, text.as_bytes())?;
     }
     if args.gradescope {
+        let rubric = read_rubric(Some(&args.dir.join(RUBRIC_FILE)))?;
         let (path, zip) = (
             args.dir.join("autograder.zip"),
-            autograder::pack(&args.dir)?,
+            autograder::pack(&args.dir, &rubric)?,
         );
         let is_current =
             create(path.clone(), &zip)? || std::fs::read(&path).is_ok_and(|old| old == zip);
@@ -72,10 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             "{} is out of date, and init overwrites nothing; delete it and run this again",
             path.display()
         );
-        if Rubric::load(Some(&args.dir.join(RUBRIC_FILE)))?
-            .named_lab()
-            .is_none()
-        {
+        if rubric.course.declared().is_none() {
             console::note(format_args!(
                 "{RUBRIC_FILE} names no `lab`, so this autograder gives marks for a program of either lab"
             ));

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::outcome::{Outcome, Status};
+use crate::finding::{Outcome, Status};
 use crate::process::supervisor;
 
 /// Play, verify, check and grade two Tower of Hanoi labs

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::programs::refuse_source_code;
 use super::{Exit, console};
+use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::{Event, Game};
 use crate::labs::hanoi::options::GameOptions;
 use crate::labs::hanoi::puzzle::Move;
@@ -64,10 +65,11 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),
     };
+    let course = HanoiCourse::default();
     let played = if args.summary {
-        summarise(&args, source)
+        summarise(&args, source, &course)
     } else {
-        show(&args, source)
+        show(&args, source, &course)
     };
     match path {
         Some(path) => played.with_context(|| path.display().to_string()),
@@ -141,7 +143,7 @@ impl Audience for Screen<'_> {
     }
 }
 
-fn show(args: &Args, source: File) -> Result<Exit> {
+fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     let (by_hand, is_live) = (source.is_terminal(), !source.metadata()?.is_file());
     let kind = args.input.or(by_hand.then_some(Kind::Answers));
     let out = RefCell::new(BufWriter::with_capacity(
@@ -156,15 +158,15 @@ fn show(args: &Args, source: File) -> Result<Exit> {
     };
     // Another program may wait for the first board before it writes anything.
     let shown_first = if is_live && args.file.is_none() && kind != Some(Kind::Transcript) {
-        Some(args.options.setup()?)
+        Some(args.options.setup(course.game.0)?)
     } else {
         None
     };
     if let Some(setup) = shown_first {
         screen.show(&Game::new(setup))?;
     }
-    let mut script = Script::open(FlushFirst(source, &out), kind, is_live)?;
-    let mut game = Game::new(args.options.or(script.options).setup()?);
+    let mut script = Script::open(FlushFirst(source, &out), kind, is_live, course)?;
+    let mut game = Game::new(args.options.or(script.options).setup(course.game.0)?);
     match shown_first {
         None => screen.show(&game)?,
         Some(shown) => ensure!(
@@ -227,16 +229,18 @@ struct Judgement {
     left_over: u64,
 }
 
-fn summarise(args: &Args, source: File) -> Result<Exit> {
+fn summarise(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     let by_hand = source.is_terminal();
     let mut script = Script::open(
         source,
         args.input.or(by_hand.then_some(Kind::Answers)),
         by_hand,
+        course,
     )?;
-    let mut game = Game::new(args.options.or(script.options).setup()?);
+    let mut game = Game::new(args.options.or(script.options).setup(course.game.0)?);
     let mut refusals = Refusals::default();
     let summary = script.play(&mut game, &mut refusals)?.summary(&game);
+    script.ensure_played()?;
     let left_over = script.left_over(u64::MAX, |line, note| {
         console::note(format_args!("line {line}: {note}"))
     })?;
@@ -247,7 +251,7 @@ fn summarise(args: &Args, source: File) -> Result<Exit> {
     };
     console::print(&match args.format {
         Some(Format::Json) => report::json::versioned(Judgement { summary, left_over }),
-        _ => report::text::summary(&summary, &refusals.0, left_over),
+        _ => summary.report(&refusals.0, left_over),
     })?;
     Ok(exit)
 }

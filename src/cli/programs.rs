@@ -4,12 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{Resource, getrlimit};
 
 use super::console;
-use crate::check::Rubric;
+use crate::check;
+use crate::lab::Lab;
+use crate::labs::hanoi;
 use crate::process::{self, Limits, Runner};
+use crate::rubric::{Rubric, RubricFile};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -36,18 +39,49 @@ impl RunArgs {
     }
 }
 
-/// Loads a rubric. A transcript in it may differ from the lab on purpose, so that earns only a warning.
+/// The labs that `--lab` can choose.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LabName {
+    /// The interactive game, tower.py
+    Game,
+    /// The recursive solver, hanoi.py
+    Solver,
+}
+
+/// The lab that `--lab` or the rubric names.
+pub fn chosen_lab(flag: Option<LabName>, rubric: &Rubric) -> Result<Option<&'static dyn Lab>> {
+    let name = match flag {
+        Some(LabName::Game) => "game",
+        Some(LabName::Solver) => "solver",
+        None => return Ok(rubric.course.declared()),
+    };
+    let lab = rubric
+        .course
+        .labs()
+        .into_iter()
+        .find(|lab| lab.name() == name);
+    lab.map(Some)
+        .with_context(|| format!("--lab {name} does not go with this rubric"))
+}
+
+/// Reads a rubric, and chooses the course by it.
+pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
+    let file = RubricFile::load(path)?;
+    // One course serves the whole call.
+    let course = Box::leak(Box::new(hanoi::rubric::course(&file)?));
+    Rubric::new(&file, course)
+}
+
+/// Reads a rubric for marking. A transcript in it may differ from the lab on purpose, so that earns only a warning.
 pub fn load_rubric(path: Option<&Path>) -> Result<Rubric> {
-    let rubric = Rubric::load(path)?;
-    for run in rubric
-        .transcripts
-        .iter()
-        .filter_map(|entry| entry.departure())
-    {
-        console::note(format_args!(
-            "a correct program will fail the rubric's {}: {}",
-            run.name, run.message
-        ));
+    let rubric = read_rubric(path)?;
+    for entry in &rubric.transcripts {
+        if let Some(run) = check::departure(entry, rubric.course) {
+            console::note(format_args!(
+                "a correct program will fail the rubric's {}: {}",
+                run.name, run.message
+            ));
+        }
     }
     Ok(rubric)
 }

@@ -2,20 +2,24 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::programs::RunArgs;
 use super::{Exit, console};
+use crate::compare::Comparison;
+use crate::finding::Status;
+use crate::lab::{Claimed, Lab, Transcript};
+use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, Kind, Script};
-use crate::outcome::Status;
 use crate::process::{self, Bundle, Limits};
-use crate::session::{Driver, Spawn, Stop};
+use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
+use crate::text::lines::Lines;
 use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
-use crate::transcript::{self, Call, writer};
-use crate::verify::{Comparison, Subject, Verifier};
+use crate::transcript::{self, writer};
+use crate::verify::{Subject, Verifier};
 
 /// Save a session with the engine or a program as a transcript
 #[derive(clap::Args)]
@@ -64,6 +68,20 @@ impl Tape {
         Ok(())
     }
 
+    fn show_turn(&mut self, turn: &Turn) -> Result<()> {
+        if turn.stop == Stop::Ended {
+            return self.printed(Lines::new(&turn.output).without_blank_end().rest());
+        }
+        self.printed(&turn.output)
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        if self.text.is_empty() || self.text.ends_with('\n') {
+            return Ok(());
+        }
+        self.printed("\n")
+    }
+
     fn show(&mut self, game: &Game) -> Result<()> {
         let mut reply = String::new();
         game.write_reply(&mut reply);
@@ -96,75 +114,89 @@ pub fn run(args: &Args) -> Result<Exit> {
         )
     };
     ensure!(args.file.symlink_metadata().is_err(), exists());
-    let (subject, command_line) = match &args.program {
-        None => {
-            let named = args
-                .args
-                .first()
-                .is_some_and(|word| word == "play" || word == "solve");
-            let words = ["hanoi"].into_iter().chain((!named).then_some("play"));
-            (
-                Subject::Engine,
-                writer::command_line(words.chain(args.args.iter().map(String::as_str))),
-            )
-        }
-        Some(program) => {
-            let launcher = args
-                .running
-                .runner(Limits::default(), None)?
-                .launcher(Bundle::of_path(program, |_| false)?)?;
-            let line = command_line_of(launcher.name(), &args.args);
-            (Subject::program(launcher, None), line)
-        }
-    };
-    let Some(run) = transcript::read(&command_line).runs.pop() else {
-        bail!("record takes `play` or `solve` after --")
-    };
-    ensure!(run.call.board_bytes() <= transcript::MAX_BYTES, TOO_LARGE);
+    let course: &'static HanoiCourse = Box::leak(Box::default());
+    let (subject, command_line) = subject_and_command(args, course)?;
+    let claimed = Transcript::read(&command_line, course, |_| true).runs.pop();
+    let claimed = claimed.context("record takes `play` or `solve` after --")?;
+
     let mut tape = Tape {
-        text: command_line.clone(),
+        text: String::new(),
         by_hand: io::stdin().is_terminal(),
     };
-    match (&subject, &run.call) {
-        (Subject::Engine, Call::Game { setup, .. }) => {
-            let mut game = Game::new(*setup);
-            tape.show(&game)?;
-            let kind = tape.by_hand.then_some(Kind::Answers);
-            Script::open(io::stdin(), kind, true)?.play(&mut game, &mut tape)?;
+    match subject {
+        Subject::Reference if claimed.claim.rules().name() == course.game.name() => {
+            play_script(&claimed, course, &mut tape)?;
         }
-        (Subject::Engine, _) => converse(&mut subject.start(&run, 0)?, &mut tape)?,
-        (Subject::Program { launcher, .. }, call) => converse(
-            &mut launcher.start(&args.args, call.board_bytes() as usize)?,
-            &mut tape,
-        )?,
+        _ => converse(&subject, &claimed, &mut tape)?,
     }
-    if !tape.text.ends_with('\n') {
-        tape.printed("\n")?;
-    }
-    ensure!(files::create(&args.file, tape.text.as_bytes())?, exists());
-    let name = args.file.to_string_lossy();
-    let outcomes = Verifier {
+
+    let verifier = Verifier {
+        course,
         subject: &subject,
         comparison: Comparison::Forgiving,
-    }
-    .verify(&name, &text::decode(tape.text.as_bytes()));
-    match outcomes
-        .iter()
-        .find(|outcome| outcome.status != Status::Passed)
-    {
-        None if outcomes.len() == 1 => {
-            console::note(format_args!("saved {name}"));
-            return Ok(Exit::Fine);
-        }
-        None => console::note(format_args!(
-            "saved {name}, but it does not read back as one run"
-        )),
-        Some(fault) => console::note(format_args!(
-            "saved {name}, but it does not read back: {}",
-            fault.message
-        )),
-    }
+    };
+    let (text, problem) = form_that_reads_back(verifier, &command_line, &tape.text);
+    ensure!(files::create(&args.file, text.as_bytes())?, exists());
+    let name = args.file.to_string_lossy();
+    let Some(problem) = problem else {
+        console::note(format_args!("saved {name}"));
+        return Ok(Exit::Fine);
+    };
+    console::note(format_args!(
+        "saved {name}, but it does not read back: {problem}"
+    ));
     Ok(Exit::AtFault)
+}
+
+fn subject_and_command(args: &Args, course: &'static HanoiCourse) -> Result<(Subject, String)> {
+    let Some(program) = &args.program else {
+        let mut words: Vec<_> = args.args.iter().map(String::as_str).collect();
+        if !matches!(words.first(), Some(&"play" | &"solve")) {
+            words.insert(0, "play");
+        }
+        words.insert(0, "hanoi");
+        return Ok((Subject::Reference, writer::command_line(words)));
+    };
+
+    let bundle = Bundle::of_path(program, |_| false)?;
+    let launcher = args
+        .running
+        .runner(Limits::default(), None)?
+        .launcher(bundle)?;
+    let line = command_line_of(launcher.name(), &args.args);
+    Ok((Subject::program(launcher, course, None), line))
+}
+
+/// The plain form if it verifies as one whole run, or else the quoted form, with what is still wrong.
+fn form_that_reads_back(
+    verifier: Verifier,
+    command_line: &str,
+    session: &str,
+) -> (String, Option<String>) {
+    let plain = format!("{command_line}{session}");
+    let parts = transcript::read(&plain, verifier.course).count();
+    let problem_in = |text: &str| {
+        let outcomes = verifier.verify("", text);
+        let fault = outcomes
+            .into_iter()
+            .find(|outcome| outcome.status != Status::Passed);
+        fault.map(|outcome| outcome.message)
+    };
+    // The first part is the empty text above the command.
+    let problem = if parts == 2 {
+        problem_in(&plain)
+    } else {
+        Some("it holds a shell's prompt".into())
+    };
+    if problem.is_none() {
+        return (plain, None);
+    }
+
+    let quoted = writer::quoted_run(command_line, session);
+    match problem_in(&quoted) {
+        Some(_) if parts == 2 => (plain, problem),
+        problem => (quoted, problem),
+    }
 }
 
 fn command_line_of(program: &Path, args: &[String]) -> String {
@@ -183,23 +215,51 @@ fn command_line_of(program: &Path, args: &[String]) -> String {
     )
 }
 
-fn converse(program: &mut Driver, tape: &mut Tape) -> Result<()> {
+fn play_script(claimed: &Claimed, course: &HanoiCourse, tape: &mut Tape) -> Result<()> {
+    let mut game = Game::new(course.game.setup(&claimed.run)?);
+    tape.show(&game)?;
+    let kind = tape.by_hand.then_some(Kind::Answers);
+    Script::open(io::stdin(), kind, true, course)?.play(&mut game, tape)?;
+    tape.end_line()
+}
+
+fn converse(subject: &Subject, claimed: &Claimed, tape: &mut Tape) -> Result<()> {
+    let lab = claimed.claim.rules();
+    let expected_bytes = lab.expected_bytes(&claimed.run);
+    ensure!(expected_bytes <= transcript::MAX_BYTES, TOO_LARGE);
+    let mut program = subject.start(&claimed.run, lab, expected_bytes as usize)?;
+
     let mut input = LineStream::new(io::stdin());
-    loop {
-        let reply = program.listen()?;
-        tape.printed(&reply.output)?;
-        match reply.stop {
-            Stop::More => {}
-            Stop::Ended | Stop::Failed(_) => return Ok(()),
-            Stop::Waiting => {
-                let Some(line) = input.next_line()? else {
-                    return Ok(());
-                };
-                // Trailing spaces cannot be seen in a transcript, so a replay would not type them.
-                let line = line.trim_end_matches(text::SPACES);
-                program.send(line)?;
-                tape.typed(line)?;
-            }
+    let is_waiting = program.play(|turn| {
+        tape.show_turn(turn)?;
+        if turn.stop == Stop::More {
+            return Ok(Next::Listen);
         }
+        if turn.stop != Stop::Waiting {
+            return Ok(Next::Finish(false));
+        }
+        let Some(line) = input.next_line()? else {
+            return Ok(Next::Finish(true));
+        };
+        // Trailing spaces cannot be seen in a transcript, so a replay would not type them.
+        let line = line.trim_end_matches(text::SPACES);
+        tape.typed(line)?;
+        Ok(Next::Answer(line.into()))
+    })?;
+
+    if is_waiting {
+        return end_input(&mut program, tape);
     }
+    tape.end_line()
+}
+
+/// Passes the end of our input on. A program that does not then end well is recorded as left waiting.
+fn end_input(program: &mut Driver, tape: &mut Tape) -> Result<()> {
+    let turn = program.answer(END_OF_INPUT)?;
+    if turn.stop != Stop::Ended {
+        return tape.printed("\n");
+    }
+    tape.printed(&format!("{END_OF_INPUT}\n"))?;
+    tape.show_turn(&turn)?;
+    tape.end_line()
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Exit, console};
 use crate::labs::hanoi::options::SolveOptions;
 use crate::labs::hanoi::solver::Printer;
+use crate::labs::hanoi::variant::HANDOUT;
 
 /// Solve the puzzle as the solver lab does, from peg 0 to peg 1
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let mut printer = match args.options.request()? {
+    let mut printer = match args.options.request(&HANDOUT)? {
         Ok(task) => Printer::new(task),
         Err(misuse) => {
             // Unprefixed, as this is the lab's own output.

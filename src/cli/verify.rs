@@ -5,14 +5,16 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::programs::{Jobs, RunArgs, refuse_source_code};
+use super::programs::{Jobs, RunArgs, read_rubric, refuse_source_code};
 use super::{Exit, console};
-use crate::outcome::{Outcome, Status};
-use crate::process::{Bundle, Limits};
+use crate::compare::Comparison;
+use crate::finding::{Outcome, Status};
+use crate::lab::Course;
+use crate::process::Bundle;
 use crate::report;
 use crate::text::{self, files, visible};
-use crate::transcript::{MAX_BYTES, WHAT_A_RUN_IS};
-use crate::verify::{Comparison, Subject, Verifier};
+use crate::transcript::MAX_BYTES;
+use crate::verify::{self, Subject, Verifier};
 
 /// Replay pasted sessions against the engine or a program, and diff them
 #[derive(clap::Args)]
@@ -49,28 +51,32 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
-    let paths = find_transcripts(&args.paths)?;
+    let rubric = read_rubric(None)?;
+    let mut paths = find_transcripts(&args.paths, rubric.course)?;
     let subject = match &args.program {
-        None => Subject::Engine,
+        None => Subject::Reference,
         Some(program) => {
+            let found = paths.clone();
+            paths.retain(|path| {
+                args.paths.contains(path) || !is_data_of(program, path, &found, rubric.course)
+            });
             // A program that could read the transcripts could print them.
-            let answers: HashSet<_> = paths
-                .iter()
-                .filter_map(|path| path.canonicalize().ok())
-                .collect();
-            let bundle = Bundle::of_path(program, |path| {
+            let answers: HashSet<_> = paths.iter().flat_map(|path| path.canonicalize()).collect();
+            let is_withheld = |path: &Path| {
                 path.canonicalize()
                     .is_ok_and(|path| answers.contains(&path))
-            })?;
-            Subject::program(
-                args.running
-                    .runner(Limits::default(), None)?
-                    .launcher(bundle)?,
-                None,
-            )
+            };
+            let bundle = Bundle::of_path(program, is_withheld)?;
+            let launcher = args.running.runner(rubric.limits, None)?.launcher(bundle)?;
+            Subject::program(launcher, rubric.course, None)
         }
     };
+    ensure!(
+        !paths.is_empty(),
+        "there is no transcript, only the program's data"
+    );
     let verifier = Verifier {
+        course: rubric.course,
         subject: &subject,
         comparison: if args.exact {
             Comparison::Exact
@@ -118,6 +124,26 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::of(&outcomes))
 }
 
+/// Whether a text file is there for the program to read. It holds no run, and the program or a run names it.
+fn is_data_of(program: &Path, path: &Path, transcripts: &[PathBuf], course: &dyn Course) -> bool {
+    let read =
+        |path: &Path| text::decode(&files::read(path, MAX_BYTES).unwrap_or_default()).into_owned();
+    let folder = |path| files::folder_of(path).canonicalize().unwrap_or_default();
+    if !folder(path).starts_with(folder(program)) || verify::holds_run(&read(path), course) {
+        return false;
+    }
+
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let others = transcripts
+        .iter()
+        .map(PathBuf::as_path)
+        .filter(|other| *other != path);
+    [program]
+        .into_iter()
+        .chain(others)
+        .any(|other| read(other).contains(&*name))
+}
+
 fn verify_file(verifier: Verifier, path: &Path, bless: bool) -> Result<Vec<Outcome>> {
     let bytes = files::read(path, MAX_BYTES).context("cannot read it")?;
     let name = path.to_string_lossy();
@@ -131,7 +157,7 @@ fn verify_file(verifier: Verifier, path: &Path, bless: bool) -> Result<Vec<Outco
     Ok(outcomes)
 }
 
-fn find_transcripts(roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
+fn find_transcripts(roots: &[PathBuf], course: &dyn Course) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for root in roots {
         let advice = if root == "transcripts" {
@@ -168,8 +194,9 @@ fn find_transcripts(roots: &[PathBuf]) -> Result<Vec<PathBuf>> {
         found[before..].sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         ensure!(
             found.len() > before,
-            "{} holds no transcript (*.txt); {WHAT_A_RUN_IS}",
-            root.display()
+            "{} holds no transcript (*.txt); {}",
+            root.display(),
+            verify::what_a_run_is(course)
         );
     }
     if roots.len() > 1 {

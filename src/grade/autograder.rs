@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 
-use crate::check::Rubric;
 use crate::process::is_executable;
+use crate::rubric::Rubric;
 use crate::text::regex;
 
 pub const RUBRIC_FILE: &str = "rubric.toml";
@@ -29,7 +29,7 @@ const SCRIPTS: [(&str, &str); 3] = [
 ];
 
 /// The zip for the rubric and transcripts in `folder`.
-pub fn pack(folder: &Path) -> Result<Vec<u8>> {
+pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "Gradescope needs an x86-64 Linux binary, so run this on such a machine"
@@ -48,7 +48,7 @@ pub fn pack(folder: &Path) -> Result<Vec<u8>> {
             );
         }
     }
-    for entry in Rubric::load(Some(&folder.join(RUBRIC_FILE)))?.transcripts {
+    for entry in &rubric.transcripts {
         let is_inside = entry
             .path
             .components()

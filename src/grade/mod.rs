@@ -14,14 +14,15 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use crate::check::{self, Rubric};
-use crate::labs::hanoi::Exercise;
-use crate::outcome::{self, Outcome, Points};
+use crate::check;
+use crate::compare::Comparison;
+use crate::finding::{self, Outcome, Points};
+use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
 use crate::process::Runner;
+use crate::rubric::Rubric;
 use crate::text::files::MIB;
 use crate::text::{self, visible};
-use crate::transcript::{self, Call, Run, Stray};
-use crate::verify::{Comparison, verify_transcript};
+use crate::verify::{Subject, Verifier};
 use roster::Owner;
 
 const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
@@ -73,7 +74,9 @@ pub struct Student {
 
 #[derive(Serialize)]
 pub struct Class {
-    pub lab: Exercise,
+    pub lab: &'static str,
+    #[serde(skip)]
+    pub title: String,
     /// The names of all that is scored.
     pub checks: Vec<String>,
     pub students: Vec<Student>,
@@ -88,11 +91,16 @@ pub struct Enrolled {
 }
 
 /// The students in a download, and notes on what was left out. `out` is not searched.
-pub fn enrol(download: &Path, out: Option<&Path>) -> Result<(Vec<Enrolled>, Vec<String>)> {
+pub fn enrol(
+    download: &Path,
+    out: Option<&Path>,
+    course: &dyn Course,
+) -> Result<(Vec<Enrolled>, Vec<String>)> {
     let (entries, mut notes) = download::list(download, out)?;
     let (students, strays) = roster::gather(
         entries,
         &download.file_stem().unwrap_or_default().to_string_lossy(),
+        course,
     );
     notes.extend(strays);
     ensure!(
@@ -149,23 +157,28 @@ fn feedback_name(student: &str, taken: &mut HashSet<String>) -> String {
 /// The lab whose files these submissions hold, if they hold any. A stray file of the other lab is outvoted.
 pub fn lab_of<'a>(
     submissions: impl Iterator<Item = &'a Submission>,
+    course: &'static dyn Course,
     any_language: bool,
-) -> Result<Option<Exercise>> {
-    let mut counts = [0; 2];
+) -> Result<Option<&'static dyn Lab>> {
+    let mut votes: Vec<_> = course.labs().into_iter().map(|lab| (lab, 0)).collect();
     for submission in submissions.map(Submission::unzipped) {
-        for (count, lab) in counts.iter_mut().zip(Exercise::ALL) {
-            *count += usize::from(submission.holds(Wanted {
-                lab,
-                file: None,
+        for (lab, count) in &mut votes {
+            let wanted = Wanted {
+                lab: *lab,
+                file: &[],
                 any_language,
-            }));
+            };
+            *count += usize::from(submission.holds(wanted));
         }
     }
-    match counts {
-        [0, 0] => Ok(None),
-        [games, solvers] if games >= 2 * solvers => Ok(Some(Exercise::Game)),
-        [games, solvers] if solvers >= 2 * games => Ok(Some(Exercise::Solver)),
-        _ => bail!("there are files of both labs; choose one with --lab"),
+
+    votes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    match votes[..] {
+        [] | [(_, 0), ..] => Ok(None),
+        [(_, most), (_, next), ..] if most < 2 * next => {
+            bail!("there are files of both labs; choose one with --lab")
+        }
+        [(lab, _), ..] => Ok(Some(lab)),
     }
 }
 
@@ -196,10 +209,10 @@ impl Enrolled {
                 Vec::new(),
             )
         });
-        results
-            .iter_mut()
-            .for_each(|outcome| outcome.evidence.transcript = None);
-        let (score, max_score) = match outcome::score(&results) {
+        for finding in results.iter_mut().flat_map(|outcome| &mut outcome.finding) {
+            finding.transcript = None;
+        }
+        let (score, max_score) = match finding::score(&results) {
             (score, most) if status == Standing::Graded => (Some(score), most),
             _ => (
                 None,
@@ -220,48 +233,52 @@ impl Enrolled {
             max_score,
             feedback,
             results,
-            transcripts: own_transcripts(&files),
+            transcripts: own_transcripts(&files, rubric.course),
         }
     }
 }
 
 /// Verifies the text files that hold a run. Others, such as the questionnaire, are none of our business.
-fn own_transcripts(files: &Submission) -> Vec<Outcome> {
-    let verify = |entry: &download::Entry| {
-        let name = entry.path.join("/");
-        match entry.read(STUDENT_TRANSCRIPT_BYTES) {
-            Err(error) => {
-                vec![Outcome::new(
-                    visible(&name),
-                    outcome::Status::Skipped,
-                    format!("not read: {error}"),
-                )]
-            }
-            Ok(bytes)
-                if transcript::read(&text::decode(&bytes))
-                    .runs
-                    .iter()
-                    .all(is_mere_mention) =>
-            {
-                Vec::new()
-            }
-            Ok(bytes) => verify_transcript(&name, &bytes, Comparison::Forgiving),
-        }
-    };
-    files
-        .0
-        .iter()
-        .filter(|entry| entry.has_extension("txt"))
-        .flat_map(verify)
-        .take(MOST_STUDENT_RUNS)
-        .collect()
+fn own_transcripts(files: &Submission, course: &dyn Course) -> Vec<Outcome> {
+    let texts = files.0.iter().filter(|entry| entry.has_extension("txt"));
+    let outcomes = texts.flat_map(|entry| own_transcript(entry, course));
+    outcomes.take(MOST_STUDENT_RUNS).collect()
 }
 
-fn is_mere_mention(run: &Run) -> bool {
-    match run.call {
-        Call::Other => true,
-        Call::Game { .. } => Stray::find(run.body).is_none(),
-        _ => false,
+fn own_transcript(entry: &download::Entry, course: &dyn Course) -> Vec<Outcome> {
+    let name = entry.path.join("/");
+    let bytes = match entry.read(STUDENT_TRANSCRIPT_BYTES) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            let reason = format!("not read: {error}");
+            return vec![Outcome::new(
+                visible(&name),
+                finding::Status::Skipped,
+                reason,
+            )];
+        }
+    };
+
+    let text = text::decode(&bytes);
+    if !Transcript::read(&text, course, |_| false)
+        .runs
+        .iter()
+        .any(is_session)
+    {
+        return Vec::new();
+    }
+    let verifier = Verifier {
+        course,
+        subject: &Subject::Reference,
+        comparison: Comparison::Forgiving,
+    };
+    verifier.verify(&name, &text)
+}
+
+fn is_session(claimed: &Claimed) -> bool {
+    match claimed.claim {
+        Claim::Known(lab) | Claim::Suspected(lab) => !lab.is_mere_mention(&claimed.run),
+        Claim::None => false,
     }
 }
 
@@ -271,7 +288,7 @@ impl Class {
         let failed = |name: &str| {
             let results = self.students.iter().flat_map(|student| &student.results);
             results
-                .filter(|result| result.name == name && result.status == outcome::Status::Failed)
+                .filter(|result| result.name == name && result.status == finding::Status::Failed)
                 .count()
         };
         let mut failures: Vec<_> = self

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::download::{Entry, Source};
 use super::submission::Submission;
-use crate::labs::hanoi::Exercise;
+use crate::lab::Course;
 use crate::text::{quote, regex};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +85,7 @@ fn is_zips_with_one_prefix(entries: &[Entry]) -> bool {
 }
 
 /// Whether these entries are a class's, as opposed to one student's.
-fn is_class(entries: &[Entry]) -> bool {
+fn is_class(entries: &[Entry], course: &dyn Course) -> bool {
     let owners: BTreeSet<_> = entries
         .iter()
         .filter_map(owner_of)
@@ -94,14 +94,14 @@ fn is_class(entries: &[Entry]) -> bool {
     let has_own_program = entries.iter().any(|entry| {
         entry.is_file()
             && entry.path.len() == 1
-            && Exercise::of_file(entry.name().as_ref()).is_some()
+            && course.named_by_file(entry.name().as_ref()).is_some()
     });
     owners.iter().any(|owner| owner.id.is_some()) || (owners.len() > 1 && !has_own_program)
 }
 
 /// The class inside, if all that `entries` hold is one folder or zip with a class in it.
 /// A folder named as the download is, as zipping makes, counts whatever it holds.
-fn unwrapped(entries: &[Entry], download_name: &str) -> Option<Vec<Entry>> {
+fn unwrapped(entries: &[Entry], download_name: &str, course: &dyn Course) -> Option<Vec<Entry>> {
     let mut owned = entries.iter().filter(|entry| owner_of(entry).is_some());
     let first = owned.next()?;
     if owned.any(|entry| entry.path[0] != first.path[0]) || owner_of(first)?.0.id.is_some() {
@@ -122,14 +122,19 @@ fn unwrapped(entries: &[Entry], download_name: &str) -> Option<Vec<Entry>> {
         .collect();
     let is_namesake =
         first.path[0] == download_name && inside.iter().any(|entry| entry.path.len() > 1);
-    unwrapped(&inside, "").or_else(|| (is_class(&inside) || is_namesake).then_some(inside))
+    unwrapped(&inside, "", course)
+        .or_else(|| (is_class(&inside, course) || is_namesake).then_some(inside))
 }
 
 /// Each student's files, in name order, and notes on files that are nobody's.
-pub fn gather(entries: Vec<Entry>, download_name: &str) -> (Vec<(Owner, Submission)>, Vec<String>) {
+pub fn gather(
+    entries: Vec<Entry>,
+    download_name: &str,
+    course: &dyn Course,
+) -> (Vec<(Owner, Submission)>, Vec<String>) {
     let mut students: BTreeMap<Owner, Submission> = BTreeMap::new();
     let mut notes = Vec::new();
-    let entries = unwrapped(&entries, download_name).unwrap_or(entries);
+    let entries = unwrapped(&entries, download_name, course).unwrap_or(entries);
     let owner_of = if is_zips_with_one_prefix(&entries) {
         owner_of_zip
     } else {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::download::{self, Entry, Source};
-use crate::labs::hanoi::Exercise;
+use crate::lab::Lab;
 use crate::process::{self, Bundle, Content};
 use crate::text::files::MIB;
 use crate::text::{excerpt, regex};
@@ -19,9 +19,9 @@ pub struct Submission(pub Vec<Entry>);
 /// What to look for.
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
-    pub lab: Exercise,
-    /// The rubric's name for it.
-    pub file: Option<&'a str>,
+    pub lab: &'static dyn Lab,
+    /// The rubric's names for it.
+    pub file: &'a [String],
     /// Whether `--run` says how to run any kind of file.
     pub any_language: bool,
 }
@@ -54,15 +54,20 @@ impl Wanted<'_> {
         let can_run = path.extension().is_none_or(|ending| {
             process::interpreter(path).is_some() || (self.any_language && !is_data(ending))
         });
-        match self.file {
-            Some(file) => name.eq_ignore_ascii_case(file) || original.eq_ignore_ascii_case(file),
-            None => Exercise::of_file(path) == Some(self.lab) && can_run,
+        if self.file.is_empty() {
+            let stem = path.file_stem().unwrap_or_default();
+            return can_run && stem.eq_ignore_ascii_case(self.lab.file_stem());
         }
+        let is_named =
+            |file: &String| name.eq_ignore_ascii_case(file) || original.eq_ignore_ascii_case(file);
+        self.file.iter().any(is_named)
     }
 
-    fn name(&self) -> String {
-        self.file
-            .map_or_else(|| format!("{}.py", self.lab.stem()), String::from)
+    pub fn name(&self) -> String {
+        match self.file {
+            [] => format!("{}.py", self.lab.file_stem()),
+            names => names.join(" or "),
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::text::{self, Palette};
+use crate::finding::Points;
 use crate::grade::{Class, Standing, Student};
-use crate::outcome::Points;
 use crate::text::{count, visible};
 
 pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {

@@ -3,9 +3,8 @@
 use anyhow::Result;
 use askama::Template;
 
+use crate::finding::{Finding, Outcome, Status};
 use crate::grade::{Class, Standing, Student};
-use crate::labs::hanoi::board::Stacks;
-use crate::outcome::{Outcome, Status};
 use crate::text::visible;
 
 #[derive(Template)]
@@ -36,7 +35,8 @@ struct Row<'a> {
 struct Panel<'a> {
     title: &'static str,
     lines: &'a [String],
-    towers: Option<&'a Stacks>,
+    /// SVG that the lab made, which holds no text of a student's.
+    picture: Option<&'a str>,
 }
 
 pub fn render(class: &Class) -> Result<String> {
@@ -127,25 +127,19 @@ impl Row<'_> {
 }
 
 impl Page<'_> {
-    fn panels<'a>(&self, outcome: &'a Outcome) -> Vec<Panel<'a>> {
-        const DRAWABLE: u32 = 8;
-        let evidence = &outcome.evidence;
-        let drawable = |stacks: &&Stacks| {
-            stacks.iter().all(|stack| {
-                stack.len() <= 2 * DRAWABLE as usize && stack.iter().all(|&disk| disk <= DRAWABLE)
-            })
-        };
+    fn panels<'a>(&self, finding: &'a Finding) -> Vec<Panel<'a>> {
         let sides = [
-            ("Expected", &evidence.expected),
-            ("Printed", &evidence.printed),
-        ]
-        .into_iter()
-        .zip(&evidence.boards);
-        let panels = sides.map(|((title, lines), board)| Panel {
-            title,
-            lines,
-            towers: board.as_ref().filter(drawable),
-        });
+            ("Expected", &finding.expected),
+            ("Printed", &finding.printed),
+        ];
+        let panels = sides
+            .into_iter()
+            .zip(&finding.pictures)
+            .map(|((title, lines), picture)| Panel {
+                title,
+                lines,
+                picture: picture.as_deref(),
+            });
         panels.filter(|panel| !panel.lines.is_empty()).collect()
     }
 }

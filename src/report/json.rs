@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::text::details;
-use crate::outcome::{self, Outcome, Points, Status, Visibility};
+use crate::finding::{self, Outcome, Points, Status, Visibility};
 
 #[derive(Serialize)]
 struct Versioned<T> {
@@ -39,7 +39,7 @@ pub fn runs(results: &[Outcome]) -> String {
 }
 
 pub fn checks(results: &[Outcome]) -> String {
-    let (score, most) = outcome::score(results);
+    let (score, most) = finding::score(results);
     versioned(Results {
         score: Some(score),
         max_score: Some(most),
@@ -85,7 +85,7 @@ pub fn gradescope(output: &str, outcomes: &[Outcome]) -> String {
         })
     });
     line(Gradescope {
-        score: outcome::score(outcomes).0,
+        score: finding::score(outcomes).0,
         output,
         output_format: "text",
         tests: tests.collect(),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::details;
-use crate::outcome::{Outcome, Status};
+use crate::finding::{Outcome, Status};
 
 pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
     let mut suite = TestSuite::new(suite_name);

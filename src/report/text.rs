@@ -5,8 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::labs::hanoi::summary::Summary;
-use crate::outcome::{self, Evidence, Outcome, Status};
+use crate::finding::{self, Finding, Outcome, Status};
 use crate::text::count;
 
 /// Whether to write colour codes.
@@ -78,13 +77,13 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
     if !out.ends_with("\n\n") {
         out.push('\n');
     }
-    let (score, most) = outcome::score(outcomes);
+    let (score, most) = finding::score(outcomes);
     let _ = writeln!(out, "Score: {score}/{most} ({})", tally(outcomes));
     out
 }
 
 fn tally(outcomes: &[Outcome]) -> String {
-    let count = |status| {
+    let with = |status| {
         outcomes
             .iter()
             .filter(|outcome| outcome.status == status)
@@ -92,21 +91,21 @@ fn tally(outcomes: &[Outcome]) -> String {
     };
     let mut text = format!(
         "{} passed, {} failed",
-        count(Status::Passed),
-        count(Status::Failed)
+        with(Status::Passed),
+        with(Status::Failed)
     );
-    if let skipped @ 1.. = count(Status::Skipped) {
+    if let skipped @ 1.. = with(Status::Skipped) {
         let _ = write!(text, ", {skipped} skipped");
     }
-    if let errors @ 1.. = count(Status::Error) {
-        let _ = write!(text, ", {}", crate::text::count(errors, "error"));
+    if let errors @ 1.. = with(Status::Error) {
+        let _ = write!(text, ", {}", count(errors, "error"));
     }
     text
 }
 
 fn write_details(outcome: &Outcome, palette: Palette, out: &mut String) {
     let paragraphs = paragraphs(outcome, palette);
-    let stands_apart = paragraphs.len() > usize::from(!outcome.evidence.notes.is_empty());
+    let stands_apart = paragraphs.len() > usize::from(!outcome.notes.is_empty());
     for paragraph in paragraphs {
         out.push_str(if stands_apart { "\n" } else { "" });
         for line in paragraph {
@@ -129,47 +128,54 @@ pub fn details(outcome: &Outcome) -> String {
 }
 
 fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
-    let Evidence {
-        place,
-        context,
-        expected,
-        printed,
-        input,
-        hint,
-        notes,
-        ..
-    } = &outcome.evidence;
-    if outcome.status == Status::Passed && expected.is_empty() && notes.is_empty() {
-        return Vec::new();
+    let mut paragraphs = Vec::new();
+    if let Some(finding) = &outcome.finding {
+        let shortest = if outcome.marks.is_some() {
+            "shortest "
+        } else {
+            ""
+        };
+        let input = finding
+            .input
+            .iter()
+            .map(|input| format!("{shortest}input: {input}"));
+        let hint = finding.hint.iter().map(|hint| format!("hint: {hint}"));
+        paragraphs.push(
+            finding
+                .place
+                .iter()
+                .chain(&finding.context)
+                .cloned()
+                .collect(),
+        );
+        paragraphs.push(comparison(outcome, finding, palette));
+        paragraphs.push(input.chain(hint).collect());
     }
-    let is_check = outcome.marks.is_some();
-    let comparison = if outcome.status == Status::Passed {
+    paragraphs.push(
+        outcome
+            .notes
+            .iter()
+            .map(|note| format!("note: {note}"))
+            .collect(),
+    );
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs
+}
+
+fn comparison(outcome: &Outcome, finding: &Finding, palette: Palette) -> Vec<String> {
+    let Finding {
+        expected, printed, ..
+    } = finding;
+    if outcome.status == Status::Passed {
         diff(printed, expected, ["before", "after"], palette)
     } else if expected.is_empty() && !printed.is_empty() {
-        ["printed:".into()]
-            .into_iter()
-            .chain(printed.iter().map(|line| format!("  {line}")))
-            .collect()
-    } else if is_check {
+        let indented = printed.iter().map(|line| format!("  {line}"));
+        ["printed:".into()].into_iter().chain(indented).collect()
+    } else if outcome.marks.is_some() {
         side_by_side(expected, printed)
     } else {
         diff(expected, printed, ["expected", "printed"], palette)
-    };
-    let input = input
-        .iter()
-        .map(|input| format!("{}input: {input}", if is_check { "shortest " } else { "" }));
-    let closing = input
-        .chain(hint.iter().map(|hint| format!("hint: {hint}")))
-        .collect();
-    let notes = notes.iter().map(|note| format!("note: {note}")).collect();
-    let mut all: Vec<Vec<_>> = vec![
-        place.iter().chain(context).cloned().collect(),
-        comparison,
-        closing,
-        notes,
-    ];
-    all.retain(|paragraph| !paragraph.is_empty());
-    all
+    }
 }
 
 /// A diff with two lines of context.
@@ -237,29 +243,4 @@ fn side_by_side(expected: &[String], printed: &[String]) -> Vec<String> {
     .into_iter()
     .chain(rows)
     .collect()
-}
-
-/// A judgement of a game. `refusals` are the first few.
-pub fn summary(summary: &Summary, refusals: &[String], left_over: u64) -> String {
-    let mut lines = vec![
-        format!("Result: {}", summary.headline()),
-        format!("Moves: {}", summary.moves),
-        format!("Fewest possible: {}", summary.fewest),
-        format!("Refused: {}", summary.refused),
-    ];
-    lines.extend(refusals.iter().map(|refusal| format!("  {refusal}")));
-    if let unlisted @ 1.. = summary.refused - refusals.len() as u64 {
-        lines.push(format!("  and {unlisted} more"));
-    }
-    lines.push(format!(
-        "First detour: {}",
-        summary
-            .first_detour
-            .map_or("none".into(), |attempt| format!("move {attempt}"))
-    ));
-    lines.push(format!("Still needed: {}", summary.remaining));
-    lines.extend(
-        (left_over > 0).then(|| format!("Left over after the end: {}", count(left_over, "line"))),
-    );
-    lines.join("\n") + "\n"
 }

@@ -61,7 +61,7 @@ impl Driver {
         self.program.guessed()
     }
 
-    pub fn send(&mut self, line: &str) -> Result<()> {
+    fn send(&mut self, line: &str) -> Result<()> {
         if line == END_OF_INPUT {
             self.program.end_input()
         } else {

@@ -35,6 +35,18 @@ impl<'a> Lines<'a> {
         self.indent
     }
 
+    /// The lines between this cursor and one that has gone further.
+    pub fn up_to(self, later: Lines) -> Self {
+        Lines {
+            rest: &self.rest[..self.rest.len() - later.rest.len()],
+            ..self
+        }
+    }
+
+    pub fn indented_by(self, indent: &'a str) -> Self {
+        Lines { indent, ..self }
+    }
+
     pub fn peek(mut self) -> Option<&'a str> {
         self.next()
     }

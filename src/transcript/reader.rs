@@ -1,243 +1,262 @@
-//! Splitting a transcript into runs.
+//! Splitting a transcript at its prompts, one part at a time.
 
-use std::collections::HashMap;
+use std::mem;
 
-use super::call::lab_shown;
-use super::shell::command_after_prompt;
-use super::{Call, Command, Run, Stray, Transcript};
-use crate::labs::hanoi::game::find_prompt;
-use crate::labs::hanoi::{Exercise, board};
+use super::shell::{Shell, may_be_shell_line, script_in_idle};
+use super::writer::{QUOTE_MARK, QUOTED_COMMAND};
+use super::{Command, Programs, Run};
 use crate::text::lines::Lines;
-use crate::text::{SPACES, is_blank, strip_colour, tidy, traceback};
+use crate::text::{SPACES, is_blank, tidy};
 
-/// A line that ends the run above it.
+pub enum Part<'a> {
+    Run(Run<'a>),
+    /// Lines below no command. `ended` is whether a prompt follows them.
+    Text {
+        lines: Lines<'a>,
+        ended: bool,
+    },
+}
+
+/// What ends one part and starts the next.
 enum Divider<'a> {
-    Prompt { indent: &'a str, command: String },
-    Comment,
+    Command { line: &'a str, written: String },
+    BarePrompt,
     Fence,
+    End,
 }
 
-/// A divider, or the file's start, and the lines up to the next.
-struct Section<'a> {
+struct Reader<'a, 'p> {
+    lines: Lines<'a>,
+    shell: Shell<'p>,
+    /// The divider above `lines`.
     divider: Divider<'a>,
-    /// Where the section starts, its divider included.
-    offset: usize,
-    body: Lines<'a>,
+    /// The marks of the Markdown fence that we are inside.
+    open_fence: Option<String>,
+    /// The first word of the upper line of a two-line prompt.
+    header: Option<&'a str>,
 }
 
-pub fn read(text: &str) -> Transcript<'_> {
-    let sections = sections(text);
-    let mut runs = Vec::new();
-    let mut outside = Vec::new();
-    let mut at = 0;
-    while let Some(section) = sections.get(at) {
-        at += 1;
-        let Divider::Prompt {
-            indent,
-            command: written,
-        } = &section.divider
-        else {
-            outside.push(at - 1);
-            continue;
-        };
-        let command = Command::parse(written);
-        let mut body = body_of(section.body, indent);
-        let call = match (command.subcommand(), command.lab()) {
-            (Some("play" | "solve"), _) => Call::of_engine(&command, body),
-            (None, lab) if !written.is_empty() => match lab.or_else(|| lab_shown(body)) {
-                Some(lab) => Call::of_lab(lab, &command, body),
-                None => Call::Other,
-            },
-            _ => {
-                outside.push(at - 1);
-                continue;
-            }
-        };
-        if let Call::Other = call {
-            at += sections[at..]
-                .iter()
-                .take_while(|next| matches!(next.divider, Divider::Comment))
-                .count();
-            let start = section.body.rest().as_ptr().addr() - text.as_ptr().addr();
-            let end = sections.get(at).map_or(text.len(), |next| next.offset);
-            body = body_of(Lines::within(&text[start..end], "", body.number()), indent);
+pub fn read<'a>(text: &'a str, programs: &dyn Programs) -> impl Iterator<Item = Part<'a>> {
+    Reader {
+        lines: Lines::new(text),
+        shell: Shell::new(programs),
+        divider: Divider::Fence,
+        open_fence: None,
+        header: None,
+    }
+}
+
+impl<'a> Iterator for Reader<'a, '_> {
+    type Item = Part<'a>;
+
+    fn next(&mut self) -> Option<Part<'a>> {
+        match mem::replace(&mut self.divider, Divider::End) {
+            Divider::End => None,
+            Divider::Command { line, written } => Some(Part::Run(self.run(line, written))),
+            Divider::BarePrompt | Divider::Fence => Some(Part::Text {
+                lines: self.take_to_divider(Place::Outside),
+                ended: self.is_at_prompt(),
+            }),
         }
-        runs.push(Run {
-            line: body.number() - 1,
-            text: written.clone(),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    InRun,
+    Outside,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn run(&mut self, prompt_line: &'a str, written: String) -> Run<'a> {
+        let indent =
+            &prompt_line[..prompt_line.len() - prompt_line.trim_start_matches(SPACES).len()];
+        let line = self.lines.number() - 1;
+        let (body, ended) = if written.ends_with(QUOTED_COMMAND) {
+            let body = self.take_quoted(indent);
+            self.divider = Divider::Fence;
+            (body, self.is_prompt_next())
+        } else {
+            let lines = self.take_to_divider(Place::InRun);
+            (
+                lines.indented_by(indent).without_blank_end(),
+                self.is_at_prompt(),
+            )
+        };
+        let hides_args = script_in_idle(&tidy(prompt_line)).is_some();
+        let command = if hides_args {
+            Command::of_script(&written)
+        } else {
+            self.shell.parse(&written)
+        };
+        Run {
+            line,
             command,
-            call,
+            hides_args,
+            text: written,
             body,
-            ended: prompt_at(&sections, at),
-        });
-    }
-    recognise_by_name(&mut runs);
-    if runs.iter().all(|run| matches!(run.call, Call::Other))
-        && let Some((index, run)) = outside
-            .iter()
-            .enumerate()
-            .find_map(|(index, &at)| Some((index, headless(&sections, at)?)))
-    {
-        outside.remove(index);
-        runs.insert(runs.partition_point(|other| other.line < run.line), run);
-    }
-    let strays = outside
-        .into_iter()
-        .filter_map(|at| Stray::find(sections[at].body))
-        .collect();
-    Transcript { runs, strays }
-}
-
-/// A file with no prompt in it, taken whole as a session of some other program.
-pub fn unmarked(text: &str) -> Run<'_> {
-    let body = body_of(Lines::new(text), "");
-    Run {
-        line: 1,
-        text: String::new(),
-        command: Command::default(),
-        call: Call::Other,
-        body,
-        ended: false,
-    }
-}
-
-fn sections(text: &str) -> Vec<Section<'_>> {
-    let mut sections = Vec::new();
-    let mut lines = Lines::new(text);
-    let (mut divider, mut offset, mut start) = (Divider::Fence, 0, lines);
-    loop {
-        let here = text.len() - lines.rest().len();
-        let next = match lines.next().map(divider_of) {
-            Some(None) => continue,
-            other => other.flatten(),
-        };
-        let body = Lines::within(
-            &text[text.len() - start.rest().len()..here],
-            "",
-            start.number(),
-        );
-        sections.push(Section {
-            divider,
-            offset,
-            body,
-        });
-        let Some(next) = next else { return sections };
-        (divider, offset, start) = (next, here, lines);
-    }
-}
-
-#[inline]
-fn divider_of(line: &str) -> Option<Divider<'_>> {
-    // Nearly every line is blank, a row or a prompt, so rule those out at a glance.
-    if let []
-    | [b'A'..=b'C' | b'0'..=b'2', b':', b' ', ..]
-    | [_, b':']
-    | [b'M', b'o', b'v', b'e', b' ', ..] = line.as_bytes()
-    {
-        return None;
-    }
-    let indent = &line[..line.len() - line.trim_start_matches(SPACES).len()];
-    let line = tidy(&line[indent.len()..]);
-    if line.starts_with('#') {
-        Some(Divider::Comment)
-    } else if line.starts_with("```") || line.starts_with("~~~") {
-        Some(Divider::Fence)
-    } else {
-        command_after_prompt(&line).map(|command| Divider::Prompt {
-            indent,
-            command: command.into(),
-        })
-    }
-}
-
-fn prompt_at(sections: &[Section], at: usize) -> bool {
-    matches!(
-        sections.get(at),
-        Some(Section {
-            divider: Divider::Prompt { .. },
-            ..
-        })
-    )
-}
-
-/// The lines without their indent, and without blank lines at the end.
-fn body_of<'a>(lines: Lines<'a>, indent: &'a str) -> Lines<'a> {
-    Lines::within(lines.rest(), indent, lines.number()).without_blank_end()
-}
-
-/// A program whose boards name its lab in one run belongs to that lab in all of them.
-fn recognise_by_name(runs: &mut [Run]) {
-    if !runs.iter().any(|run| matches!(run.call, Call::Other)) {
-        return;
-    }
-    let programs = runs
-        .iter()
-        .filter(|run| run.command.is_program && run.command.subcommand().is_none());
-    let labs: HashMap<_, _> = programs
-        .filter_map(|run| Some((run.command.name.clone(), run.call.lab()?)))
-        .collect();
-    for run in runs {
-        if let (Call::Other, Some(&lab)) = (&run.call, labs.get(&run.command.name)) {
-            run.call = Call::of_lab(lab, &run.command, run.body);
+            ended,
         }
     }
-}
 
-/// The run in a section that has boards but no command line.
-fn headless<'a>(sections: &[Section<'a>], at: usize) -> Option<Run<'a>> {
-    let lines = sections[at].body;
-    let lab = lab_shown(lines)?;
-    let indents = lines
-        .filter(|line| !is_blank(line))
-        .map(|line| &line[..line.len() - line.trim_start_matches(SPACES).len()]);
-    let mut body = body_of(lines, indents.min_by_key(|indent| indent.len())?);
-    while body.peek().is_some_and(is_blank) {
-        body.next();
+    fn take_quoted(&mut self, indent: &str) -> Lines<'a> {
+        let start = self.lines;
+        let mut margin = QUOTE_MARK;
+        while let Some(line) = self.lines.peek()
+            && let Some(quoted) = line.strip_prefix(indent)
+            && quoted.starts_with(QUOTE_MARK.trim_end())
+        {
+            if quoted.starts_with(QUOTE_MARK) {
+                margin = &line[..indent.len() + QUOTE_MARK.len()];
+            }
+            self.lines.next();
+        }
+        start.up_to(self.lines).indented_by(margin)
     }
-    let mut command = Command::default();
-    if lab == Exercise::Solver {
-        let rows = body.map(tidy).filter_map(|line| board::row_disks(&line));
-        command.args = vec![
-            rows.take(3)
-                .map(|disks| disks.len())
-                .sum::<usize>()
-                .to_string(),
-            "-v".into(),
-        ];
-    }
-    let call = Call::of_lab(lab, &command, body);
-    Some(Run {
-        line: body.number(),
-        text: String::new(),
-        command,
-        call,
-        body,
-        ended: prompt_at(sections, at + 1),
-    })
-}
 
-impl Stray {
-    /// The first line that is plainly a lab's output.
-    pub fn find(lines: Lines) -> Option<Stray> {
-        let mut row_above = false;
-        lines.numbered().find_map(|(number, line)| {
-            let line = strip_colour(line);
-            let row = board::row_disks(&line);
-            // A lone "1:" or "A:" may be a heading in the commentary.
-            let is_board = row
-                .as_ref()
-                .is_some_and(|disks| row_above || !disks.is_empty());
-            row_above = row.is_some();
-            let what = if is_board || board::is_vertical_heading(&line) {
-                "a board"
-            } else if find_prompt(line.trim_start()).is_some_and(|found| found.before.is_empty()) {
-                "one of the lab's prompts"
-            } else if traceback::is_traceback(&line) {
-                "a traceback"
-            } else {
-                return None;
+    fn is_at_prompt(&self) -> bool {
+        matches!(self.divider, Divider::Command { .. } | Divider::BarePrompt)
+    }
+
+    fn is_prompt_next(&self) -> bool {
+        let next = self.lines.peek().unwrap_or_default();
+        let mut shell = self.shell.clone();
+        shell.command_in(&tidy(next.trim_start())).is_some()
+    }
+
+    fn take_to_divider(&mut self, place: Place) -> Lines<'a> {
+        let start = self.lines;
+        let mut above = None;
+        loop {
+            let here = self.lines;
+            let Some(line) = self.lines.next() else {
+                return start;
             };
-            Some(Stray { line: number, what })
+            if let Some(divider) = self.divider_in(line, above, place) {
+                self.divider = divider;
+                let header = above.filter(|&above| self.is_header(above, line, place));
+                return start.up_to(header.unwrap_or(here));
+            }
+            above = Some(here);
+        }
+    }
+
+    /// `above` is at the line above, if that belongs to the same part.
+    fn divider_in(
+        &mut self,
+        line: &'a str,
+        above: Option<Lines>,
+        place: Place,
+    ) -> Option<Divider<'a>> {
+        let unindented = line.trim_start_matches(SPACES);
+        if let Some(marks) = fence_in(unindented) {
+            let is_below_blank = above.and_then(Lines::peek).is_some_and(is_blank);
+            return self
+                .takes_fence(marks, unindented, place == Place::Outside, is_below_blank)
+                .then_some(Divider::Fence);
+        }
+        if !may_be_shell_line(unindented) || unindented.starts_with('#') {
+            return None;
+        }
+        Some(match self.shell.command_in(&tidy(unindented))? {
+            "" => Divider::BarePrompt,
+            written => Divider::Command {
+                line,
+                written: written.into(),
+            },
         })
+    }
+
+    /// Whether a fence belongs to the document. Any other may be a program's output.
+    fn takes_fence(
+        &mut self,
+        marks: &str,
+        line: &str,
+        is_outside: bool,
+        is_below_blank: bool,
+    ) -> bool {
+        if let Some(open) = &self.open_fence {
+            let closes = marks.starts_with(open) && tidy(line) == marks;
+            self.open_fence.take_if(|_| closes);
+            return closes;
+        }
+        let opens = is_outside || (is_below_blank && self.is_prompt_next());
+        self.open_fence = opens.then(|| marks.into());
+        opens
+    }
+
+    /// Whether the line at `above` is the upper line of a two-line prompt, such as `~/lab on main`.
+    /// It must have been seen where it could not be output.
+    fn is_header(&mut self, above: Lines<'a>, prompt: &str, place: Place) -> bool {
+        let first_word = above.peek().and_then(|line| line.split_whitespace().next());
+        let Some(word) = first_word.filter(|_| self.is_at_prompt()) else {
+            return false;
+        };
+        let is_path = |word: &str| word.starts_with(['~', '/']);
+        if place == Place::Outside && (is_path(word) || prompt.trim_start().starts_with('❯')) {
+            self.header.get_or_insert(word);
+        }
+        self.header
+            .is_some_and(|known| known == word || (is_path(known) && is_path(word)))
+    }
+}
+
+/// The backticks or tildes with which a line opens or closes a Markdown fence.
+pub(super) fn fence_in(line: &str) -> Option<&str> {
+    let mark = line
+        .chars()
+        .next()
+        .filter(|mark| matches!(mark, '`' | '~'))?;
+    let marks = &line[..line.len() - line.trim_start_matches(mark).len()];
+    (marks.len() >= 3).then_some(marks)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::command::tests::OneLab;
+    use super::*;
+
+    fn bodies(text: &str) -> Vec<String> {
+        let body = |part| match part {
+            Part::Run(run) => Some(run.body.collect::<Vec<_>>().join("|")),
+            Part::Text { .. } => None,
+        };
+        read(text, &OneLab).filter_map(body).collect()
+    }
+
+    #[test]
+    fn an_amount_a_heading_and_a_printed_fence_are_output() {
+        assert_eq!(
+            bodies("$ ./a\n$ 5\n# Menu\n```\nx\n```\n$ ./b\ny\n"),
+            ["$ 5|# Menu|```|x|```", "y"]
+        );
+    }
+
+    #[test]
+    fn a_fence_of_the_document_ends_a_run() {
+        assert_eq!(
+            bodies("Try:\n````sh\n$ ./a\n```\n````\nProse.\n```\n$ ./b\ny\n```\nMore.\n"),
+            ["```", "y"]
+        );
+    }
+
+    #[test]
+    fn quoted_output_holds_no_prompt() {
+        assert_eq!(
+            bodies("$ ./a # quoted\n| $ ls\n|\n| x\n$ ./b\ny\n"),
+            ["$ ls||x", "y"]
+        );
+    }
+
+    #[test]
+    fn the_upper_line_of_a_prompt_is_no_output() {
+        assert_eq!(
+            bodies("~/lab on main\n❯ ./a\nx\n\n~/lab on main took 2s\n❯\n"),
+            ["x"]
+        );
+        assert_eq!(
+            bodies("❯ ./a\n~/lab is its output\n❯\n"),
+            ["~/lab is its output"]
+        );
     }
 }

@@ -1,27 +1,88 @@
-//! Recognising shell prompts, and the program that a command line names. Nothing is executed.
+//! Recognising the lines with which a shell or an editor starts and ends a program.
 
-use std::path::Path;
-
-use crate::labs::hanoi::Exercise;
+use super::command::{Command, Programs, file_name, is_interpreter};
 use crate::text::regex;
 
-/// The command that follows a shell prompt, which is empty for a bare prompt.
-pub fn command_after_prompt(line: &str) -> Option<&str> {
+/// Reads a transcript's lines in order, since some prompts count only once they have been seen.
+#[derive(Clone)]
+pub struct Shell<'a> {
+    programs: &'a dyn Programs,
+    /// A prompt that could be output, but that has started a program before.
+    learnt: Option<String>,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(programs: &'a dyn Programs) -> Self {
+        Shell {
+            programs,
+            learnt: None,
+        }
+    }
+
+    pub fn parse(&self, command: &str) -> Command {
+        Command::parse(command, self.programs)
+    }
+
+    /// The command on this line, which is empty for a bare prompt or an editor's closing line.
+    pub fn command_in<'l>(&mut self, line: &'l str) -> Option<&'l str> {
+        if let Some(command) = after_usual_prompt(line) {
+            return (!is_amount(command)).then_some(command);
+        }
+        if self.learnt.as_deref() == Some(line) || is_pycharm_ending(line) {
+            return Some("");
+        }
+        if let Some(script) = script_in_idle(line).or(line.strip_prefix(">>> %Run ")) {
+            self.learnt = Some(">>>".into());
+            return Some(script);
+        }
+        if is_pycharm_command(line) && self.parse(line).is_program {
+            return Some(line);
+        }
+        self.after_unusual_prompt(line)
+    }
+
+    /// Output can look like these prompts, so they count only before a program.
+    fn after_unusual_prompt<'l>(&mut self, line: &'l str) -> Option<&'l str> {
+        if !may_hold_prompt(line) {
+            return None;
+        }
+        let unusual = regex!(r"^(\([\w. -]+\) ?)*(\S*|\S*[/~@]\S*( \S+){1,3}) ?[$%#>❯»›] ?");
+        let (prompt, written) = line.split_at(unusual.find(start_of(line))?.end());
+        let (prompt, written) = (prompt.trim_end(), written.trim());
+
+        let command = self.parse(written);
+        let is_environment = prompt.starts_with('(') && command.is_program && !is_amount(written);
+        if is_environment {
+            self.learnt = Some(prompt.into());
+        }
+        (is_environment || self.programs.includes(&command)).then_some(written)
+    }
+}
+
+/// Whether a line may be a prompt or a command. Nearly every line is ruled out at a glance.
+pub fn may_be_shell_line(line: &str) -> bool {
+    line.starts_with("Process ") || line.bytes().any(|byte| b"$%#>@=/\\\xe2".contains(&byte))
+}
+
+fn may_hold_prompt(line: &str) -> bool {
+    let has_sign = line.bytes().any(|byte| b"$%#>@\xe2".contains(&byte));
+    // "Usage: $ python3 lab.py n" only quotes one.
+    has_sign && !regex!(r"^[A-Za-z.]+: +[$%>] ").is_match(start_of(line))
+}
+
+/// Prompts are short. The cut keeps the patterns quick on a huge line.
+fn start_of(line: &str) -> &str {
+    &line[..line.floor_char_boundary(400)]
+}
+
+/// What follows a prompt that is plainly a shell's.
+pub fn after_usual_prompt(line: &str) -> Option<&str> {
     if let Some(rest) = line.strip_prefix(['$', '%', '❯'])
         && (rest.is_empty() || rest.starts_with([' ', '\u{a0}']))
     {
         return Some(rest.trim());
     }
-    if !line
-        .bytes()
-        .any(|byte| matches!(byte, b'$' | b'%' | b'#' | b'>' | b'@' | 0xe2))
-    {
-        return None;
-    }
-    // Prompts are short. The cut keeps the patterns quick on a huge line.
-    let start = &line[..line.floor_char_boundary(400)];
-    // "Usage: $ python3 hanoi.py n" only quotes one.
-    if regex!(r"^[A-Za-z.]+: +[$%>] ").is_match(start) {
+    if !may_hold_prompt(line) {
         return None;
     }
     let usual = regex!(
@@ -41,204 +102,51 @@ pub fn command_after_prompt(line: &str) -> Option<&str> {
           | ┌──\(.*
         )"
     );
-    if let Some(prompt) = usual.find(start) {
-        return Some(line[prompt.end()..].trim());
-    }
-    // Output can look like this, so it counts only before a lab's program.
-    let unusual = regex!(r"^(\([\w. -]+\) ?)*(\S*|\S*[/~@]\S*( \S+){1,3}) ?[$%#>❯»›] ?");
-    let command = line[unusual.find(start)?.end()..].trim();
-    Command::parse(command).names_lab().then_some(command)
+    Some(line[usual.find(start_of(line))?.end()..].trim())
 }
 
-/// The part of a command line that matters: one program and its arguments.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Command {
-    /// The program's file name, without its folder.
-    pub name: String,
-    pub args: Vec<String>,
-    /// Whether it is a script or a local file, as opposed to a tool such as `ls`.
-    pub is_program: bool,
-    /// Whether the line has a pipe or a redirection.
-    pub redirected: bool,
+/// Whether the text after a `$` or a `%` is a number, and so no command.
+fn is_amount(text: &str) -> bool {
+    let Some(first_word) = text.split_whitespace().next() else {
+        return false;
+    };
+    let digits = first_word.trim_start_matches(['-', '+', '.', '(']);
+    let is_file = regex!(r"/|\.[A-Za-z]").is_match(first_word);
+    !text.contains(char::is_alphabetic) || (digits.starts_with(char::is_numeric) && !is_file)
 }
 
-impl Command {
-    pub fn parse(line: &str) -> Command {
-        let (parts, redirected) = simple_commands(line);
-        let commands = parts.iter().map(|words| Command::of_words(words));
-        let best = commands.max_by_key(|command| (command.names_lab(), command.is_program));
-        Command {
-            redirected,
-            ..best.unwrap_or_default()
-        }
-    }
-
-    pub fn lab(&self) -> Option<Exercise> {
-        Exercise::of_file(Path::new(&self.name)).filter(|_| self.is_program)
-    }
-
-    /// The subcommand, if this is a call of our own binary.
-    pub fn subcommand(&self) -> Option<&str> {
-        const OURS: [&str; 13] = [
-            "play",
-            "solve",
-            "verify",
-            "record",
-            "check",
-            "grade",
-            "init",
-            "completions",
-            "help",
-            "-h",
-            "--help",
-            "-V",
-            "--version",
-        ];
-        let first = self.args.first().map(String::as_str);
-        first.filter(|word| matches!(&*self.name, "hanoi" | "hanoi.exe") && OURS.contains(word))
-    }
-
-    fn names_lab(&self) -> bool {
-        self.subcommand().map_or(self.lab().is_some(), |word| {
-            matches!(word, "play" | "solve")
-        })
-    }
-
-    fn of_words(mut words: &[String]) -> Command {
-        let is_assignment = |word: &str| {
-            word.split_once('=')
-                .is_some_and(|(name, _)| !name.contains(['/', '-']))
-        };
-        loop {
-            words = match words {
-                [first, second, rest @ ..]
-                    if matches!(
-                        (&**first, &**second),
-                        ("uv" | "poetry" | "pipenv" | "go", "run") | ("timeout", _)
-                    ) =>
-                {
-                    rest
-                }
-                [first, rest @ ..]
-                    if matches!(&**first, "time" | "env" | "exec" | "winpty")
-                        || is_assignment(first) =>
-                {
-                    rest
-                }
-                _ => break,
-            };
-        }
-        let Some((first, rest)) = words.split_first() else {
-            return Command::default();
-        };
-        let command = |path: &str, args: &[String], is_program| Command {
-            name: file_name(path).into(),
-            args: args.to_vec(),
-            is_program,
-            redirected: false,
-        };
-        if first == "cargo" && rest.first().is_some_and(|word| word == "run") {
-            let own = rest
-                .iter()
-                .position(|word| word == "play" || word == "solve");
-            let args = own
-                .or(rest.iter().position(|word| word == "--").map(|at| at + 1))
-                .unwrap_or(rest.len());
-            return command(
-                if own.is_some() { "hanoi" } else { first },
-                &rest[args..],
-                own.is_some(),
-            );
-        }
-        let launched = if is_interpreter(file_name(first)) {
-            script_position(rest)
-        } else {
-            None
-        };
-        match launched {
-            Some(at) => command(&rest[at], &rest[at + 1..], true),
-            None => {
-                let is_file = first.contains(['/', '\\', '.'])
-                    || Exercise::of_file(Path::new(first)).is_some();
-                command(first, rest, is_file && !is_interpreter(file_name(first)))
-            }
-        }
-    }
+/// The script in IDLE's `== RESTART: script ==`, which does not show its arguments.
+pub fn script_in_idle(line: &str) -> Option<&str> {
+    let banner = line.trim_start_matches(['>', ' ']).strip_prefix('=')?;
+    let path = banner.trim_matches(['=', ' ']).strip_prefix("RESTART: ")?;
+    // IDLE says `Shell` when it restarts with no script.
+    Some(if path == "Shell" { "" } else { file_name(path) })
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+/// PyCharm shows no prompt, but the whole path of the interpreter.
+fn is_pycharm_command(line: &str) -> bool {
+    let first_word = match line.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => line.split(' ').next(),
+    };
+    first_word.is_some_and(|path| {
+        let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":\\");
+        is_absolute && is_interpreter(file_name(path))
+    })
 }
 
-fn is_interpreter(name: &str) -> bool {
-    let name = name
-        .trim_end_matches(".exe")
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    [
-        "python", "py", "pypy", "ipython", "node", "nodejs", "java", "ruby", "perl", "lua", "php",
-        "sh", "bash",
-    ]
-    .iter()
-    .any(|known| name.eq_ignore_ascii_case(known))
-}
-
-/// Where the script stands among an interpreter's arguments.
-fn script_position(args: &[String]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        match args.get(at)?.as_str() {
-            "-c" | "-e" => return None,
-            "-m" => {
-                return args
-                    .get(at + 1)
-                    .and_then(|module| Exercise::of_file(Path::new(module)))
-                    .map(|_| at + 1);
-            }
-            "-cp" | "-classpath" | "-X" | "-W" => at += 2,
-            flag if flag.starts_with('-') => at += 1,
-            _ => return Some(at),
-        }
-    }
-}
-
-/// Splits at `|`, `;` and `&`, and drops redirections. Backslashes stay, for Windows paths.
-fn simple_commands(line: &str) -> (Vec<Vec<String>>, bool) {
-    let mut commands = vec![Vec::new()];
-    let (mut word, mut quote) = (None::<String>, None);
-    let (mut redirected, mut is_target) = (false, false);
-    let mut chars = line.chars().chain([' ']).peekable();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(open), _) if c == open => quote = None,
-            (None, '\'' | '"') => (quote, word) = (Some(c), word.or(Some(String::new()))),
-            (None, '\\') if chars.peek() == Some(&' ') => {
-                word.get_or_insert_default().extend(chars.next())
-            }
-            (None, '#') if word.is_none() => break,
-            (None, _) if c.is_whitespace() || "|;&<>".contains(c) => {
-                let is_descriptor = |word: &String| c == '>' && word == "2";
-                if let (Some(word), Some(words)) = (
-                    word.take().filter(|w| !is_descriptor(w)),
-                    commands.last_mut(),
-                ) && !std::mem::take(&mut is_target)
-                {
-                    words.push(word);
-                }
-                redirected |= "|<>".contains(c);
-                is_target |= "<>".contains(c);
-                if "|;&".contains(c) && !is_target {
-                    commands.push(Vec::new());
-                }
-            }
-            _ => word.get_or_insert_default().push(c),
-        }
-    }
-    (commands, redirected)
+fn is_pycharm_ending(line: &str) -> bool {
+    line.starts_with("Process finished with exit code ")
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::command::tests::OneLab;
     use super::*;
+
+    fn after(line: &str) -> Option<&str> {
+        Shell::new(&OneLab).command_in(line)
+    }
 
     #[test]
     fn usual_prompts_are_recognised_bare_and_with_a_command() {
@@ -265,17 +173,10 @@ mod tests {
             "ann@lab ~/05 (main)>",
             "└─$",
         ] {
-            assert_eq!(command_after_prompt(prompt), Some(""), "{prompt}");
-            assert_eq!(
-                command_after_prompt(&format!("{prompt} ls -l")),
-                Some("ls -l"),
-                "{prompt}"
-            );
+            assert_eq!(after(prompt), Some(""), "{prompt}");
+            assert_eq!(after(&format!("{prompt} ls -l")), Some("ls -l"), "{prompt}");
         }
-        assert_eq!(
-            command_after_prompt("> python tower.py"),
-            Some("python tower.py")
-        );
+        assert_eq!(after("> python lab.py"), Some("python lab.py"));
     }
 
     #[test]
@@ -285,41 +186,37 @@ mod tests {
             "Score: 100%",
             "> You win",
             "$5 won",
-            "Usage: $ python3 hanoi.py n",
-            "e.g.:  % python hanoi.py 3",
+            "$ 5",
+            "$ 1,200.50 in all",
+            "% 12",
+            ">>>",
+            "(total)> 5",
+            "Usage: $ python3 lab.py n",
+            "e.g.:  % python lab.py 3",
             "A -> C",
             "[100%] ok",
-            "Move disk to tower? $ x",
-            "<__main__.Hanoi object>",
+            "Which one? $ x",
+            "<__main__.Stack object>",
         ] {
-            assert_eq!(command_after_prompt(line), None, "{line}");
+            assert_eq!(after(line), None, "{line}");
         }
     }
 
     #[test]
-    fn the_program_and_its_arguments_are_found() {
-        for line in [
-            "python3 -u lab/hanoi.py 3 -v",
-            r"& C:\Python312\python.exe 'c:\my lab\hanoi.py' 3 -v",
-            "cd lab && time X=1 ./hanoi.py 3 -v # again",
-            "python3.12 hanoi.py 3 -v 2>&1 | tee log",
-            "uv run hanoi.py > log 3 -v",
+    fn editors_start_and_end_programs() {
+        for (start, command, end) in [
+            (r"==== RESTART: C:\My Work\sum.py ====", "sum.py", ">>>"),
+            (">>> %Run sum.py 3", "sum.py 3", ">>>"),
+            ("(venv)> python sum.py", "python sum.py", "(venv)>"),
+            (
+                "/usr/bin/python3 /home/ann/sum.py",
+                "/usr/bin/python3 /home/ann/sum.py",
+                "Process finished with exit code 0",
+            ),
         ] {
-            let command = Command::parse(line);
-            assert_eq!(
-                (command.lab(), command.args.join(" ")),
-                (Some(Exercise::Solver), "3 -v".into()),
-                "{line}"
-            );
-        }
-        for line in [
-            "cat tower.py",
-            "javac Tower.java",
-            "gcc -o tower tower.c",
-            "python3 -m ruff tower.py",
-            "hanoi check tower.py",
-        ] {
-            assert!(!Command::parse(line).names_lab(), "{line}");
+            let mut shell = Shell::new(&OneLab);
+            assert_eq!(shell.command_in(start), Some(command));
+            assert_eq!(shell.command_in(end), Some(""));
         }
     }
 }

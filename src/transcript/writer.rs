@@ -1,7 +1,11 @@
 //! Writing sessions as transcripts.
 
-use crate::labs::hanoi::game::{Game, Setup, get_tower};
+use crate::text::lines::Lines;
 use crate::text::visible;
+
+/// Ends the command line of a run whose every line starts with [`QUOTE_MARK`].
+pub(super) const QUOTED_COMMAND: &str = "# quoted";
+pub(super) const QUOTE_MARK: &str = "| ";
 
 /// A `$` line that reads back as these words.
 pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
@@ -22,18 +26,22 @@ pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     )
 }
 
-/// What the terminal shows when the engine is given these answers, up to its end or its next prompt.
-pub fn game_session<'a>(setup: Setup, answers: impl IntoIterator<Item = &'a str>) -> String {
-    let mut game = Game::new(setup);
-    let mut session = String::new();
-    game.write_reply(&mut session);
-    for answer in answers {
-        if game.is_over() {
-            break;
-        }
-        session.extend([answer, "\n"]);
-        game.answer(get_tower(answer));
-        game.write_reply(&mut session);
+/// A run in the form that reads back whatever the session holds.
+pub fn quoted_run(command_line: &str, session: &str) -> String {
+    let command = command_line.trim_end().trim_end_matches(QUOTED_COMMAND);
+    let mut text = format!("{} {QUOTED_COMMAND}\n", command.trim_end());
+    for line in Lines::new(session) {
+        text.push_str(&with_margin(QUOTE_MARK, line));
+        text.push('\n');
     }
-    session
+    text
+}
+
+/// A line below an indent or a quoting mark, with no space left dangling.
+pub fn with_margin(margin: &str, line: &str) -> String {
+    if line.is_empty() {
+        margin.trim_end().into()
+    } else {
+        format!("{margin}{line}")
+    }
 }

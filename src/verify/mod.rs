@@ -1,10 +1,7 @@
-//! Replaying transcripts against the engine or a program.
+//! Replaying transcripts against a lab's reference or a program.
 
-pub mod bless;
-mod dialogue;
-pub mod forgiven;
-pub mod mismatch;
-mod printout;
+mod bless;
+mod splice;
 mod subject;
 
 pub use subject::Subject;
@@ -12,198 +9,200 @@ pub use subject::Subject;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::outcome::{Evidence, Outcome, Status};
-use crate::session::{Driver, GUESSED_NOTE};
-use crate::text::{self, excerpt, visible};
-use crate::transcript::{self, Call, Run, Stray};
-use mismatch::{Mismatch, Rules, Verdict};
-use subject::Applies;
-
-/// How closely a transcript must match.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Comparison {
-    /// Forgives what cannot be seen and what the handouts leave open.
-    #[default]
-    Forgiving,
-    /// Forgives only the encoding and the line ends.
-    Exact,
-}
-
-/// Replays each run of a transcript against the engine. `name` stands for the file in the outcomes.
-///
-/// A text with no run in it gives one outcome, an error.
-///
-/// ```
-/// use hanoi_harness::{Comparison, Status, verify_transcript};
-///
-/// let session = "$ python3 hanoi.py 3\nMoves: 8\nMaximum recursion depth: 3\n";
-/// let outcomes = verify_transcript("mine.txt", session.as_bytes(), Comparison::Forgiving);
-/// assert_eq!(outcomes[0].status, Status::Failed);
-/// assert_eq!(outcomes[0].line(), Some(2));
-/// assert_eq!(outcomes[0].message, "the move count is 8, but should be 7");
-/// ```
-pub fn verify_transcript(name: &str, transcript: &[u8], comparison: Comparison) -> Vec<Outcome> {
-    Verifier {
-        subject: &Subject::Engine,
-        comparison,
-    }
-    .verify(name, &text::decode(transcript))
-}
+use crate::compare::{Comparison, OnTrial, Rules};
+use crate::finding::{Cause, Finding, Outcome, Status, Verdict};
+use crate::lab::{Claim, Claimed, Course, Lab, Stray, Transcript};
+use crate::session::GUESSED_NOTE;
+use crate::text::lines::Lines;
+use crate::text::{excerpt, visible};
+use crate::transcript::Run;
 
 #[derive(Clone, Copy)]
 pub struct Verifier<'a> {
+    pub course: &'a dyn Course,
     pub subject: &'a Subject,
     pub comparison: Comparison,
 }
 
-/// A run with its outcome, or an error that belongs to no run.
-type Judged<'a> = (Option<Run<'a>>, Outcome);
+/// An outcome, with its run unless it belongs to none.
+struct Judged<'a> {
+    run: Option<(Run<'a>, &'a dyn Lab)>,
+    outcome: Outcome,
+}
 
-impl Verifier<'_> {
+/// A run, with the lab whose rules will judge it.
+struct Job<'a> {
+    claimed: Claimed<'a>,
+    lab: &'a dyn Lab,
+    reason_to_skip: Option<String>,
+}
+
+/// Whether a text holds a run of one of the course's labs or of any program, as opposed to data or prose.
+pub fn holds_run(text: &str, course: &dyn Course) -> bool {
+    !Transcript::read(text, course, |_| false).runs.is_empty()
+}
+
+pub fn what_a_run_is(course: &dyn Course) -> String {
+    format!(
+        "a run is a pasted session: a line such as {}, and the output below it",
+        course.example_commands()
+    )
+}
+
+impl<'a> Verifier<'a> {
     pub fn verify(&self, file: &str, text: &str) -> Vec<Outcome> {
-        self.judge(file, text)
-            .into_iter()
-            .map(|(_, outcome)| outcome)
-            .collect()
+        let judged = self.judge(file, text);
+        judged.into_iter().map(|judged| judged.outcome).collect()
     }
 
-    fn judge<'a>(&self, file: &str, text: &'a str) -> Vec<Judged<'a>> {
+    fn judge<'t>(&self, file: &str, text: &'t str) -> Vec<Judged<'t>>
+    where
+        'a: 't,
+    {
         let file = visible(file);
-        if !text.contains('\n') && text.trim_end().contains('\r') {
-            let message =
-                "its lines end in a lone carriage return; save it with LF or CRLF line ends";
-            return vec![(None, Outcome::new(file, Status::Error, message))];
-        }
-        let transcript::Transcript {
-            mut runs,
-            mut strays,
-        } = transcript::read(text);
-        if runs.is_empty()
-            && strays.is_empty()
-            && self.subject.may_be_other()
-            && !text.trim().is_empty()
-        {
-            runs.push(transcript::unmarked(text));
-        }
-        let is_named = runs.iter().any(|run| self.subject.is_named_by(run));
-        let mut chosen = Vec::new();
-        for run in runs {
-            let applies = self.subject.applies(&run, is_named);
-            if matches!(run.call, Call::Other) && !matches!(applies, Applies::Yes) {
-                strays.extend(Stray::find(run.body));
+        let (jobs, strays) = match self.plan(text) {
+            Ok(plan) => plan,
+            Err(message) => {
+                let outcome = Outcome::new(file, Status::Error, message);
+                return vec![Judged { run: None, outcome }];
             }
-            match applies {
-                Applies::Yes => chosen.push((run, None)),
-                Applies::Skip(reason) => chosen.push((run, Some(reason))),
-                Applies::NoRun => {}
-            }
-        }
-        let is_foreign =
-            |(run, _): &(Run, _)| self.subject.is_engine() && matches!(run.call, Call::Other);
-        if strays.is_empty() && chosen.iter().all(is_foreign) {
-            let advice = if chosen.is_empty() {
-                ""
-            } else {
-                ". For a program of neither lab, use --program"
-            };
-            return vec![(
-                None,
-                Outcome::new(
-                    file,
-                    Status::Error,
-                    format!("no run found: {}{advice}", transcript::WHAT_A_RUN_IS),
-                ),
-            )];
-        }
-        let judge = |(run, skipped): (Run<'a>, Option<String>)| {
-            let name = format!("{file}:{} {}", run.line, excerpt(&run.text))
-                .trim_end()
-                .to_owned();
-            let mut outcome = match skipped {
-                Some(reason) => Outcome::new(name, Status::Skipped, reason),
-                None => self.judge_run(name, &run),
-            };
-            outcome.evidence.place = outcome.line().map(|line| format!("{file}:{line}"));
-            (Some(run), outcome)
         };
-        // The engine is quicker than handing work to another thread.
-        let mut judged: Vec<_> = if self.subject.is_engine() {
-            chosen.into_iter().map(judge).collect()
-        } else {
-            chosen.into_par_iter().map(judge).collect()
+
+        let judge = |job| self.judge_job(&file, job);
+        // A built-in reference is quicker than handing work to another thread.
+        let mut judged: Vec<_> = match self.subject {
+            Subject::Reference => jobs.into_iter().map(judge).collect(),
+            Subject::Program(_) => jobs.into_par_iter().map(judge).collect(),
         };
-        for Stray { line, what } in strays {
-            let message = format!(
-                "{what} lies outside every run, so it cannot be verified; put the command that printed it above it"
-            );
-            let mut outcome = Outcome::new(format!("{file}:{line}"), Status::Error, message);
-            outcome.evidence.line = Some(line);
-            judged.push((None, outcome));
-        }
+        judged.extend(strays.into_iter().map(|stray| stray_error(&file, stray)));
         judged
     }
 
-    fn judge_run(&self, name: String, run: &Run) -> Outcome {
-        let rules = Rules {
-            exact: self.comparison == Comparison::Exact,
-            transcript_is_reference: !self.subject.is_engine(),
-        };
-        let replayed = self
-            .subject
-            .start(run, run.body.rest().len())
-            .and_then(|mut program| {
-                let verdict = replay(run, &mut program, rules)?;
-                Ok((verdict, program.guessed()))
-            });
-        let (verdict, guessed) = match replayed {
-            Ok(replayed) => replayed,
-            Err(error) => return Outcome::new(name, Status::Error, visible(&format!("{error:#}"))),
-        };
-        let (status, message, mut evidence) = match verdict {
-            Ok(passed) => (
-                Status::Passed,
-                passed.message,
-                Evidence {
-                    notes: passed.notes,
-                    ..Evidence::default()
-                },
-            ),
-            Err(mismatch) => {
-                let Mismatch {
-                    line,
-                    cause,
-                    context,
-                    expected,
-                    printed,
-                    input,
-                    ..
-                } = *mismatch;
-                (
-                    Status::Failed,
-                    cause,
-                    Evidence {
-                        line: Some(line),
-                        context,
-                        expected,
-                        printed,
-                        input,
-                        ..Evidence::default()
-                    },
-                )
-            }
-        };
-        evidence.notes.extend(guessed.then(|| GUESSED_NOTE.into()));
-        Outcome {
-            evidence,
-            ..Outcome::new(name, status, message)
+    /// The runs to report on and the output outside them, or why there is nothing to verify.
+    fn plan<'t>(&self, text: &'t str) -> Result<(Vec<Job<'t>>, Vec<Stray>), String>
+    where
+        'a: 't,
+    {
+        if !text.contains('\n') && text.trim_end().contains('\r') {
+            return Err(
+                "its lines end in a lone carriage return; save it with LF or CRLF line ends".into(),
+            );
         }
+        let subject = self.subject;
+        let is_wanted = |run: &Run| subject.may_be_other() && subject.is_named_by(run);
+        let Transcript {
+            mut runs,
+            mut strays,
+        } = Transcript::read(text, self.course, is_wanted);
+
+        let is_bare =
+            |claimed: &Claimed| !claimed.run.has_command_line() && claimed.claim.known().is_none();
+        let has_no_command = runs.iter().all(is_bare) && (!runs.is_empty() || strays.is_empty());
+        if has_no_command && subject.may_be_other() && !text.trim().is_empty() {
+            strays.clear();
+            runs = vec![Claimed {
+                run: Run::unmarked(Lines::new(text), false),
+                claim: Claim::None,
+                cut_at: None,
+            }];
+        }
+
+        let is_named = runs.iter().any(|claimed| subject.is_named_by(&claimed.run));
+        let jobs: Vec<_> = runs
+            .into_iter()
+            .map(|claimed| self.job(claimed, is_named, &mut strays))
+            .collect();
+
+        let is_foreign =
+            |job: &Job| subject.on_trial() == OnTrial::Transcript && job.reason_to_skip.is_some();
+        if strays.is_empty() && jobs.iter().all(is_foreign) {
+            let advice = if jobs.is_empty() {
+                ""
+            } else {
+                ". For any other program, use --program"
+            };
+            let what = what_a_run_is(self.course);
+            return Err(format!("no run found: {what}{advice}"));
+        }
+        strays.sort_by_key(|stray| stray.line);
+        Ok((jobs, strays))
+    }
+
+    fn job<'t>(
+        &self,
+        mut claimed: Claimed<'t>,
+        is_named: bool,
+        strays: &mut Vec<Stray>,
+    ) -> Job<'t> {
+        let reason_to_skip = self.subject.reason_to_skip(&claimed, is_named);
+        let (lab, unjudged) = match (claimed.claim, self.subject) {
+            // It cannot pass, but the lab can say what is wrong with it.
+            (Claim::Suspected(lab), Subject::Reference) => {
+                (lab, claimed.run.split_off_commentary())
+            }
+            (Claim::None, _) if reason_to_skip.is_some() => {
+                (claimed.claim.rules(), Some(claimed.run.body))
+            }
+            (claim, _) => (claim.rules(), None),
+        };
+        strays.extend(unjudged.and_then(|lines| Stray::find(lines, self.course)));
+        Job {
+            claimed,
+            lab,
+            reason_to_skip,
+        }
+    }
+
+    fn judge_job<'t>(&self, file: &str, job: Job<'t>) -> Judged<'t> {
+        let run = &job.claimed.run;
+        let name = format!("{file}:{} {}", run.line, excerpt(&run.text));
+        let name = name.trim_end();
+        let mut outcome = match &job.reason_to_skip {
+            Some(reason) => Outcome::new(name, Status::Skipped, reason),
+            None => self.replay(name, &job).unwrap_or_else(|error| {
+                Outcome::new(name, Status::Error, visible(&format!("{error:#}")))
+            }),
+        };
+        if let Some(finding) = &mut outcome.finding {
+            finding.place = finding.line.map(|line| format!("{file}:{line}"));
+        }
+        Judged {
+            run: Some((job.claimed.run, job.lab)),
+            outcome,
+        }
+    }
+
+    fn replay(&self, name: &str, job: &Job) -> Result<Outcome> {
+        let Claimed { run, claim, cut_at } = &job.claimed;
+        let rules = Rules {
+            comparison: self.comparison,
+            on_trial: self.subject.on_trial(),
+        };
+        let mut program = self.subject.start(run, job.lab, run.body.rest().len())?;
+        let mut verdict = job.lab.replay(run, &mut program, rules)?;
+
+        let is_unproven = claim.known().is_none() && verdict.holds();
+        if is_unproven && rules.on_trial == OnTrial::Transcript {
+            verdict = Verdict::Untestable(subject::NO_REFERENCE.into());
+        }
+        let mut outcome = Outcome::of(name, verdict);
+        if let Some(line) = cut_at.filter(|_| is_unproven) {
+            outcome.notes.push(format!(
+                "line {line} was read as a command, so nothing from there on was compared"
+            ));
+        }
+        if program.guessed() {
+            outcome.notes.push(GUESSED_NOTE.into());
+        }
+        Ok(outcome)
     }
 }
 
-pub fn replay(run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
-    match &run.call {
-        Call::Solver(request) => printout::replay(run, request, program, rules),
-        _ => dialogue::replay(run, program, rules),
-    }
+fn stray_error<'t>(file: &str, stray: Stray) -> Judged<'t> {
+    let finding = Finding::new(Cause::OutsideEveryRun(stray.what)).at_line(stray.line);
+    let outcome = Outcome {
+        status: Status::Error,
+        ..Outcome::of(format!("{file}:{}", stray.line), finding.into())
+    };
+    Judged { run: None, outcome }
 }

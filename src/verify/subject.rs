@@ -3,113 +3,123 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
-use crate::labs::hanoi::Exercise;
-use crate::labs::hanoi::engine::Engine;
+use crate::compare::OnTrial;
+use crate::lab::{Claim, Claimed, Course, Lab};
 use crate::process::Launcher;
 use crate::session::{Driver, Spawn};
-use crate::text::lines::Lines;
-use crate::transcript::{self, Call, Run};
+use crate::transcript::Run;
 
 pub enum Subject {
-    Engine,
-    Program {
-        launcher: Launcher,
-        /// Filled when first needed, where the name does not tell.
-        lab: OnceLock<Option<Exercise>>,
-    },
+    /// Each lab's own reference.
+    Reference,
+    Program(Candidate),
 }
 
-pub enum Applies {
-    Yes,
-    Skip(String),
-    /// The output of some tool, such as `ls`.
-    NoRun,
+pub struct Candidate {
+    launcher: Launcher,
+    course: &'static dyn Course,
+    /// Filled when first needed, where neither the caller nor the file's name tells.
+    lab: OnceLock<Option<&'static dyn Lab>>,
 }
+
+pub const NO_REFERENCE: &str = "it is not known to be a run of the lab; replay it with --program";
 
 impl Subject {
-    pub fn program(launcher: Launcher, lab: Option<Exercise>) -> Subject {
-        // A bare `hanoi` may be our own binary, which plays both labs.
-        let named = || Exercise::of_file(launcher.name()).filter(|_| launcher.name() != "hanoi");
-        let lab = lab
-            .or_else(named)
-            .map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab)));
-        Subject::Program { launcher, lab }
+    pub fn program(
+        launcher: Launcher,
+        course: &'static dyn Course,
+        lab: Option<&'static dyn Lab>,
+    ) -> Self {
+        let lab = lab.or_else(|| course.named_by_file(launcher.name()));
+        Subject::Program(Candidate {
+            launcher,
+            course,
+            lab: lab.map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab))),
+        })
     }
 
-    pub fn is_engine(&self) -> bool {
-        matches!(self, Subject::Engine)
+    pub(super) fn on_trial(&self) -> OnTrial {
+        match self {
+            Subject::Reference => OnTrial::Transcript,
+            Subject::Program(_) => OnTrial::Program,
+        }
     }
 
-    /// Whether this may be a program of neither lab.
+    /// Whether this may be a program of no lab.
     pub(super) fn may_be_other(&self) -> bool {
-        matches!(self, Subject::Program { launcher, .. } if Exercise::of_file(launcher.name()).is_none())
+        matches!(self, Subject::Program(program) if program.may_be_other())
     }
 
     pub(super) fn is_named_by(&self, run: &Run) -> bool {
-        let stem = Path::new(&run.command.name).file_stem();
-        matches!(self, Subject::Program { launcher, .. } if launcher.name().file_stem() == stem)
+        matches!(self, Subject::Program(program) if program.is_named_by(run))
     }
 
-    /// `named_elsewhere` is whether some run of the same file names the program.
-    pub(super) fn applies(&self, run: &Run, named_elsewhere: bool) -> Applies {
-        let skip = |reason: &str| Applies::Skip(reason.into());
-        match (self, &run.call) {
-            (_, Call::Other)
-                if self.may_be_other() && (self.is_named_by(run) || !run.has_command_line()) =>
-            {
-                Applies::Yes
+    /// `is_named_in_file` is whether some run of the same file names the program.
+    pub(super) fn reason_to_skip(
+        &self,
+        claimed: &Claimed,
+        is_named_in_file: bool,
+    ) -> Option<String> {
+        match (self, claimed.claim) {
+            (Subject::Reference, Claim::None) => Some(NO_REFERENCE.into()),
+            (Subject::Reference, _) => None,
+            (Subject::Program(program), Claim::Known(lab)) => {
+                program.skips_known(&claimed.run, lab)
             }
-            (_, Call::Other) if !run.command.is_program => Applies::NoRun,
-            (Subject::Engine, Call::Other) => {
-                skip("it shows neither lab's boards; replay it with --program")
-            }
-            (_, Call::Other) if self.may_be_other() && !named_elsewhere => Applies::Yes,
-            (_, Call::Other) => skip("it is a run of another program"),
-            (Subject::Engine, _) => Applies::Yes,
-            _ if run.command.needs_engine() => skip("it uses options that only the engine has"),
-            (Subject::Program { launcher, lab }, call) => {
-                let is_named = self.is_named_by(run)
-                    && run.command.subcommand().is_none()
-                    && self.may_be_other();
-                match call
-                    .lab()
-                    .filter(|_| !is_named)
-                    .zip(*lab.get_or_init(|| lab_by_boards(launcher)))
-                {
-                    Some((of_run, own)) if of_run != own => {
-                        Applies::Skip(format!("it is a run of the {}", of_run.name()))
-                    }
-                    _ => Applies::Yes,
-                }
-            }
+            (Subject::Program(program), _) => (!program.takes_other(claimed, is_named_in_file))
+                .then(|| "it is a run of another program".into()),
         }
     }
 
     /// `expected_bytes` is the output that does not count towards a flood.
-    pub fn start(&self, run: &Run, expected_bytes: usize) -> Result<Driver> {
-        Ok(match (self, &run.call) {
-            (_, Call::Unusable(reason)) => bail!("{reason}"),
-            (Subject::Program { launcher, .. }, _) => {
-                launcher.start(run.program_args(), expected_bytes)?
+    pub fn start(&self, run: &Run, lab: &dyn Lab, expected_bytes: usize) -> Result<Driver> {
+        lab.ensure_replayable(run)?;
+        match self {
+            Subject::Reference => lab.reference(run),
+            Subject::Program(program) => {
+                let args = lab.program_args(run).context(NEEDS_ENGINE)?;
+                program.launcher.start(&args, expected_bytes)
             }
-            (Subject::Engine, Call::Game { setup, .. }) => Driver::new(Engine::game(*setup)),
-            (Subject::Engine, Call::Solver(request)) => Driver::new(Engine::solver(request)),
-            (Subject::Engine, Call::Other) => bail!("the engine plays only the two labs"),
-        })
+        }
     }
 }
 
-/// Asks a program for a first board, as each lab would be asked.
-fn lab_by_boards(launcher: &Launcher) -> Option<Exercise> {
-    [vec![], vec!["2".into(), "-v".into()]]
-        .iter()
-        .find_map(|args| {
-            let reply = launcher
-                .start(args, 0)
-                .and_then(|mut program| program.listen())
-                .ok()?;
-            transcript::lab_shown(Lines::new(&reply.output))
-        })
+const NEEDS_ENGINE: &str = "it uses options that only the engine has";
+
+impl Candidate {
+    fn may_be_other(&self) -> bool {
+        self.course.named_by_file(self.launcher.name()).is_none()
+    }
+
+    fn is_named_by(&self, run: &Run) -> bool {
+        self.launcher.name().file_stem() == Path::new(&run.command.name).file_stem()
+    }
+
+    fn lab(&self) -> Option<&'static dyn Lab> {
+        *self
+            .lab
+            .get_or_init(|| self.course.suggested_by_program(&self.launcher))
+    }
+
+    fn skips_known(&self, run: &Run, lab: &dyn Lab) -> Option<String> {
+        if lab.program_args(run).is_none() {
+            return Some(NEEDS_ENGINE.into());
+        }
+        let is_own_run = self.is_named_by(run) && !self.course.includes(&run.command);
+        let is_foreign = !is_own_run && self.lab().is_some_and(|own| own.name() != lab.name());
+        is_foreign.then(|| format!("it is a run of the {}", lab.name()))
+    }
+
+    fn takes_other(&self, claimed: &Claimed, is_named_in_file: bool) -> bool {
+        let run = &claimed.run;
+        if self.may_be_other() {
+            return self.is_named_by(run) || !run.has_command_line() || !is_named_in_file;
+        }
+        match (claimed.claim, self.lab()) {
+            (Claim::Suspected(lab), Some(own)) => lab.name() == own.name(),
+            _ => false,
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::game::{Game, Setup, get_tower};
+use super::game::{Game, Setup};
 use super::solver::{Printer, Request};
 use crate::session::{Program, Stop};
 
@@ -49,7 +49,7 @@ impl Program for Engine {
 
     fn type_line(&mut self, line: &str) -> Result<()> {
         if let Engine::Game(game) = self {
-            game.answer(get_tower(line));
+            game.type_line(line);
         }
         Ok(())
     }

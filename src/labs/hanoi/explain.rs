@@ -1,16 +1,19 @@
-//! Saying in the game's terms what is wrong with a board.
+//! Saying in the puzzle's terms what is wrong with a board or a line.
 
-use super::Exercise;
-use super::board::Stacks;
-use crate::labs::hanoi::puzzle::{Move, Position, Tower};
+use super::board::{self, Labels, Stacks};
+use super::mistake::Mistake;
+use super::puzzle::{Move, Position, Tower};
+use super::variant::Variant;
+use crate::compare;
+use crate::finding::Cause;
 
 /// What is wrong with `shown` as the board after `step` from `before`, or as `before` itself.
 pub fn wrong_board(
     before: Position,
     step: Option<Move>,
     shown: &Stacks,
-    lab: Exercise,
-) -> Option<String> {
+    labels: Labels,
+) -> Option<Mistake> {
     let expected = step.map_or(before, |step| before.after(step));
     if *shown == expected.stacks() {
         return None;
@@ -19,59 +22,102 @@ pub fn wrong_board(
         && let Ok(start) = Position::from_stacks(shown)
         && start.disks() != before.disks()
     {
-        return Some(format!(
-            "it starts with {} disks, not {}",
-            start.disks(),
-            before.disks()
-        ));
+        return Some(Mistake::StartsWithOtherCount {
+            shown: start.disks(),
+            wanted: before.disks(),
+        });
     }
-    if shown
-        .clone()
-        .map(|stack| stack.into_iter().rev().collect::<Vec<_>>())
-        == expected.stacks()
-    {
-        return Some("the disks are listed top first, not bottom first".into());
+    let mut reversed = shown.clone();
+    reversed.iter_mut().for_each(|stack| stack.reverse());
+    if reversed == expected.stacks() {
+        return Some(Mistake::TopFirst);
     }
-    if let Some(fault) = broken_stacks(shown, before.disks()) {
-        return Some(fault);
+    if let Some(mistake) = broken_stacks(shown, before.disks()) {
+        return Some(mistake);
     }
-    let name = |tower: Tower| lab.labels()[tower as usize];
+
+    let label = |tower: Tower| labels[tower as usize];
     let position = Position::from_stacks(shown).ok()?;
     let disk =
         (1..=before.disks()).find(|&disk| position.tower_of(disk) != expected.tower_of(disk))?;
-    let (is, belongs) = (name(position.tower_of(disk)), name(expected.tower_of(disk)));
-    Some(match step.map(|step| (step, before.validate_move(step))) {
-        None => format!("disk {disk} starts on {is}, not on {belongs}"),
-        Some((_, Err(refusal))) => format!("disk {disk} moved to {is}, although {refusal}"),
-        Some((step, Ok(()))) if position == before => {
-            format!(
-                "the legal move from {} to {} changed nothing",
-                name(step.from),
-                name(step.to)
-            )
-        }
-        Some(_) => format!("disk {disk} is on {is}, but should be on {belongs}"),
+    let (is, belongs) = (
+        label(position.tower_of(disk)),
+        label(expected.tower_of(disk)),
+    );
+    let Some(step) = step else {
+        return Some(Mistake::StartsElsewhere { disk, is, belongs });
+    };
+    Some(match before.validate_move(step) {
+        Err(refusal) => Mistake::IllegalMoveMade {
+            disk,
+            to: is,
+            refusal,
+            labels,
+        },
+        Ok(()) if position == before => Mistake::LegalMoveIgnored {
+            from: label(step.from),
+            to: label(step.to),
+        },
+        Ok(()) => Mistake::MisplacedDisk { disk, is, belongs },
     })
 }
 
 /// What keeps `shown` from being a legal position of so many disks.
-pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<String> {
-    let all = || shown.iter().flatten();
-    if let Some(stranger) = all().find(|disk| !(1..=disks).contains(disk)) {
-        return Some(format!(
-            "disk {stranger} appeared, but the disks are 1 to {disks}"
-        ));
+pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<Mistake> {
+    let all = shown.concat();
+    if let Some(&disk) = all.iter().find(|disk| !(1..=disks).contains(disk)) {
+        return Some(Mistake::StrangeDisk { disk, disks });
     }
     for disk in 1..=disks {
-        match all().filter(|&&other| other == disk).count() {
-            0 => return Some(format!("disk {disk} was lost")),
+        match all.iter().filter(|&&other| other == disk).count() {
+            0 => return Some(Mistake::LostDisk(disk)),
             1 => {}
-            _ => return Some(format!("disk {disk} was duplicated")),
+            _ => return Some(Mistake::DuplicatedDisk(disk)),
         }
     }
-    let pair = shown
-        .iter()
-        .flat_map(|stack| stack.windows(2))
-        .find(|pair| pair[0] < pair[1])?;
-    Some(format!("disk {} was put on disk {}", pair[1], pair[0]))
+
+    let mut pairs = shown.iter().flat_map(|stack| stack.windows(2));
+    let pair = pairs.find(|pair| pair[0] < pair[1])?;
+    Some(Mistake::LargerOnSmaller {
+        upper: pair[1],
+        lower: pair[0],
+    })
+}
+
+/// Two rows of different towers, where the boards mean the same.
+pub fn rows_out_of_order(expected: &str, printed: &str, labels: Labels) -> Option<Mistake> {
+    let label_of = |line| Some(labels[board::row(line, labels)?.tower as usize]);
+    let (expected, printed) = (label_of(expected)?, label_of(printed)?);
+    (expected != printed).then_some(Mistake::RowsOutOfOrder { expected, printed })
+}
+
+/// Why two lines differ, where knowing the lab's lines says more than the harness can.
+pub fn wrong_line(expected: &str, printed: &str, variant: &Variant) -> Cause {
+    let plainly = compare::describe(expected, printed);
+    let is_lab_line =
+        variant.is_board_line(printed) || variant.has_prompt(printed) || printed == variant.victory;
+
+    let mistake = match (&plainly, variant.find_prompt(expected)) {
+        (Cause::TextForBlankLine(_), _) if is_lab_line => Mistake::BlankLineMissing(printed.into()),
+        (Cause::TrailingSpaces(_), Some(_)) => Mistake::PromptSpacing {
+            expected: expected.into(),
+            printed: printed.into(),
+        },
+        (Cause::Differs { .. }, _)
+            if expected == variant.victory && variant.has_prompt(printed) =>
+        {
+            Mistake::VictoryMissed
+        }
+        (Cause::Differs { .. }, Some(_)) if variant.announces_victory(printed) => {
+            Mistake::VictoryTooSoon
+        }
+        (Cause::Differs { .. }, Some(found)) if !printed.starts_with(found.prompt) => {
+            Mistake::OtherPrompt {
+                expected: found.prompt,
+                printed: printed.into(),
+            }
+        }
+        _ => return plainly,
+    };
+    mistake.into()
 }

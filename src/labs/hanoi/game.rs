@@ -1,12 +1,10 @@
 //! The interactive game.
 
 use super::board;
-use crate::labs::hanoi::puzzle::{Move, Position, Refusal, Tower};
-use crate::text::{SPACES, regex};
+use super::puzzle::{Move, Position, Refusal, Tower};
+use super::variant::{HANDOUT, Variant};
+use crate::session::END_OF_INPUT;
 
-pub const SOURCE_PROMPT: &str = "Move disk from tower? ";
-pub const TARGET_PROMPT: &str = "Move disk to tower? ";
-pub const VICTORY: &str = "*** Victory! ***";
 pub const QUIT_WORDS: [&str; 2] = ["quit", "QUIT"];
 
 /// What the game makes of one typed line.
@@ -30,12 +28,7 @@ pub enum Answer {
 /// assert_eq!(get_tower("Quit"), Answer::Invalid);
 /// ```
 pub fn get_tower(typed: &str) -> Answer {
-    let typed = typed.trim_matches(SPACES);
-    match Tower::from_letter(typed) {
-        Some(tower) => Answer::Tower(tower),
-        None if QUIT_WORDS.contains(&typed) => Answer::Quit,
-        None => Answer::Invalid,
-    }
+    HANDOUT.read_answer(typed)
 }
 
 /// How a game starts, ends and looks.
@@ -44,16 +37,33 @@ pub struct Setup {
     pub start: Position,
     pub goal: Tower,
     pub vertical: bool,
+    pub variant: &'static Variant,
 }
 
-impl Default for Setup {
-    fn default() -> Self {
-        let start = Position::new(3).expect("three disks are within the limit");
+impl Setup {
+    pub fn of(variant: &'static Variant) -> Setup {
         Setup {
-            start,
-            goal: Tower::C,
+            start: Position::new(variant.disks).expect("a variant's disks are within the limit"),
+            goal: variant.game_goal(),
             vertical: false,
+            variant,
         }
+    }
+
+    /// What the terminal shows for these answers, up to the game's end or its next prompt.
+    pub fn session<'a>(self, answers: impl IntoIterator<Item = &'a str>) -> String {
+        let mut game = Game::new(self);
+        let mut session = String::new();
+        game.write_reply(&mut session);
+        for answer in answers {
+            if game.is_over() {
+                break;
+            }
+            session.extend([answer, "\n"]);
+            game.type_line(answer);
+            game.write_reply(&mut session);
+        }
+        session
     }
 }
 
@@ -91,6 +101,13 @@ impl Game {
         matches!(self.event, Event::Won(_) | Event::Quit)
     }
 
+    pub fn type_line(&mut self, line: &str) -> Event {
+        if line == END_OF_INPUT {
+            return self.answer(Answer::Quit);
+        }
+        self.answer(self.setup.variant.read_answer(line))
+    }
+
     pub fn answer(&mut self, answer: Answer) -> Event {
         self.event = match (answer, self.source) {
             (Answer::Invalid, _) => Event::Junk,
@@ -113,11 +130,7 @@ impl Game {
     }
 
     pub fn prompt(&self) -> &'static str {
-        if self.source.is_some() {
-            TARGET_PROMPT
-        } else {
-            SOURCE_PROMPT
-        }
+        self.setup.variant.prompts[usize::from(self.source.is_some())]
     }
 
     /// Whether the last event is followed by a board, as the start and each whole turn are.
@@ -128,52 +141,13 @@ impl Game {
     /// Appends what the lab prints after the last event, up to its next open prompt.
     pub fn write_reply(&self, out: &mut String) {
         if self.shows_board() {
-            board::write_game(&self.position, self.setup.vertical, out);
+            board::write_game(&self.position, &self.setup, out);
             out.push('\n');
         }
         match self.event {
             Event::Quit => {}
-            Event::Won(_) => out.extend([VICTORY, "\n"]),
+            Event::Won(_) => out.extend([self.setup.variant.victory, "\n"]),
             _ => out.push_str(self.prompt()),
         }
     }
-}
-
-/// A line that holds one of the lab's prompts.
-#[derive(Clone, Copy)]
-pub struct PromptLine<'a> {
-    pub before: &'a str,
-    pub prompt: &'static str,
-    pub answer: &'a str,
-}
-
-/// Splits a line at its first lab prompt. An editor may have cut the space from an unanswered one.
-pub fn find_prompt(line: &str) -> Option<PromptLine<'_>> {
-    memchr::memchr_iter(b'M', line.as_bytes()).find_map(|at| {
-        let (before, rest) = line.split_at(at);
-        [SOURCE_PROMPT, TARGET_PROMPT]
-            .into_iter()
-            .find_map(|prompt| {
-                let answer = rest
-                    .strip_prefix(prompt)
-                    .or_else(|| (rest == prompt.trim_end()).then_some(""))?;
-                Some(PromptLine {
-                    before,
-                    prompt,
-                    answer,
-                })
-            })
-    })
-}
-
-/// Whether a line tells the player that they have won, in the lab's words or others.
-pub fn announces_victory(line: &str) -> bool {
-    let announces = |sentence: &str| {
-        regex!(r"(?i)\bvictory\b|\byou('ve| have)? w[io]n\b|\bcongrat").is_match(sentence)
-            && !regex!(
-                r"(?i)\b(no|not|never|before|without|yet|until|if|when|then|by|for|to|false)\b|n't"
-            )
-            .is_match(sentence)
-    };
-    line.contains(VICTORY) || line.split(['.', '!']).any(announces)
 }

@@ -1,59 +1,22 @@
-//! The game and the solver as the labs print them. Every string of the labs is here, once.
+//! The two Tower of Hanoi labs: an interactive game and a recursive solver.
 
-pub mod board;
+mod board;
+mod boards;
+mod checks;
+pub mod course;
 pub mod engine;
-pub mod explain;
+mod explain;
 pub mod game;
+mod game_lab;
+pub mod mistake;
 pub mod options;
+mod picture;
 pub mod puzzle;
+mod replay;
+pub mod rubric;
 pub mod script;
 pub mod solver;
+mod solver_lab;
 pub mod summary;
-pub mod tally;
-
-use std::path::Path;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Exercise {
-    /// The interactive game, tower.py
-    Game,
-    /// The recursive solver, hanoi.py
-    Solver,
-}
-
-impl Exercise {
-    pub const ALL: [Exercise; 2] = [Exercise::Game, Exercise::Solver];
-
-    /// The lab that a file's name stands for: `tower.*` or `hanoi.*`, in either letter case.
-    pub fn of_file(path: &Path) -> Option<Exercise> {
-        let stem = path.file_stem()?;
-        Exercise::ALL
-            .into_iter()
-            .find(|lab| stem.eq_ignore_ascii_case(lab.stem()))
-    }
-
-    pub fn stem(self) -> &'static str {
-        match self {
-            Exercise::Game => "tower",
-            Exercise::Solver => "hanoi",
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Exercise::Game => "game",
-            Exercise::Solver => "solver",
-        }
-    }
-
-    /// What the lab's boards call the three towers.
-    pub fn labels(self) -> [&'static str; 3] {
-        match self {
-            Exercise::Game => ["A", "B", "C"],
-            Exercise::Solver => ["0", "1", "2"],
-        }
-    }
-}
+mod tally;
+pub mod variant;

@@ -3,8 +3,9 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::game::Setup;
+use super::puzzle::{Position, Tower};
 use super::solver::{Detail, Misuse, Request, Task, parse_disks};
-use crate::labs::hanoi::puzzle::{Position, Tower};
+use super::variant::Variant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 pub struct GameOptions {
@@ -38,8 +39,8 @@ impl GameOptions {
         }
     }
 
-    pub fn setup(self) -> Result<Setup> {
-        let lab = Setup::default();
+    pub fn setup(self, variant: &'static Variant) -> Result<Setup> {
+        let lab = Setup::of(variant);
         let start = agreed_start(self.disks, self.start)?.unwrap_or(lab.start);
         let goal = self.to.unwrap_or(lab.goal);
         ensure_unsolved(start, goal)?;
@@ -47,6 +48,7 @@ impl GameOptions {
             start,
             goal,
             vertical: self.vertical,
+            variant,
         })
     }
 }
@@ -87,7 +89,7 @@ impl SolveOptions {
     }
 
     /// What the solver makes of the options. An `Err` is a call that the labs have no answer to.
-    pub fn request(&self) -> Result<Request> {
+    pub fn request(&self, variant: &Variant) -> Result<Request> {
         let stack = match self.disks.as_deref().map(parse_disks).transpose() {
             Err(Misuse::TooManyDisks) => bail!(Misuse::TooManyDisks),
             Err(misuse) => return Ok(Err(misuse)),
@@ -96,7 +98,7 @@ impl SolveOptions {
         let Some(start) = agreed_start(stack, self.start)? else {
             return Ok(Err(Misuse::NoDiskCount));
         };
-        let goal = self.to.unwrap_or(Task::GOAL);
+        let goal = self.to.unwrap_or(variant.solver_goal());
         ensure_unsolved(start, goal)?;
         let detail = match (self.verbose, self.moves) {
             (true, _) => Detail::Boards,

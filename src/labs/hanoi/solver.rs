@@ -3,7 +3,8 @@
 use std::fmt;
 use std::num::IntErrorKind;
 
-use super::{Exercise, board};
+use super::board::{self, PEGS};
+use super::variant::HANDOUT;
 use crate::labs::hanoi::puzzle::{
     InvalidPosition, MAX_DISKS, Move, Position, Refusal, Solution, Tower,
 };
@@ -42,8 +43,8 @@ impl Hanoi {
 
     /// Puts every disk on peg 1, and returns the moves that take them there.
     pub fn solve(&mut self) -> Solution {
-        let solution = self.position.solution(Task::GOAL);
-        self.position = self.position.gathered_on(Task::GOAL);
+        let solution = self.position.solution(HANDOUT.solver_goal());
+        self.position = self.position.gathered_on(HANDOUT.solver_goal());
         solution
     }
 }
@@ -51,7 +52,7 @@ impl Hanoi {
 /// The lab's `display`.
 impl fmt::Display for Hanoi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        board::rows(&self.position, Exercise::Solver)
+        board::rows(&self.position, PEGS)
             .iter()
             .try_for_each(|row| writeln!(f, "{row}"))
     }
@@ -94,8 +95,6 @@ pub struct Task {
 }
 
 impl Task {
-    pub const GOAL: Tower = Tower::B;
-
     pub fn moves(&self) -> u64 {
         self.start.distance(self.goal)
     }
@@ -106,7 +105,7 @@ impl Task {
 
     /// The size of the boards that this task prints.
     pub fn board_bytes(&self) -> u64 {
-        let board = board::rows(&self.start, Exercise::Solver).concat().len() as u64 + 4;
+        let board = board::rows(&self.start, PEGS).concat().len() as u64 + 4;
         if self.detail == Detail::Boards {
             self.moves().saturating_add(1).saturating_mul(board)
         } else {
@@ -146,7 +145,7 @@ struct Row {
 
 impl Printer {
     pub fn new(task: Task) -> Printer {
-        let lines = board::rows(&task.start, Exercise::Solver);
+        let lines = board::rows(&task.start, PEGS);
         let rows = [0, 1, 2].map(|peg| {
             let mut row = Row {
                 text: [0; ROW_BYTES],

@@ -76,6 +76,31 @@ impl Scorekeeper {
 }
 
 impl Summary {
+    /// A judgement of a game. `refusals` are the first few.
+    pub fn report(&self, refusals: &[String], left_over: u64) -> String {
+        let mut lines = vec![
+            format!("Result: {}", self.headline()),
+            format!("Moves: {}", self.moves),
+            format!("Fewest possible: {}", self.fewest),
+            format!("Refused: {}", self.refused),
+        ];
+        lines.extend(refusals.iter().map(|refusal| format!("  {refusal}")));
+        if let unlisted @ 1.. = self.refused - refusals.len() as u64 {
+            lines.push(format!("  and {unlisted} more"));
+        }
+        lines.push(format!(
+            "First detour: {}",
+            self.first_detour
+                .map_or("none".into(), |attempt| format!("move {attempt}"))
+        ));
+        lines.push(format!("Still needed: {}", self.remaining));
+        lines.extend(
+            (left_over > 0)
+                .then(|| format!("Left over after the end: {}", count(left_over, "line"))),
+        );
+        lines.join("\n") + "\n"
+    }
+
     pub fn headline(&self) -> String {
         let moves = count(self.moves, "move");
         match self.won {

@@ -1,5 +1,6 @@
 //! Finding the solver's move count and recursion depth in a student's own words.
 
+use super::mistake::Mistake;
 use crate::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,14 +175,14 @@ fn tokenize(line: &str) -> Vec<Token> {
 
 /// How the numbers that a solver printed compare with the true count and depth.
 pub struct Reading {
-    pub moves: Result<(), String>,
+    pub moves: Result<(), Mistake>,
     /// The depth as printed, which may be off by one.
-    pub depth: Result<u64, String>,
+    pub depth: Result<u64, Mistake>,
 }
 
 pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
     let mut unused = numbers.to_vec();
-    let mut find = |label: Label, name: &str, truth: u64, slack: u64| {
+    let mut find = |label: Label, total: &'static str, truth: u64, slack: u64| {
         let fits = |value: &u64| value.abs_diff(truth) <= slack;
         let labelled: Vec<_> = numbers
             .iter()
@@ -192,8 +193,11 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             .iter()
             .find(|value| !value.as_ref().is_some_and(fits))
         {
-            let printed = wrong.map_or("no whole number".into(), |value| value.to_string());
-            return Err(format!("the {name} is {printed}, but should be {truth}"));
+            return Err(Mistake::WrongTotal {
+                total,
+                printed: *wrong,
+                truth,
+            });
         }
         let can_stand_in = |n: &Number| {
             n.value.as_ref().is_some_and(fits)
@@ -210,7 +214,7 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             .copied()
             .flatten()
             .or_else(stand_in)
-            .ok_or_else(|| format!("the {name} ({truth}) is not printed"))
+            .ok_or(Mistake::MissingTotal { total, truth })
     };
     Reading {
         moves: find(Label::Moves, "move count", moves, 0).map(|_| ()),

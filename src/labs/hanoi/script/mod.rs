@@ -1,22 +1,29 @@
 //! Scripts for the game: answers, move lists and transcripts.
 
+mod array;
 mod moves;
 mod notation;
 mod player;
 
-use crate::text::stream::LineStream;
 pub use player::Audience;
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::{mem, vec};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::labs::hanoi::board;
-use crate::labs::hanoi::game::{Answer, find_prompt, get_tower};
-use crate::labs::hanoi::options::GameOptions;
-use crate::labs::hanoi::puzzle::Move;
+use super::board::{self, PEGS};
+use super::course::HanoiCourse;
+use super::game::Answer;
+use super::game_lab;
+use super::options::GameOptions;
+use super::puzzle::Move;
+use super::replay::answers::answers;
+use super::variant::Variant;
+use crate::lab::{Claim, Claimed, Lab, Transcript, Typed};
+use crate::text::stream::LineStream;
 use crate::text::{SPACES, tidy};
-use crate::transcript::{self, Call};
+use crate::transcript;
 
 /// The most lines that a move list's title and total may have between them.
 const MOST_SKIPPED_LINES: usize = 100;
@@ -32,18 +39,20 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn of_line(line: &str) -> Option<Kind> {
+    fn of_line(line: &str, variant: &Variant) -> Option<Kind> {
         let line = tidy(line);
         let line = line.trim_start();
         if line.starts_with('#') {
             None
-        } else if get_tower(line) != Answer::Invalid {
+        } else if variant.read_answer(line) != Answer::Invalid {
             Some(Kind::Answers)
         } else if transcript::is_command_line(line)
-            || opens_board(line)
-            || find_prompt(line).is_some()
+            || opens_board(line, variant)
+            || variant.has_prompt(line)
         {
             Some(Kind::Transcript)
+        } else if array::opens(line) {
+            Some(Kind::Moves)
         } else {
             notation::parse(notation::uncommented(line)).map(|_| Kind::Moves)
         }
@@ -59,11 +68,17 @@ impl Kind {
 }
 
 /// Tells a board's first line from a numbered move such as `1: 1 3` or `0: 0 2`.
-fn opens_board(line: &str) -> bool {
-    let stacked = |disks: Vec<u32>| disks.iter().rev().copied().eq(1..=disks.len() as u32);
-    board::is_vertical_heading(line)
-        || (line.starts_with("A:") && board::is_board_line(line))
-        || (line.starts_with("0:") && board::row_disks(line).is_some_and(stacked))
+fn opens_board(line: &str, variant: &Variant) -> bool {
+    let Some((label, disks)) = line.split_once(':') else {
+        return board::is_upright_heading(line, variant.towers);
+    };
+    let disks = disks
+        .split(|c: char| !c.is_ascii_digit())
+        .rev()
+        .flat_map(str::parse::<usize>);
+    let is_whole_stack = disks.enumerate().all(|(above, disk)| disk == above + 1);
+    let is_first_row = [variant.towers[0], PEGS[0]].contains(&label) && variant.is_board_line(line);
+    is_first_row && (is_whole_stack || !label.contains(char::is_numeric))
 }
 
 enum Entry {
@@ -80,14 +95,20 @@ enum Entry {
 pub struct Script<'a> {
     stream: LineStream<'a>,
     kind: Kind,
+    variant: &'static Variant,
     /// Whether the writer may be waiting for our output.
     interactive: bool,
     list: moves::MoveList,
     skipped: usize,
-    pasted: std::vec::IntoIter<(usize, String)>,
+    pasted: vec::IntoIter<Typed>,
     pasted_line: usize,
+    /// Where the stream holds an array's elements, the line of each in the file.
+    element_lines: Vec<usize>,
     /// The options on a transcript's command line.
     pub options: GameOptions,
+    /// The first line that was neither blank nor a comment.
+    first_text: Option<usize>,
+    has_played: bool,
 }
 
 impl<'a> Script<'a> {
@@ -96,41 +117,83 @@ impl<'a> Script<'a> {
         source: impl Read + 'a,
         kind: Option<Kind>,
         interactive: bool,
+        course: &HanoiCourse,
     ) -> Result<Script<'a>> {
+        let variant = course.game.0;
         let mut stream = LineStream::new(source);
         let kind = match kind {
-            Some(kind) => kind,
-            None => stream.look_ahead(Kind::of_line)?.unwrap_or(Kind::Answers),
+            Some(kind) => Some(kind),
+            None => stream.look_ahead(|line| Kind::of_line(line, variant))?,
         };
-        let (mut pasted, mut options) = (Vec::new(), GameOptions::default());
-        if kind == Kind::Transcript {
-            let whole = std::mem::replace(&mut stream, LineStream::new(std::io::empty()));
-            (pasted, options) = first_game(&whole.rest(transcript::MAX_BYTES)?)?;
-        }
-        let (list, pasted) = (moves::MoveList::default(), pasted.into_iter());
-        Ok(Script {
+        let mut script = Script {
             stream,
-            kind,
+            kind: kind.unwrap_or(Kind::Answers),
+            variant,
             interactive,
-            list,
+            list: moves::MoveList::default(),
             skipped: 0,
-            pasted,
+            pasted: vec::IntoIter::default(),
             pasted_line: 0,
-            options,
-        })
+            element_lines: Vec::new(),
+            options: GameOptions::default(),
+            first_text: None,
+            has_played: false,
+        };
+
+        match script.kind {
+            Kind::Transcript => {
+                let (answers, options) = first_game(&script.take_rest()?, course)?;
+                (script.pasted, script.options) = (answers.into_iter(), options);
+            }
+            Kind::Moves => script.unpack_array()?,
+            Kind::Answers => {}
+        }
+        Ok(script)
+    }
+
+    fn take_rest(&mut self) -> Result<String> {
+        mem::replace(&mut self.stream, LineStream::new(io::empty())).rest(transcript::MAX_BYTES)
+    }
+
+    /// Turns an array of moves into one move a line.
+    fn unpack_array(&mut self) -> Result<()> {
+        let opens = |line: &str| {
+            let line = notation::uncommented(line).trim();
+            (!line.is_empty()).then(|| array::opens(line))
+        };
+        if self.stream.look_ahead(opens)? == Some(true) {
+            let (moves, lines) = array::unpack(&self.take_rest()?)?;
+            self.stream = LineStream::new(io::Cursor::new(moves));
+            self.element_lines = lines;
+        }
+        Ok(())
     }
 
     /// The line of the last entry.
     pub fn line(&self) -> usize {
-        self.stream.line().max(self.pasted_line)
+        let line = self.stream.line().max(self.pasted_line);
+        self.element_lines
+            .get(line.wrapping_sub(1))
+            .copied()
+            .unwrap_or(line)
+    }
+
+    /// Refuses a script whose text was all junk, as that is more likely the wrong file than a lost game.
+    pub fn ensure_played(&self) -> Result<()> {
+        match self.first_text {
+            Some(line) if !self.has_played => {
+                bail!("line {line}: there is text from here on, but no tower, move or quit")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn next_entry(&mut self) -> Result<Option<Entry>> {
         match self.kind {
             Kind::Moves => self.next_move(),
-            Kind::Transcript => Ok(self.pasted.next().map(|(line, answer)| {
-                self.pasted_line = line;
-                Entry::Answer(answer)
+            Kind::Transcript => Ok(self.pasted.next().map(|typed| {
+                self.pasted_line = typed.line;
+                Entry::Answer(typed.answer)
             })),
             Kind::Answers => {
                 while let Some(line) = self.stream.next_line()? {
@@ -146,7 +209,7 @@ impl<'a> Script<'a> {
 
     /// Advice for a junk answer that would have meant something in another kind of script.
     fn advice_on(&self, junk: &str) -> Option<&'static str> {
-        Kind::of_line(junk)
+        Kind::of_line(junk, self.variant)
             .filter(|_| self.kind == Kind::Answers)
             .map(Kind::advice)
     }
@@ -156,13 +219,13 @@ impl<'a> Script<'a> {
         self.stream.may_wait = !self.interactive;
         let mut count = 0;
         while count < most {
-            let line = self.line();
+            let line = self.stream.line();
             match self.next_entry() {
                 Ok(None) => break,
                 Ok(Some(Entry::Skipped(text))) => note(self.line(), &text),
                 Ok(Some(Entry::Answer(answer))) if answer.is_empty() => {}
                 // A line that could not be read stops us. One that is no move is just left over.
-                Err(error) if self.line() == line => return Err(error),
+                Err(error) if self.stream.line() == line => return Err(error),
                 _ => count += 1,
             }
         }
@@ -170,15 +233,20 @@ impl<'a> Script<'a> {
     }
 }
 
-fn first_game(text: &str) -> Result<(Vec<(usize, String)>, GameOptions)> {
-    for run in transcript::read(text).runs {
-        let at_line = |problem| anyhow!("line {}: {problem}", run.line);
-        match &run.call {
-            Call::Game { options, .. } => {
-                return Ok((transcript::answers(&run).map_err(at_line)?, *options));
-            }
-            Call::Unusable(problem) => return Err(at_line(problem.clone())),
-            Call::Solver(_) | Call::Other => {}
+fn first_game(text: &str, course: &HanoiCourse) -> Result<(Vec<Typed>, GameOptions)> {
+    for Claimed { mut run, claim, .. } in Transcript::read(text, course, |_| false).runs {
+        let (Claim::Known(lab) | Claim::Suspected(lab)) = claim else {
+            continue;
+        };
+        if lab.name() == course.game.name() {
+            run.split_off_commentary();
+            let read = || {
+                lab.ensure_replayable(&run)?;
+                let mut options = game_lab::options(&run)?;
+                options.vertical = course.game.setup(&run)?.vertical;
+                anyhow::Ok((answers(run.body, course.game.0)?, options))
+            };
+            return read().with_context(|| format!("line {}", run.line));
         }
     }
     bail!("this transcript holds no run of the game")

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::notation::{self, Pegs};
 use super::{Entry, Kind, Script};
-use crate::labs::hanoi::game::{Answer, get_tower};
+use crate::labs::hanoi::game::Answer;
 use crate::labs::hanoi::puzzle::{Move, Tower};
 use crate::text::quote;
 
@@ -14,6 +14,8 @@ pub struct MoveList {
     previous: String,
     /// The number of the first peg, once that is settled.
     first_peg: Option<u8>,
+    /// Whether a heading said that the first of three columns is no disk.
+    counts_moves: bool,
 }
 
 impl Script<'_> {
@@ -31,10 +33,12 @@ impl Script<'_> {
                 };
                 return Ok(Some(Entry::Move {
                     step,
-                    disk: written.disk,
+                    disk: written
+                        .disk
+                        .or(written.first_column.filter(|_| !self.list.counts_moves)),
                 }));
             }
-            if get_tower(line) == Answer::Quit {
+            if self.variant.read_answer(line) == Answer::Quit {
                 return Ok(Some(Entry::Answer(line.trim().into())));
             }
             if line.contains(char::is_alphanumeric) {
@@ -46,7 +50,7 @@ impl Script<'_> {
 
     fn title_or_total(&mut self, line: &str) -> Result<Entry> {
         let is_last = !self.list.previous.is_empty();
-        let other_kind = Kind::of_line(line);
+        let other_kind = Kind::of_line(line, self.variant);
         let mut no_move =
             other_kind.is_some() || (is_last && notation::is_mistyped(line, &self.list.previous));
         // Looking ahead from each of many titles would take quadratic time.
@@ -68,6 +72,7 @@ impl Script<'_> {
             );
         }
         self.skipped += 1;
+        self.list.counts_moves |= notation::heads_counted_moves(line);
         Ok(Entry::Skipped(format!(
             "skipped {}, which is {} the moves",
             quote(line),

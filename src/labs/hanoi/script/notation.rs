@@ -7,6 +7,8 @@ pub struct Written {
     pub pegs: Pegs,
     /// The number that the line calls a disk.
     pub disk: Option<u32>,
+    /// The number in the first of three columns, which is a disk unless a heading says otherwise.
+    pub first_column: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,7 +178,30 @@ pub fn parse(line: &str) -> Option<Written> {
         }
         _ => return None,
     };
-    Some(Written { pegs, disk })
+    Some(Written {
+        pegs,
+        disk,
+        first_column: first_column(line),
+    })
+}
+
+/// The number in `1,A,C` or `[1, 0, 2]`.
+fn first_column(line: &str) -> Option<u32> {
+    let digits = three_columns(line)?[0].trim_matches(|c: char| !c.is_alphanumeric());
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(u32::MAX))
+}
+
+fn three_columns(line: &str) -> Option<[&str; 3]> {
+    let mut columns = line.trim_end_matches([',', ' ']).split([',', ';']);
+    let first_three = [columns.next()?, columns.next()?, columns.next()?];
+    columns.next().is_none().then_some(first_three)
+}
+
+/// Whether a line heads three columns of which the first is no disk, as `step,from,to` does.
+pub fn heads_counted_moves(line: &str) -> bool {
+    let is_disk = |token| matches!(token, Token::Word(word) if is_one_of(word, &DISK_WORDS));
+    three_columns(line).is_some_and(|[first, ..]| !tokens(first).any(is_disk))
 }
 
 fn numbers_in<'a>(tokens: impl Iterator<Item = Token<'a>>) -> usize {
@@ -233,8 +258,14 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Option<String> {
-        let Written { pegs, disk } = parse(uncommented(line))?;
-        let disk = disk.map_or(String::new(), |disk| format!(" disk {disk}"));
+        let Written {
+            pegs,
+            disk,
+            first_column,
+        } = parse(uncommented(line))?;
+        let disk = disk
+            .or(first_column)
+            .map_or(String::new(), |disk| format!(" disk {disk}"));
         Some(match pegs {
             Pegs::Lettered(step) => format!("{step}{disk}"),
             Pegs::Numbered([from, to]) => format!("{from} {to}{disk}"),
@@ -278,6 +309,8 @@ mod tests {
                 "Move disk 2 from rod A to rod C",
                 "Disk #2: A -> C",
                 "A C (disk 2)",
+                "2,A,C",
+                r#"[2, "A", "C"],"#,
             ],
             Some("A C disk 2"),
         );
@@ -301,6 +334,8 @@ mod tests {
             &[
                 "Move disk 2 from 1 to 3",
                 "Disk 2 moves from peg 1 to peg 3",
+                "[2, 1, 3]",
+                "2;1;3",
             ],
             Some("1 3 disk 2"),
         );

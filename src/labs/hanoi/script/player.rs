@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{Entry, Script};
-use crate::labs::hanoi::game::{Answer, Event, Game, get_tower};
+use crate::labs::hanoi::game::{Answer, Event, Game};
+use crate::labs::hanoi::mistake::explain_refusal;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::summary::Scorekeeper;
 use crate::text::quote;
@@ -29,34 +30,30 @@ impl Script<'_> {
             let line = self.line();
             match entry {
                 Entry::Skipped(note) => {
+                    self.first_text.get_or_insert(line);
                     audience.note(line, &note)?;
                     continue;
                 }
                 Entry::Move { step, disk } => {
-                    if let Some((named, top)) = disk
-                        .zip(game.position.top(step.from))
-                        .filter(|(named, top)| named != top)
-                    {
+                    self.has_played = true;
+                    if let Some(reason) = wrong_disk(game, step, disk) {
                         scorekeeper.record_refusal();
-                        audience.refused(
-                            line,
-                            step,
-                            &format_args!(
-                                "disk {top} is on top of tower {}, not disk {named}",
-                                step.from
-                            ),
-                        )?;
+                        audience.refused(line, step, &reason)?;
                         continue;
                     }
                     for tower in [step.from, step.to] {
                         game.answer(Answer::Tower(tower));
-                        audience.answered(tower.letter(), game)?;
+                        audience.answered(self.variant.label(tower), game)?;
                     }
                 }
                 Entry::Answer(answer) => {
-                    game.answer(get_tower(&answer));
+                    let is_junk = game.type_line(&answer) == Event::Junk;
                     audience.answered(&answer, game)?;
-                    if game.event == Event::Junk
+                    self.has_played |= !is_junk;
+                    if !answer.is_empty() {
+                        self.first_text.get_or_insert(line);
+                    }
+                    if is_junk
                         && !advised
                         && let Some(advice) = self.advice_on(&answer)
                     {
@@ -66,11 +63,19 @@ impl Script<'_> {
                     }
                 }
             }
+
             scorekeeper.record(game.event);
             if let Event::Refused(step, refusal) = game.event {
-                audience.refused(line, step, &refusal)?;
+                audience.refused(line, step, &explain_refusal(refusal, self.variant.towers))?;
             }
         }
         Ok(scorekeeper)
     }
+}
+
+/// Why a move is refused, if it names a disk that is not on top.
+fn wrong_disk(game: &Game, step: Move, named: Option<u32>) -> Option<String> {
+    let (named, top) = (named?, game.position.top(step.from)?);
+    let tower = game.setup.variant.label(step.from);
+    (named != top).then(|| format!("disk {top} is on top of tower {tower}, not disk {named}"))
 }

@@ -1,0 +1,125 @@
+//! Marking one program: the lab's checks, then the rubric's transcripts.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::compare::Comparison;
+use crate::finding::{Kind, Outcome, Status, Verdict};
+use crate::lab::{Check, Course, Lab, Restyle, Transcript};
+use crate::process::Launcher;
+use crate::rubric::{Rubric, ScoredTranscript};
+use crate::verify::{Subject, Verifier};
+
+/// An `Err` means that the program could not be judged, and must not be given a score.
+pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Result<Vec<Outcome>> {
+    let mut checks = rubric.checks(lab);
+    checks.retain(|(check, _)| launcher.is_python() || check.kind != Kind::Code);
+    let transcripts = rubric.transcripts_for(lab);
+    ensure!(
+        !checks.is_empty() || !transcripts.is_empty(),
+        "the rubric gives no points for this {}",
+        lab.name()
+    );
+
+    let wanted: Vec<_> = checks.iter().map(|(check, _)| check.name).collect();
+    let mut examination = lab.examine(launcher, &wanted)?;
+    let mut outcomes = Vec::new();
+    for (check, marks) in checks {
+        let Some(verdict) = examination.verdicts.remove(check.name) else {
+            bail!("the {} check was not run", check.name);
+        };
+        outcomes.push(outcome_of(check, verdict).marked(marks));
+    }
+
+    let subject = Subject::program(launcher.clone(), rubric.course, Some(lab));
+    for entry in transcripts {
+        let outcome = match &examination.obstacle {
+            Some(reason) => Outcome::new(entry.name(), Status::Skipped, reason),
+            None => replay(
+                entry,
+                lab,
+                rubric.course,
+                &subject,
+                examination.restyle.as_ref(),
+            )?,
+        };
+        outcomes.push(outcome.marked(entry.marks));
+    }
+    outcomes[0].notes.append(&mut examination.notes);
+    Ok(outcomes)
+}
+
+/// A check that holds is described by its rule.
+fn outcome_of(check: Check, mut verdict: Verdict) -> Outcome {
+    if let Verdict::Holds { remark, .. } = &mut verdict {
+        *remark = match remark.as_str() {
+            "" => check.rule.into(),
+            tried => format!("{} ({tried})", check.rule),
+        };
+    }
+    Outcome::of(check.name, verdict)
+}
+
+fn replay(
+    entry: &ScoredTranscript,
+    lab: &dyn Lab,
+    course: &dyn Course,
+    subject: &Subject,
+    restyle: Option<&Restyle>,
+) -> Result<Outcome> {
+    let name = entry.name();
+    let restyled = restyle
+        .filter(|_| departure(entry, course).is_none())
+        .and_then(|restyle| {
+            let text = convert(&entry.text, lab, course, restyle)?;
+            Some((format!("{name}, {}", restyle.label), text))
+        });
+    let runs = match &restyled {
+        Some((label, text)) => verify(course, subject, label, text),
+        None => verify(course, subject, &name, &entry.text),
+    };
+
+    if let Some(error) = runs.iter().find(|run| run.status == Status::Error) {
+        bail!("{}: {}", error.name, error.message);
+    }
+    if let Some(failure) = runs.iter().find(|run| run.status == Status::Failed) {
+        return Ok(Outcome {
+            name,
+            ..failure.clone()
+        });
+    }
+    ensure!(
+        runs.iter().any(|run| run.status == Status::Passed),
+        "no run of {name} could be given to this program"
+    );
+    Ok(Outcome::new(
+        name,
+        Status::Passed,
+        "the program matches this transcript",
+    ))
+}
+
+fn convert(text: &str, lab: &dyn Lab, course: &dyn Course, restyle: &Restyle) -> Option<String> {
+    let mut runs = Vec::new();
+    for claimed in Transcript::read(text, course, |_| false).runs {
+        if claimed.claim.rules().name() == lab.name() && lab.program_args(&claimed.run).is_some() {
+            runs.push(claimed.run);
+        }
+    }
+    (restyle.convert)(&runs)
+}
+
+/// A transcript's first run that is not what the lab's reference prints.
+pub fn departure(entry: &ScoredTranscript, course: &dyn Course) -> Option<Outcome> {
+    let runs = verify(course, &Subject::Reference, &entry.name(), &entry.text);
+    runs.into_iter().find(|run| run.status == Status::Failed)
+}
+
+fn verify(course: &dyn Course, subject: &Subject, name: &str, text: &str) -> Vec<Outcome> {
+    let comparison = Comparison::Forgiving;
+    Verifier {
+        course,
+        subject,
+        comparison,
+    }
+    .verify(name, text)
+}

@@ -1,0 +1,114 @@
+//! Why something failed. The message and the hint both come from this.
+
+use std::any::Any;
+use std::fmt::{Debug, Display};
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use crate::session::Fault;
+use crate::text::{describe_char, is_blank, quote};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Cause {
+    #[error("{0}")]
+    Fault(Fault),
+    #[error("it was stopped with Ctrl-C; paste a run that reaches its end, or quit")]
+    Interrupted,
+
+    #[error("{} is in {}, where {} belongs", describe_char(*.character), quote(.printed), name_line(.expected))]
+    Invisible {
+        character: char,
+        expected: String,
+        printed: String,
+    },
+    #[error("{} is printed where a blank line belongs", quote(.0))]
+    TextForBlankLine(String),
+    #[error("there is an extra blank line where {} belongs", quote(.0))]
+    ExtraBlankLine(String),
+    #[error("the answer belongs on the same line as the prompt {}", quote(.0))]
+    AnswerBelowPrompt(String),
+    #[error("the spaces at the end of {} differ", quote(.0))]
+    TrailingSpaces(String),
+    #[error("expected {}, not {}", quote(.expected), quote(.printed))]
+    Differs { expected: String, printed: String },
+
+    #[error("ended early: {} should come next", name_line(.0))]
+    EndedEarly(String),
+    #[error("{} is printed after the point where the program should end", name_line(.0))]
+    PrintedAfterEnd(String),
+    #[error("asked for more input than the transcript holds, with the prompt {}", quote(.0))]
+    WantsMoreInput(String),
+    #[error("read before it prompted: {} should come first", quote(.0))]
+    ReadBeforePrompt(String),
+    #[error("the run ended early: a shell prompt follows the open prompt {}", quote(.0))]
+    PromptLeftOpen(String),
+    #[error(
+        "{0} lies outside every run, so it cannot be verified; put the command that printed it above it"
+    )]
+    OutsideEveryRun(&'static str),
+
+    /// Another cause, after words that say when or where it showed.
+    #[error("{0}{1}")]
+    Introduced(String, Box<Cause>),
+    #[error("{0}")]
+    Lab(Arc<dyn LabCause>),
+}
+
+/// A cause that only one lab knows.
+pub trait LabCause: Any + Debug + Display + Send + Sync + RefUnwindSafe {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl PartialEq for dyn LabCause {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
+}
+
+impl<T: LabCause> From<T> for Cause {
+    fn from(cause: T) -> Cause {
+        Cause::Lab(Arc::new(cause))
+    }
+}
+
+impl From<Fault> for Cause {
+    fn from(fault: Fault) -> Cause {
+        Cause::Fault(fault)
+    }
+}
+
+impl Cause {
+    pub fn introduced(self, words: impl Into<String>) -> Cause {
+        Cause::Introduced(words.into(), Box::new(self))
+    }
+
+    /// The cause without any introduction.
+    pub fn root(&self) -> &Cause {
+        match self {
+            Cause::Introduced(_, cause) => cause.root(),
+            cause => cause,
+        }
+    }
+
+    pub fn fault(&self) -> Option<&Fault> {
+        match self.root() {
+            Cause::Fault(fault) => Some(fault),
+            _ => None,
+        }
+    }
+
+    pub fn of_lab<T: LabCause>(&self) -> Option<&T> {
+        match self.root() {
+            Cause::Lab(cause) => (&**cause as &dyn Any).downcast_ref(),
+            _ => None,
+        }
+    }
+}
+
+fn name_line(line: &str) -> String {
+    if is_blank(line) {
+        "a blank line".into()
+    } else {
+        quote(line)
+    }
+}

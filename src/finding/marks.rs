@@ -1,0 +1,108 @@
+//! What a check is worth, and what it earned.
+
+use std::fmt;
+use std::iter::Sum;
+
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Marks {
+    pub kind: Kind,
+    pub score: Points,
+    pub max_score: Points,
+    #[serde(skip)]
+    pub visibility: Visibility,
+}
+
+impl Marks {
+    pub fn out_of(max_score: Points, kind: Kind, visibility: Visibility) -> Marks {
+        Marks {
+            kind,
+            score: Points::ZERO,
+            max_score,
+            visibility,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Rules,
+    Input,
+    Format,
+    Code,
+}
+
+/// When Gradescope shows a result to the student.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    #[default]
+    Visible,
+    Hidden,
+    AfterDueDate,
+    AfterPublished,
+}
+
+/// The points earned and the points possible.
+pub fn score(outcomes: &[Outcome]) -> (Points, Points) {
+    let marks = || outcomes.iter().filter_map(|outcome| outcome.marks);
+    (
+        marks().map(|marks| marks.score).sum(),
+        marks().map(|marks| marks.max_score).sum(),
+    )
+}
+
+/// Points, kept in hundredths so that sums are exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Points(u64);
+
+impl Points {
+    pub const ZERO: Points = Points(0);
+
+    pub const fn whole(points: u64) -> Points {
+        Points(points * 100)
+    }
+
+    pub fn as_f64(self) -> f64 {
+        self.0 as f64 / 100.0
+    }
+}
+
+impl TryFrom<f64> for Points {
+    type Error = &'static str;
+
+    fn try_from(points: f64) -> Result<Points, Self::Error> {
+        let hundredths = (points * 100.0).round();
+        let is_valid = (0.0..=1e6).contains(&points) && (hundredths - points * 100.0).abs() < 1e-6;
+        is_valid
+            .then_some(Points(hundredths as u64))
+            .ok_or("points are a number from 0 to 1000000, with at most two decimals")
+    }
+}
+
+impl Sum for Points {
+    fn sum<I: Iterator<Item = Points>>(points: I) -> Points {
+        Points(points.map(|points| points.0).sum())
+    }
+}
+
+impl fmt::Display for Points {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_f64().fmt(f)
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.is_multiple_of(100) {
+            serializer.serialize_u64(self.0 / 100)
+        } else {
+            serializer.serialize_f64(self.as_f64())
+        }
+    }
+}

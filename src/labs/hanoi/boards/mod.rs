@@ -1,0 +1,405 @@
+//! Reading a program's boards for their meaning, in whatever format its first board has.
+
+mod columns;
+mod rows;
+
+use std::ops::Range;
+
+use super::board::{self, Labels, Stacks};
+use super::puzzle::{Position, Tower};
+use crate::text::{excerpt, regex, tidy};
+
+/// A board must be within this many lines of the start to set the format.
+const OPENING_LINES: usize = 200;
+/// No line of a board is longer.
+const LONGEST_ROW: usize = 400;
+
+/// A board as it was printed.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub stacks: Stacks,
+    /// Whether a row holds something that is no disk, or a separator with no disk.
+    pub garbled: bool,
+    pub lines: Range<usize>,
+}
+
+impl Shown {
+    pub fn is(&self, position: &Position) -> bool {
+        !self.garbled
+            && Tower::ALL.iter().all(|&tower| {
+                position
+                    .disks_on(tower)
+                    .eq(self.stacks[tower as usize].iter().copied())
+            })
+    }
+
+    pub fn disks(&self) -> usize {
+        self.stacks.iter().map(Vec::len).sum()
+    }
+
+    /// Whether it is a whole stack on the first tower, but of disks other than 1 to n.
+    pub fn is_misnumbered(&self) -> bool {
+        let stack = &self.stacks[0];
+        let is_whole = stack.len() == self.disks() && stack.len() > 2;
+        is_whole
+            && stack.is_sorted_by(|lower, upper| lower > upper)
+            && !self.garbled
+            && self.position().is_none()
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        Position::from_stacks(&self.stacks)
+            .ok()
+            .filter(|_| !self.garbled)
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    /// Three lines that start with these labels, which may be empty.
+    Rows([String; 3]),
+    /// Three lines with nothing to mark an empty tower, and so many blank lines below them.
+    BareRows {
+        gap: usize,
+    },
+    /// All three towers on a line that reads so without its disks.
+    OneLine(String),
+    Columns(columns::Frame),
+}
+
+/// How a program writes the disks of a tower.
+#[derive(Clone, Copy, Debug, Default)]
+struct Style {
+    top_first: bool,
+    /// As in `321`.
+    digits_run_together: bool,
+    /// As in `[3, 0, 0]`.
+    zero_is_gap: bool,
+    /// As in `3, 2, 1,`.
+    trailing_comma: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reader {
+    shape: Shape,
+    style: Style,
+    empty_mark: Option<String>,
+    disks: usize,
+}
+
+/// How likely a reading is to be the right one, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Labelled,
+    Misnumbered,
+    Legal,
+    /// A column of single disks also reads as rows, so this is the best sign.
+    WholeStack,
+}
+
+/// The first board among `lines` that has the lab's labels, in rows or upright.
+pub fn first_board(lines: &[String], labels: Labels) -> Option<Stacks> {
+    let shape = lines.iter().find_map(|line| {
+        if board::is_upright_heading(line, labels) {
+            return Some(Shape::Columns(columns::Frame::Named {
+                names: labels.map(String::from).into(),
+                below: false,
+            }));
+        }
+        let row = board::row(line, labels)?;
+        let is_lower_case = row.label != labels[row.tower as usize];
+        Some(Shape::Rows(labels.map(|label| match is_lower_case {
+            true => format!("{}:", label.to_lowercase()),
+            false => format!("{label}:"),
+        })))
+    })?;
+    let boards = Reader::new(shape, Style::default()).boards(lines);
+    boards.into_iter().next().map(|shown| shown.stacks)
+}
+
+/// The lines of an output as the screen would show them.
+pub fn screen_lines(output: &str) -> Vec<String> {
+    let plain = |line: &str| match line.contains(['\x1b', '\x0c']) {
+        true => {
+            tidy(&regex!(r"\x1b\[[0-9;?]*[A-Za-z]|\x1bc|\x0c").replace_all(line, "")).into_owned()
+        }
+        false => tidy(line).into_owned(),
+    };
+    output.lines().map(plain).collect()
+}
+
+/// A few lines from the start or the end, for a report.
+pub fn shown_lines(lines: &[String], from_end: bool) -> Vec<String> {
+    const SHOWN_LINES: usize = 12;
+    let lines = &lines[lines.iter().take_while(|line| line.is_empty()).count()..];
+    let skipped = if from_end {
+        lines.len().saturating_sub(SHOWN_LINES)
+    } else {
+        0
+    };
+    lines
+        .iter()
+        .skip(skipped)
+        .take(SHOWN_LINES)
+        .map(|line| excerpt(line))
+        .collect()
+}
+
+impl Reader {
+    /// Learns the format from the first board in `lines`. That board need not be legal.
+    pub fn learn(lines: &[String]) -> Option<(Reader, Shown)> {
+        let lines = &lines[..lines.len().min(OPENING_LINES)];
+        let empty_mark = rows::empty_mark(lines);
+        let lines = &*rows::without_mark(lines, empty_mark.as_deref());
+        let shapes = rows::labelled(lines)
+            .chain(columns::frames(lines).map(Shape::Columns))
+            .chain(rows::unlabelled(lines));
+
+        let mut best: Option<(Fit, Reader, Shown)> = None;
+        'search: for shape in shapes {
+            for style in (0..16).map(Style::numbered) {
+                let reader = Reader::new(shape.clone(), style);
+                let Some((fit, first)) = reader.fit(lines) else {
+                    continue;
+                };
+                if best.as_ref().is_none_or(|(best, ..)| fit > *best) {
+                    best = Some((fit, reader, first));
+                }
+                if fit == Fit::WholeStack {
+                    break 'search;
+                }
+            }
+        }
+
+        let (_, mut reader, first) = best?;
+        reader.empty_mark = empty_mark;
+        reader.disks = first.disks();
+        Some((reader, first))
+    }
+
+    fn new(shape: Shape, style: Style) -> Reader {
+        Reader {
+            shape,
+            style,
+            empty_mark: None,
+            disks: 0,
+        }
+    }
+
+    /// The first board as this reader sees it, if that is at all likely to be one.
+    fn fit(&self, lines: &[String]) -> Option<(Fit, Shown)> {
+        let first = self.boards(lines).into_iter().next()?;
+        if self.style.zero_is_gap {
+            // Padding fills the empty towers too, so a lone 0 is a disk.
+            let mut literal = self.clone();
+            literal.style.zero_is_gap = false;
+            let padded = literal.boards(lines).into_iter().next()?;
+            if padded.stacks.iter().any(Vec::is_empty) {
+                return None;
+            }
+        }
+
+        let has_labels = matches!(&self.shape, Shape::Rows([a, b, _]) if a != b && a.len() <= 8);
+        let fit = match first.position().filter(|position| position.disks() > 1) {
+            Some(position) if position.check_victory(Tower::A) => Fit::WholeStack,
+            Some(_) => Fit::Legal,
+            None if first.is_misnumbered() && !self.style.digits_run_together => Fit::Misnumbered,
+            None if has_labels && first.disks() > 0 => Fit::Labelled,
+            None => return None,
+        };
+        Some((fit, first))
+    }
+
+    /// The same format, for a run with another number of disks.
+    pub fn for_disks(&self, disks: u32) -> Reader {
+        Reader {
+            disks: disks as usize,
+            ..self.clone()
+        }
+    }
+
+    pub fn boards(&self, lines: &[String]) -> Vec<Shown> {
+        let lines = &*rows::without_mark(lines, self.empty_mark.as_deref());
+        let mut boards = match &self.shape {
+            Shape::Rows(labels) => rows::read_rows(lines, labels, self.style),
+            Shape::BareRows { gap } => rows::read_bare(lines, *gap, self.style),
+            Shape::OneLine(skeleton) => rows::read_one_line(lines, skeleton, self.style),
+            Shape::Columns(frame) => frame.read(lines, self.style, self.disks),
+        };
+        if self.style.top_first {
+            boards
+                .iter_mut()
+                .flat_map(|board| &mut board.stacks)
+                .for_each(|stack| stack.reverse());
+        }
+        boards
+    }
+}
+
+impl Style {
+    /// Each of the sixteen styles, plainest first.
+    fn numbered(bits: u8) -> Style {
+        let bit = |index: u8| bits >> index & 1 == 1;
+        Style {
+            top_first: bit(0),
+            trailing_comma: bit(1),
+            digits_run_together: bit(2),
+            zero_is_gap: bit(3),
+        }
+    }
+
+    fn disks_in(self, text: &str) -> Vec<u32> {
+        let mut disks: Vec<u32> = if self.digits_run_together {
+            text.chars().filter_map(|c| c.to_digit(10)).collect()
+        } else {
+            let numbers = text
+                .split(|c: char| !c.is_ascii_digit())
+                .filter(|number| !number.is_empty());
+            numbers
+                .map(|number| number.parse().unwrap_or(u32::MAX))
+                .collect()
+        };
+        disks.retain(|&disk| disk != 0 || !self.zero_is_gap);
+        disks
+    }
+
+    /// Whether a tower's text holds a word, or more commas than its disks call for.
+    fn is_garbled(self, text: &str) -> bool {
+        let slots = Style {
+            zero_is_gap: false,
+            ..self
+        }
+        .disks_in(text)
+        .len();
+        let inside = text
+            .rsplit_once([']', ')'])
+            .map_or(text, |(inside, _)| inside);
+        let is_single_tuple = slots == 1 && text.contains(",)");
+        let commas = slots.saturating_sub(usize::from(!self.trailing_comma && !is_single_tuple));
+        let mut words = text
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty());
+        inside.matches(',').count() > commas || words.any(|word| slots > 0 || !is_placeholder(word))
+    }
+
+    fn board(self, towers: [&str; 3], lines: Range<usize>) -> Shown {
+        Shown {
+            stacks: towers.map(|text| self.disks_in(text)),
+            garbled: towers.iter().any(|text| self.is_garbled(text)),
+            lines,
+        }
+    }
+}
+
+fn is_placeholder(word: &str) -> bool {
+    word.eq_ignore_ascii_case("empty")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Learns from `first`, a full stack, and reads the last board of `later`.
+    fn read(first: &str, later: &str) -> Option<Position> {
+        let (reader, start) = Reader::learn(&screen_lines(first)).expect(first);
+        assert_eq!(start.position(), Position::new(3).ok(), "{first}");
+        reader
+            .boards(&screen_lines(later))
+            .pop()
+            .expect(later)
+            .position()
+    }
+
+    #[test]
+    fn formats_are_read_for_their_meaning() {
+        for (first, later) in [
+            ("\nA: 3 2 1\nB:\nC:\n\nFrom? ", "No!A: 3\nB:\nC: 2 1\n"),
+            (
+                "Rules:\n1. a\n2. b\n3. c\na: 3,2,1\nb: \nc: ",
+                "src [3]\na: 3\nb: \nc: 2,1",
+            ),
+            (
+                "Tower 1: [3, 2, 1]\n\nTower 2: []\n\nTower 3: []",
+                "Tower 1: [3]\n\nTower 2: []\n\nTower 3: [2, 1]",
+            ),
+            ("1 | 1 2 3\n2 |\n3 |", "1 | 3\n2 |\n3 | 1 2"),
+            (
+                "C: (empty)\nB: (empty)\nA: 3, 2, 1,",
+                "C: 2, 1,\nB: (empty)\nA: 3,",
+            ),
+            ("A: 3 2 1\nB: None\nC: None", "A: 3\nB: None\nC: 2 1"),
+            (
+                "Peg 0 = [3, 2, 1]\nPeg 1 = <no disks>\nPeg 2 = <no disks>",
+                "Peg 0 = [3]\nPeg 1 = <no disks>\nPeg 2 = [2, 1]",
+            ),
+            ("left 321\nmiddle\nright", "left 3\nmiddle\nright 21"),
+            (
+                "A (3, 2, 1)\nB (0, 0, 0)\nC (0, 0, 0)",
+                "A (3, 0, 0)\nB (0, 0, 0)\nC (2, 1, 0)",
+            ),
+            ("[3, 2, 1]\n[]\n[]", "[2]\n[3]\n[]\n[2, 1]"),
+            ("\n3 2 1\n\n\n\nFrom? ", "\n3\n\n2 1\n\nFrom? "),
+            ("[[3, 2, 1], [], []]", "[[3], [], [2, 1]]"),
+            ("A: 3 2 1  B:  C:", "A: 3  B:  C: 2 1"),
+            ("3 2 1 | | ", "3 | | 2 1"),
+            ("A:(3)(2)(1) | B: | C:", "A:(3) | B: | C:(2)(1)"),
+            (
+                "| T1 | T2 | T3 |\n+----+\n| 1  |    |    |\n| 2  |    |    |\n| 3  |    |    |",
+                "| T1 | T2 | T3 |\n|    |    | 1  |\n| 3  |    | 2  |",
+            ),
+            (
+                " A  B  C\n\n 1\n 2\n 3\n\nFrom? ",
+                " A  B  C\n\n\n       1\n 3     2\n\nFrom? ",
+            ),
+            (
+                "1\t\t\n2\t\t\n3\t\t\n-----\nA\tB\tC",
+                "\n\t\t1\n3\t\t2\n-----\nA\tB\tC",
+            ),
+            ("1 | |\n2 | |\n3 | |", "| | |\n| | 1\n3 | 2"),
+            (
+                "\x1b[2J\x1b[HA: \x1b[31m3 2 1\x1b[0m\nB:\nC:",
+                "\x1b[2J\x1b[HA: 3\nB:\nC: 2 1",
+            ),
+        ] {
+            assert_eq!(read(first, later), "3//2 1".parse().ok(), "{later}");
+        }
+    }
+
+    #[test]
+    fn labels_count_for_more_than_the_order_of_rows() {
+        let wanted = "3//2 1".parse().ok();
+        assert_eq!(read("B:\nA: 3 2 1\nC:", "B:\nA: 3\nC: 2 1"), wanted);
+        assert_eq!(read("A: 3 2 1\nB:\nC:", "C: 2 1\nA: 3\nB:"), wanted);
+        assert_eq!(read("2:\n1:\n0: 3 2 1", "2: 2 1\n1:\n0: 3"), wanted);
+        assert_eq!(read("A: 3 2 1\nB:\nC:", "C: 9\nA: 3\nB:\nC: 2 1"), wanted);
+    }
+
+    #[test]
+    fn disks_with_other_numbers_still_make_a_board() {
+        for (opening, stack) in [
+            ("A: 2 1 0\nB:\nC:", [2, 1, 0]),
+            ("[[30, 20, 10], [], []]", [30, 20, 10]),
+            (" A  B  C\n\n 1\n 3\n 5", [5, 3, 1]),
+        ] {
+            let (_, first) = Reader::learn(&screen_lines(opening)).expect(opening);
+            assert!(first.is_misnumbered(), "{opening}");
+            assert_eq!(first.stacks[0], stack);
+        }
+    }
+
+    #[test]
+    fn a_separator_or_a_word_in_place_of_a_disk_is_a_wrong_board() {
+        for row in ["c: ,,", "c: ,", "c: None", "c: [None]"] {
+            assert_eq!(
+                read("a: 3,2,1\nb:\nc:", &format!("a: 3,2,1\nb:\n{row}")),
+                None,
+                "{row}"
+            );
+        }
+        assert_eq!(read("a: 3,2,1\nb:\nc:", "a: 3,2,1,\nb:\nc:"), None);
+        assert_eq!(
+            read("a: 3 2 1\nb: None\nc: None", "a: 3 2\nb: None\nc: 1 None"),
+            None
+        );
+    }
+}

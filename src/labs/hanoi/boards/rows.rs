@@ -1,0 +1,267 @@
+//! Boards with a tower on each line, or all three on one.
+
+use std::borrow::Cow;
+
+use super::{LONGEST_ROW, Shape, Shown, Style, is_placeholder};
+use crate::text::regex;
+
+const LABEL_ENDS: [char; 3] = [':', '=', '|'];
+
+/// The non-blank lines with their indexes.
+fn filled(lines: &[String]) -> Vec<(usize, &str)> {
+    lines
+        .iter()
+        .map(|line| line.trim())
+        .enumerate()
+        .filter(|(_, line)| !line.is_empty() && line.len() <= LONGEST_ROW)
+        .collect()
+}
+
+/// A row's words, and the number after them if that is plainly a label or `numbered` says so.
+fn label(row: &str, numbered: bool) -> &str {
+    let words = regex!(r"[^\W\d]+")
+        .find_iter(row)
+        .filter(|word| !is_placeholder(word.as_str()));
+    let end = words.last().map_or(0, |word| word.end());
+    let number = regex!(r"^[ #(\[]*\d+[)\]]?( *[:=])?").find(&row[end..]);
+    let number = number.filter(|number| numbered || number.as_str().ends_with([':', '=']));
+    &row[..end + number.map_or(0, |number| number.end())]
+}
+
+/// The words that both empty towers of an opening board show, as in `B: None`.
+pub fn empty_mark(lines: &[String]) -> Option<String> {
+    filled(lines).windows(3).find_map(|window| {
+        let [a, b, c] = [0, 1, 2].map(|at| {
+            window[at]
+                .1
+                .rsplit_once(LABEL_ENDS)
+                .map(|(_, rest)| rest.trim())
+        });
+        let is_mark = b == c && b?.contains(char::is_alphabetic) && !b?.contains(char::is_numeric);
+        b.filter(|_| is_mark && a.is_some_and(|a| a.contains(char::is_numeric)))
+            .map(str::to_owned)
+    })
+}
+
+/// The lines, with the mark taken from each row that holds nothing else.
+pub fn without_mark<'a>(lines: &'a [String], mark: Option<&str>) -> Cow<'a, [String]> {
+    let Some(mark) = mark else {
+        return lines.into();
+    };
+    let strip = |line: &String| {
+        let label = line
+            .strip_suffix(mark)
+            .map(str::trim_end)
+            .filter(|label| label.ends_with(LABEL_ENDS));
+        label.unwrap_or(line).to_owned()
+    };
+    lines.iter().map(strip).collect()
+}
+
+/// The labels that three lines in a row might have.
+pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
+    let mut shapes = Vec::new();
+    for window in filled(lines)
+        .windows(3)
+        .filter(|window| window.iter().any(|(_, row)| row.contains(char::is_numeric)))
+    {
+        for numbered in [false, true] {
+            let labels = [0, 1, 2].map(|at| label(window[at].1, numbered).to_owned());
+            let is_label =
+                |label: &String| !label.is_empty() && label.split_whitespace().count() <= 4;
+            if labels.iter().all(is_label) && !shapes.contains(&labels) {
+                shapes.push(labels);
+            }
+        }
+    }
+    // Numbers alone are labels only if they count up or are marked as such. Otherwise they are disks.
+    shapes.retain(|labels| {
+        let digits: String = labels
+            .concat()
+            .chars()
+            .filter(char::is_ascii_digit)
+            .collect();
+        let is_marked = labels[0].ends_with(LABEL_ENDS) && distinguishing_marks(labels).is_some();
+        labels.concat().contains(char::is_alphabetic)
+            || digits == "012"
+            || digits == "123"
+            || is_marked
+    });
+    shapes.into_iter().map(Shape::Rows)
+}
+
+pub fn unlabelled(lines: &[String]) -> impl Iterator<Item = Shape> {
+    let one_line = filled(lines)
+        .into_iter()
+        .flat_map(|(_, line)| splits(line).map(|(_, rest)| Shape::OneLine(rest)));
+    let bare = (0..4).map(|gap| Shape::BareRows { gap });
+    [Shape::Rows(Default::default())]
+        .into_iter()
+        .chain(one_line)
+        .chain(bare)
+}
+
+fn after_label<'a>(row: &'a str, label: &str) -> Option<&'a str> {
+    let rest = row.strip_prefix(label)?;
+    let runs_on = |belongs: fn(char) -> bool| label.ends_with(belongs) && rest.starts_with(belongs);
+    let is_list = || {
+        !label.is_empty() || (!Style::default().is_garbled(&row.replace(',', " ")) && !is_rule(row))
+    };
+    (!runs_on(char::is_alphabetic) && !runs_on(char::is_numeric) && is_list()).then_some(rest)
+}
+
+fn is_rule(row: &str) -> bool {
+    row.len() > 3 && row.bytes().all(|byte| b"-=*_~#".contains(&byte))
+}
+
+/// What tells three labels apart, if that is one letter or digit, as in `Tower B` or `1:`.
+fn distinguishing_marks(labels: &[String; 3]) -> Option<[char; 3]> {
+    let split = |label: &String| {
+        let mut stem = label.trim_end_matches(LABEL_ENDS).trim_end().to_owned();
+        stem.pop().map(|mark| (stem, mark))
+    };
+    let [a, b, c] = [split(&labels[0])?, split(&labels[1])?, split(&labels[2])?];
+    let mut sorted = [a.1, b.1, c.1].map(|mark| mark as u32);
+    sorted.sort_unstable();
+    let is_run = sorted[0] + 1 == sorted[1] && sorted[1] + 1 == sorted[2];
+    (a.0 == b.0 && b.0 == c.0 && is_run).then_some([a.1, b.1, c.1])
+}
+
+/// The orders in which three labels can come, the usual one first.
+const ORDERS: [[usize; 3]; 6] = [
+    [0, 1, 2],
+    [0, 2, 1],
+    [1, 0, 2],
+    [1, 2, 0],
+    [2, 0, 1],
+    [2, 1, 0],
+];
+
+struct RowReader<'a> {
+    rows: Vec<(usize, &'a str)>,
+    /// In the order of the first board.
+    labels: &'a [String; 3],
+    /// The tower that each label stands for.
+    towers: [usize; 3],
+    style: Style,
+}
+
+pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Shown> {
+    let rank_in =
+        |marks: [char; 3]| marks.map(|mark| marks.iter().filter(|&&other| other < mark).count());
+    let reader = RowReader {
+        rows: filled(lines),
+        labels,
+        towers: distinguishing_marks(labels).map_or([0, 1, 2], rank_in),
+        style,
+    };
+
+    let mut boards = Vec::new();
+    let mut at = 0;
+    while at < reader.rows.len() {
+        let board = reader.board_at(at);
+        at += if board.is_some() { 3 } else { 1 };
+        boards.extend(board);
+    }
+    boards
+}
+
+impl RowReader<'_> {
+    fn board_at(&self, at: usize) -> Option<Shown> {
+        let in_usual_order = |at| self.board_in_order(at, ORDERS[0]);
+        if self.labels[0] == self.labels[1] {
+            // Where labels do not tell rows apart, a printed list just above the board looks like its first row.
+            let readings = (at..at + 4).map_while(in_usual_order).count();
+            return in_usual_order(at).filter(|_| !matches!(readings, 2 | 3));
+        }
+
+        let (order, board) = ORDERS
+            .into_iter()
+            .find_map(|order| Some((order, self.board_in_order(at, order)?)))?;
+        let is_stray_row =
+            order != ORDERS[0] && (at + 1..at + 3).any(|at| in_usual_order(at).is_some());
+        (!is_stray_row).then_some(board)
+    }
+
+    fn board_in_order(&self, at: usize, order: [usize; 3]) -> Option<Shown> {
+        let [(start, first), (_, second), (end, third)] = *self.rows.get(at..)?.first_chunk()?;
+        let labels = order.map(|index| self.labels[index].as_str());
+        let second = after_label(second, labels[1])?;
+        let third = after_label(third, labels[2])?;
+        // A message without its newline may stand before the first row.
+        let run_in = || {
+            let row = &first[first.rfind(labels[0])?..];
+            after_label(row, labels[0]).filter(|_| !labels[0].is_empty())
+        };
+        let first = after_label(first, labels[0]).or_else(run_in)?;
+
+        let mut towers = [""; 3];
+        for (index, text) in order.into_iter().zip([first, second, third]) {
+            towers[self.towers[index]] = text;
+        }
+        Some(self.style.board(towers, start..end + 1))
+    }
+}
+
+/// With blank lines for empty towers, a board is placed by the text below it.
+pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
+    let is_bare = |line: &String| {
+        line.bytes()
+            .all(|byte| byte.is_ascii_digit() || b" ,".contains(&byte))
+    };
+    let mut boards = Vec::new();
+    let mut end = 0;
+    for block in lines.chunk_by(|one, other| is_bare(one) == is_bare(other)) {
+        end += block.len();
+        let first = boards.len();
+        for (index, rows) in block
+            .rchunks_exact(3 + gap)
+            .enumerate()
+            .filter(|_| is_bare(&block[0]))
+        {
+            let start = end - (index + 1) * (3 + gap);
+            let board = style.board([&rows[0], &rows[1], &rows[2]], start..start + 3);
+            if board.stacks.iter().any(|stack| !stack.is_empty())
+                && rows[3..].iter().all(String::is_empty)
+            {
+                boards.insert(first, board);
+            }
+        }
+    }
+    boards
+}
+
+/// Each way of finding three towers on a line, with what is left of the line without them.
+fn splits(line: &str) -> impl Iterator<Item = ([&str; 3], String)> {
+    let lists = regex!(r"\[[^\[\]]*\]|\([^()]*\)");
+    let labels = regex!(r"(?i)[,;|]? *((tower|peg|rod) *)?\b([abc]|\d) *[:=]");
+    let without_numbers =
+        |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ' || c == ',', "");
+    let by_lists = lists
+        .find_iter(line)
+        .map(|list| list.as_str())
+        .collect::<Vec<_>>()
+        .try_into()
+        .ok();
+    let by_lists = by_lists.map(|towers| (towers, without_numbers(&lists.replace_all(line, "[]"))));
+    let by_labels = match labels.split(line).collect::<Vec<_>>()[..] {
+        [lead, a, b, c] => Some(([a, b, c], format!("{}:::", without_numbers(lead)))),
+        _ => None,
+    };
+    let by_bars = line
+        .split(['|', '/'])
+        .collect::<Vec<_>>()
+        .try_into()
+        .ok()
+        .map(|towers| (towers, "||".into()));
+    [by_lists, by_labels, by_bars].into_iter().flatten()
+}
+
+pub fn read_one_line(lines: &[String], skeleton: &str, style: Style) -> Vec<Shown> {
+    let board = |(at, line)| {
+        splits(line)
+            .find(|(_, rest)| rest == skeleton)
+            .map(|(towers, _)| style.board(towers, at..at + 1))
+    };
+    filled(lines).into_iter().filter_map(board).collect()
+}

@@ -1,0 +1,334 @@
+//! The checks of each lab, with their default points.
+
+use std::hash::Hash;
+
+use crate::finding::Kind;
+
+pub struct Entry {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub points: u64,
+    /// What holds when it passes.
+    pub rule: &'static str,
+    /// `{goal}` stands for the label of the tower to fill.
+    pub hint: &'static str,
+}
+
+/// The checks of one lab.
+pub trait Listed: Copy + Eq + Hash + 'static {
+    /// In the order of the report.
+    const ALL: &[Self];
+
+    fn entry(self) -> Entry;
+
+    /// The checks whose failure can leave this one with nothing to judge, the most basic first.
+    fn prerequisites(self) -> &'static [Self];
+
+    /// What to say of a check that was skipped because this one failed.
+    fn as_obstacle(self) -> &'static str;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GameCheck {
+    Starts,
+    LegalMoves,
+    LargerOnSmaller,
+    EmptySource,
+    SameTower,
+    Victory,
+    LetterCase,
+    InvalidInput,
+    Quit,
+    Layout,
+    PrintTowers,
+    GetTower,
+    ValidateMove,
+    MoveDisk,
+    CheckVictory,
+}
+
+impl Listed for GameCheck {
+    const ALL: &[Self] = &[
+        Self::Starts,
+        Self::LegalMoves,
+        Self::LargerOnSmaller,
+        Self::EmptySource,
+        Self::SameTower,
+        Self::Victory,
+        Self::LetterCase,
+        Self::InvalidInput,
+        Self::Quit,
+        Self::Layout,
+        Self::PrintTowers,
+        Self::GetTower,
+        Self::ValidateMove,
+        Self::MoveDisk,
+        Self::CheckVictory,
+    ];
+
+    fn entry(self) -> Entry {
+        match self {
+            Self::Starts => Entry {
+                name: "starts",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "it prints a legal board and asks for a tower",
+                hint: "run it yourself: main() should be called, print the towers and then ask",
+            },
+            Self::LegalMoves => Entry {
+                name: "legal-moves",
+                kind: Kind::Rules,
+                points: 15,
+                rule: "a legal move gives the right board",
+                hint: "a move takes the last disk of the source list and appends it to the target; it is legal onto an empty tower or a larger disk",
+            },
+            Self::LargerOnSmaller => Entry {
+                name: "larger-on-smaller",
+                kind: Kind::Rules,
+                points: 10,
+                rule: "a larger disk is kept off a smaller one",
+                hint: "compare the top disks, the last of each list, before moving; after a refusal, play goes on",
+            },
+            Self::EmptySource => Entry {
+                name: "empty-source",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "a move from an empty tower changes nothing",
+                hint: "test that the source holds a disk before anything else, even when the target is empty too",
+            },
+            Self::SameTower => Entry {
+                name: "same-tower",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "a move from a tower to itself changes nothing",
+                hint: "the target's top disk must be larger than the source's, and no disk is larger than itself",
+            },
+            Self::Victory => Entry {
+                name: "victory",
+                kind: Kind::Rules,
+                points: 10,
+                rule: "the game is won when all disks are on the goal tower, and only then",
+                hint: "after each move, end the game with the victory message if {goal} holds every disk, and never otherwise",
+            },
+            Self::LetterCase => Entry {
+                name: "letter-case",
+                kind: Kind::Input,
+                points: 5,
+                rule: "either letter case chooses a tower",
+                hint: "accept each tower's name in both letter cases, at both prompts",
+            },
+            Self::InvalidInput => Entry {
+                name: "invalid-input",
+                kind: Kind::Input,
+                points: 5,
+                rule: "anything else is refused, and it asks again",
+                hint: "compare the whole answer, and ask the same question in a loop until it is a tower or quit",
+            },
+            Self::Quit => Entry {
+                name: "quit",
+                kind: Kind::Input,
+                points: 5,
+                rule: "quit and QUIT end the game at either prompt",
+                hint: "compare the answer with both quit and QUIT, and call exit() at once, outside any `try`",
+            },
+            Self::Layout => Entry {
+                name: "layout",
+                kind: Kind::Format,
+                points: 10,
+                rule: "the output is laid out as in the handout",
+                hint: "match the handout's sample run line for line, from its start position and with its blank lines; `hanoi play` shows it",
+            },
+            Self::PrintTowers => Entry {
+                name: "print_towers",
+                kind: Kind::Code,
+                points: 5,
+                rule: "print_towers does what the handout asks",
+                hint: "print_towers(tower_a, tower_b, tower_c) prints a blank line and one row for each list that it is given",
+            },
+            Self::GetTower => Entry {
+                name: "get_tower",
+                kind: Kind::Code,
+                points: 5,
+                rule: "get_tower does what the handout asks",
+                hint: "get_tower(tower_a, tower_b, tower_c, prompt) asks with that prompt until it can return one of those lists, not a copy, or exits",
+            },
+            Self::ValidateMove => Entry {
+                name: "validate_move",
+                kind: Kind::Code,
+                points: 5,
+                rule: "validate_move does what the handout asks",
+                hint: "validate_move(src, dst) changes nothing; it returns True if src has a disk and dst is empty or has a larger one on top, else False",
+            },
+            Self::MoveDisk => Entry {
+                name: "move_disk",
+                kind: Kind::Code,
+                points: 5,
+                rule: "move_disk does what the handout asks",
+                hint: "move_disk(src, dst) pops from src, appends to dst and returns nothing",
+            },
+            Self::CheckVictory => Entry {
+                name: "check_victory",
+                kind: Kind::Code,
+                points: 5,
+                rule: "check_victory does what the handout asks",
+                hint: "check_victory(tower_a, tower_b, tower_c) returns True if the other two are empty and {goal} is in order, largest first, else False",
+            },
+        }
+    }
+
+    fn prerequisites(self) -> &'static [Self] {
+        match self {
+            Self::Starts => &[],
+            Self::LegalMoves => &[Self::Starts, Self::Victory],
+            _ => &[Self::Starts, Self::LegalMoves, Self::Victory],
+        }
+    }
+
+    fn as_obstacle(self) -> &'static str {
+        match self {
+            Self::Starts => DOES_NOT_START,
+            Self::Victory => "the game ends too early for this to be judged",
+            _ => "the legal moves that lead to it do not work",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SolverCheck {
+    Starts,
+    LegalMoves,
+    Solved,
+    FewestMoves,
+    Layout,
+    Usage,
+    DiskCount,
+    MoveCount,
+    RecursionDepth,
+    VerboseFlag,
+    Class,
+    Style,
+}
+
+impl Listed for SolverCheck {
+    const ALL: &[Self] = &[
+        Self::Starts,
+        Self::LegalMoves,
+        Self::Solved,
+        Self::FewestMoves,
+        Self::Layout,
+        Self::Usage,
+        Self::DiskCount,
+        Self::MoveCount,
+        Self::RecursionDepth,
+        Self::VerboseFlag,
+        Self::Class,
+        Self::Style,
+    ];
+
+    fn entry(self) -> Entry {
+        match self {
+            Self::Starts => Entry {
+                name: "starts",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "it prints boards",
+                hint: "run `python3 hanoi.py 3 -v` yourself: it should print the pegs at the start and after each move",
+            },
+            Self::LegalMoves => Entry {
+                name: "legal-moves",
+                kind: Kind::Rules,
+                points: 20,
+                rule: "each board is one legal move from the last",
+                hint: "move only a top disk, onto an empty peg or a larger disk, and display the pegs after every move",
+            },
+            Self::Solved => Entry {
+                name: "solved",
+                kind: Kind::Rules,
+                points: 15,
+                rule: "all disks end on the goal peg",
+                hint: "the stack goes from peg 0 to peg {goal}, with the third as the spare; the pegs count from 0",
+            },
+            Self::FewestMoves => Entry {
+                name: "fewest-moves",
+                kind: Kind::Rules,
+                points: 10,
+                rule: "n disks take 2^n - 1 moves",
+                hint: "move n - 1 disks to the spare peg, disk n to the target, then the n - 1 disks onto it",
+            },
+            Self::Layout => Entry {
+                name: "layout",
+                kind: Kind::Format,
+                points: 10,
+                rule: "the boards are as the handout prints them",
+                hint: "print the start and each later board once, as rows such as `0: 3 2 1` and `1:`, with a blank line between boards",
+            },
+            Self::Usage => Entry {
+                name: "usage",
+                kind: Kind::Input,
+                points: 5,
+                rule: "no argument gives a usage message",
+                hint: "look at the length of sys.argv first; if n is absent, print a usage message and exit",
+            },
+            Self::DiskCount => Entry {
+                name: "disk-count",
+                kind: Kind::Input,
+                points: 5,
+                rule: "a bad n gives a message and solves nothing",
+                hint: "raise ValueError, with a message, unless n is a positive integer",
+            },
+            Self::MoveCount => Entry {
+                name: "move-count",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "the number of moves is printed",
+                hint: "count in move(), and print the total after solving, with or without -v",
+            },
+            Self::RecursionDepth => Entry {
+                name: "recursion-depth",
+                kind: Kind::Rules,
+                points: 5,
+                rule: "the maximum recursion depth is printed",
+                hint: "pass the depth down the recursion, keep the largest, and print it after solving, with or without -v",
+            },
+            Self::VerboseFlag => Entry {
+                name: "verbose-flag",
+                kind: Kind::Input,
+                points: 5,
+                rule: "-v works anywhere, and no boards are printed without it",
+                hint: "look for -v among all the arguments, take n from the rest, and display the pegs only if it is there",
+            },
+            Self::Class => Entry {
+                name: "class",
+                kind: Kind::Code,
+                points: 10,
+                rule: "class Hanoi does what the handout asks",
+                hint: "Hanoi(n) raises ValueError unless n is a positive integer, makes its own pegs in __init__, and has display(), solve() and a move that asserts",
+            },
+            Self::Style => Entry {
+                name: "style",
+                kind: Kind::Code,
+                points: 5,
+                rule: "docstrings are there, and no #! line",
+                hint: "give each class, method and function a docstring, and leave out the #! line",
+            },
+        }
+    }
+
+    fn prerequisites(self) -> &'static [Self] {
+        match self {
+            Self::Starts => &[],
+            Self::Solved => &[Self::Starts, Self::LegalMoves],
+            _ => &[Self::Starts, Self::LegalMoves, Self::Solved],
+        }
+    }
+
+    fn as_obstacle(self) -> &'static str {
+        match self {
+            Self::Starts => DOES_NOT_START,
+            Self::LegalMoves => "the moves are not legal",
+            _ => "the puzzle is not solved",
+        }
+    }
+}
+
+pub const DOES_NOT_START: &str = "the program does not start";

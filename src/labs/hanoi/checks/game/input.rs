@@ -1,0 +1,128 @@
+//! `letter-case`, `invalid-input` and `quit`: the handout's table of answers, at both prompts.
+
+use anyhow::Result;
+
+use super::map::Map;
+use super::player::Player;
+use super::step::{Effect, Names, Step};
+use super::tour::{Case, Tour};
+use crate::finding::Verdict;
+use crate::labs::hanoi::checks::catalogue::GameCheck;
+use crate::labs::hanoi::checks::scorecard::Scorecard;
+use crate::labs::hanoi::game::{Answer, QUIT_WORDS};
+use crate::labs::hanoi::puzzle::{Move, Position};
+use crate::labs::hanoi::variant::Variant;
+
+/// Each catches a shortcut: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
+const JUNK: [&str; 15] = [
+    "D", "", "AB", "1", "Apple", "banana", "cat", "bc", "ABC", "d", "0", "?", "A C", "q", "quite",
+];
+
+/// Answers that are no tower in this version of the lab.
+pub fn junk(variant: &Variant) -> Vec<&'static str> {
+    let is_junk = |word: &&str| variant.read_answer(word) == Answer::Invalid;
+    JUNK.into_iter().filter(is_junk).collect()
+}
+
+/// The lab's names in the letter case that the map does not use.
+fn other_case(player: &Player, map: &Map) -> Names {
+    let variant = player.profile.setup.variant;
+    if map.names == Names(variant.towers) {
+        Names(variant.towers_in_other_case)
+    } else {
+        Names(variant.towers)
+    }
+}
+
+pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
+    let (known, other) = (map.names, other_case(player, map));
+    let mut cases = Vec::new();
+    for step in Move::all() {
+        let Some((_, at)) = map.route(map.start, |at| map.exits(at).any(|exit| exit == step))
+        else {
+            continue;
+        };
+        for (source, target) in [(other, other), (known, other), (other, known)] {
+            let typed = vec![source.of(step.from), target.of(step.to)];
+            cases.push(Case::new(at, vec![Step::ending_in(step, typed)]));
+        }
+    }
+
+    let rule = format!(
+        "{} must work as {} do: ",
+        other.0.join(", "),
+        known.0.join(", ")
+    );
+    judge(player, map, cases, &rule)
+}
+
+pub fn invalid_input(
+    player: &mut Player,
+    map: &Map,
+    card: &Scorecard<GameCheck>,
+) -> Result<Option<Verdict>> {
+    let Some(step) = map.exits(map.start).next() else {
+        return Ok(None);
+    };
+    let mut junk = junk(player.profile.setup.variant);
+    junk.retain(|word| !map.names.0.contains(word));
+
+    let mut scripts: Vec<_> = junk.chunks(1).map(|word| (word, map.names)).collect();
+    scripts.extend([(&junk[..2], map.names), (&junk[..], map.names)]);
+    // Either case must work on a second asking too.
+    if card.holds(GameCheck::LetterCase) {
+        scripts.push((&junk[..1], other_case(player, map)));
+    }
+
+    let mut cases = Vec::new();
+    for (junk, names) in scripts {
+        let (from, to) = ([names.of(step.from)], [names.of(step.to)]);
+        for typed in [[junk, &from, &to].concat(), [&from, junk, &to].concat()] {
+            cases.push(Case::new(map.start, vec![Step::ending_in(step, typed)]));
+        }
+    }
+    let rule = "after an answer that is no tower, it must ask again and play on: ";
+    judge(player, map, cases, rule)
+}
+
+pub fn quit(
+    player: &mut Player,
+    map: &Map,
+    card: &Scorecard<GameCheck>,
+) -> Result<Option<Verdict>> {
+    let start = map.start;
+    let later = map
+        .exits(start)
+        .next()
+        .map_or(start, |step| start.after(step));
+    let source = |at: Position| at.legal_moves().next().map(|step| map.names.of(step.from));
+    let case = |at, before: Option<&'static str>, word| {
+        let typed = before.into_iter().chain([word]).collect();
+        Case::last(at, Step::new(Effect::Quits, typed))
+    };
+
+    let [lower, upper] = QUIT_WORDS;
+    let mut cases = vec![
+        case(start, None, lower),
+        case(start, source(start), upper),
+        case(later, None, upper),
+        case(later, source(later), lower),
+    ];
+    // It must work on a second asking too.
+    if card.holds(GameCheck::InvalidInput) {
+        let junk = junk(player.profile.setup.variant);
+        cases.push(case(start, junk.first().copied(), lower));
+    }
+    Tour::take(player, map, cases)?.conclude(player, map, String::new())
+}
+
+/// A wrong or missing board is only how these faults show, so such a cause starts with the rule.
+fn judge(player: &mut Player, map: &Map, cases: Vec<Case>, rule: &str) -> Result<Option<Verdict>> {
+    let mut verdict = Tour::take(player, map, cases)?.conclude(player, map, String::new())?;
+    if let Some(Verdict::Broken(finding)) = &mut verdict
+        && !finding.expected.is_empty()
+    {
+        finding.cause = finding.cause.clone().introduced(rule);
+    }
+    Ok(verdict)
+}

@@ -1,0 +1,195 @@
+//! Judging what a game's reply to one answer means.
+
+use std::collections::HashSet;
+
+use super::step::{Effect, Step};
+use crate::finding::{Cause, Finding};
+use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
+use crate::labs::hanoi::game::Setup;
+use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::puzzle::{Move, Position};
+use crate::labs::hanoi::{board, explain, picture};
+use crate::session::{Stop, Turn};
+use crate::text::regex;
+
+/// The lines that a program prints in mid-game, and that so announce no victory.
+pub struct Habits {
+    /// Each without its numbers.
+    ordinary: HashSet<String>,
+    /// Until a move has been made, no line announces a victory, whatever it says.
+    pub has_moved: bool,
+}
+
+impl Habits {
+    pub fn new(opening: &[String]) -> Habits {
+        Habits {
+            ordinary: opening.iter().map(|line| without_numbers(line)).collect(),
+            has_moved: false,
+        }
+    }
+
+    pub fn is_new(&self, line: &str) -> bool {
+        !line.is_empty() && !self.ordinary.contains(&without_numbers(line))
+    }
+
+    pub fn learn(&mut self, reply: &Reply) {
+        self.ordinary
+            .extend(reply.text().take(100).map(without_numbers));
+    }
+}
+
+fn without_numbers(line: &str) -> String {
+    line.trim().replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// What a game printed after one answer, and what that answer should have done.
+pub struct Reply<'a> {
+    setup: Setup,
+    step: &'a Step,
+    effect: Effect,
+    before: Position,
+    stop: &'a Stop,
+    lines: Vec<String>,
+    boards: Vec<Shown>,
+}
+
+impl<'a> Reply<'a> {
+    /// `answers_typed` counts the step's answers so far.
+    pub fn new(
+        turn: &'a Turn,
+        reader: &Reader,
+        setup: Setup,
+        before: Position,
+        step: &'a Step,
+        answers_typed: usize,
+    ) -> Self {
+        let lines = screen_lines(&turn.output);
+        let is_last = answers_typed == step.typed.len();
+        Reply {
+            setup,
+            step,
+            effect: if is_last {
+                step.effect
+            } else {
+                Effect::Nothing
+            },
+            before,
+            stop: &turn.stop,
+            boards: reader.boards(&lines),
+            lines,
+        }
+    }
+
+    fn made(&self) -> Option<Move> {
+        self.step.made().filter(|_| self.effect != Effect::Nothing)
+    }
+
+    fn expected(&self) -> Position {
+        self.made()
+            .map_or(self.before, |step| self.before.after(step))
+    }
+
+    pub fn should_win(&self) -> bool {
+        self.expected().check_victory(self.setup.goal)
+    }
+
+    fn goal(&self) -> &'static str {
+        self.setup.variant.label(self.setup.goal)
+    }
+
+    /// The lines outside the boards.
+    fn text(&self) -> impl Iterator<Item = &str> {
+        let is_text = |at: &usize| !self.boards.iter().any(|board| board.lines.contains(at));
+        (0..self.lines.len())
+            .filter(is_text)
+            .map(|at| &*self.lines[at])
+    }
+
+    /// A crash or a wrong board, either of which is wrong whatever the answer was.
+    pub fn plain_fault(&self) -> Option<Finding> {
+        if let Stop::Failed(fault) = self.stop {
+            return Some(self.finding(fault.clone(), None));
+        }
+        let shown = self
+            .boards
+            .last()
+            .filter(|_| self.effect != Effect::Quits)?;
+        if shown.is(&self.expected()) {
+            return None;
+        }
+
+        let tried = self.made().or(self.step.illegal);
+        let mistake = match explain::wrong_board(
+            self.before,
+            tried,
+            &shown.stacks,
+            self.setup.variant.towers,
+        ) {
+            Some(_) if shown.garbled => Mistake::Garbled,
+            Some(_) if tried.is_none() => Mistake::ChangedInMidMove,
+            mistake => mistake.unwrap_or(Mistake::Garbled),
+        };
+        Some(self.finding(mistake, Some(shown)))
+    }
+
+    /// What is wrong with the reply to a winning move.
+    pub fn fault_in_victory(&self, comes_to_an_end: bool, habits: &Habits) -> Option<Finding> {
+        let has_message = self
+            .text()
+            .any(|line| habits.is_new(line) && may_be_victory_message(line));
+        let mistake = match (comes_to_an_end, has_message) {
+            (true, true) => return None,
+            (true, false) => Mistake::WinsSilently(self.goal()),
+            (false, _) => Mistake::GoesOnWhenWon(self.goal()),
+        };
+        Some(self.finding(mistake, None))
+    }
+
+    /// What is wrong with the reply to any other answer.
+    pub fn fault_in_play(&self, habits: &Habits) -> Option<Finding> {
+        let (variant, goal) = (self.setup.variant, self.goal());
+        let announces = |line: &&str| {
+            line.contains(variant.victory)
+                || (habits.has_moved && habits.is_new(line) && variant.announces_victory(line))
+        };
+        if let Some(line) = self.text().find(announces) {
+            let line = line.into();
+            return Some(self.finding(Mistake::FalseVictory { line, goal }, None));
+        }
+
+        let mistake = match (self.effect, self.stop) {
+            (Effect::Quits, Stop::Ended) => return None,
+            (Effect::Quits, _) => Mistake::IgnoresQuit(self.step.typed.last()?),
+            (_, Stop::Ended) => Mistake::EndsUnwon(goal),
+            (Effect::Moves(step), _) if self.boards.is_empty() => Mistake::NoBoardAfterMove {
+                from: variant.label(step.from),
+                to: variant.label(step.to),
+            },
+            _ => return None,
+        };
+        Some(self.finding(mistake, None))
+    }
+
+    fn finding(&self, cause: impl Into<Cause>, shown: Option<&Shown>) -> Finding {
+        let labels = self.setup.variant.towers;
+        let mut finding = Finding::new(cause);
+        let is_runaway = finding.cause.fault().is_some_and(|fault| fault.is_slow());
+        let printed = shown.map_or(&self.lines[..], |shown| &self.lines[shown.lines.clone()]);
+        finding.printed = shown_lines(printed, !is_runaway);
+        finding.pictures[1] = shown.and_then(|shown| picture::draw(&shown.stacks, labels));
+
+        let lacks_board =
+            self.made().is_some() && *self.stop == Stop::Waiting && !self.should_win();
+        if shown.is_some() || lacks_board {
+            finding.expected = board::rows(&self.expected(), labels);
+            finding.pictures[0] = picture::draw(&self.expected().stacks(), labels);
+        }
+        finding
+    }
+}
+
+/// Any words will do, short of a loss or of a return value that was printed by mistake.
+fn may_be_victory_message(line: &str) -> bool {
+    !regex!(r"(?i)^\s*(none|null|undefined|true|false|[\d\s,()\[\]]+)$|\byou (have )?los[et]\b")
+        .is_match(line)
+}

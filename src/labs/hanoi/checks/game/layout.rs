@@ -1,0 +1,125 @@
+//! `layout`: the turns whose meaning was right, judged as `verify` would judge them.
+
+use std::vec;
+
+use anyhow::{Context, Result};
+
+use super::map::Map;
+use super::player::Player;
+use super::profile::OUTPUT_ALLOWANCE;
+use super::step::{spell, transcript};
+use crate::compare::{Rules, dialogue};
+use crate::finding::{Finding, Verdict};
+use crate::labs::hanoi::game::{Game, Setup};
+use crate::labs::hanoi::puzzle::Position;
+use crate::labs::hanoi::replay::referee::GameReferee;
+use crate::session::{Driver, Program, Stop, Turn};
+use crate::text::lines::Lines;
+use crate::transcript::Run;
+
+/// A session that is over, standing in for its program.
+struct Recording(vec::IntoIter<Turn>);
+
+impl Program for Recording {
+    fn advance(&mut self, output: &mut String) -> Result<Stop> {
+        let turn = self
+            .0
+            .next()
+            .context("the replay went past the recording")?;
+        output.push_str(&turn.output);
+        Ok(turn.stop)
+    }
+
+    fn type_line(&mut self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A program's first departure from the lab's output, and the answers up to it.
+struct Slip {
+    typed: Vec<&'static str>,
+    finding: Box<Finding>,
+}
+
+pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
+    let setup = player.profile.lab_setup();
+    let mut slips = Vec::new();
+    for log in &player.logs {
+        let mut recording = Driver::new(Recording(log.turns.clone().into_iter()));
+        slips.extend(find_slip(setup, &log.typed, &mut recording)?);
+    }
+    let Some(first) = slips.into_iter().min_by_key(|slip| slip.typed.len()) else {
+        return Ok(Some(Verdict::HOLDS));
+    };
+
+    let Slip { typed, finding } = shorter_slip(player, map, &first)?.unwrap_or(first);
+    let input = if typed.is_empty() {
+        "(nothing: just start it)".into()
+    } else {
+        spell(
+            turns(setup, &typed).iter().map(|(_, answers)| &**answers),
+            setup.variant,
+        )
+    };
+    Ok(Some(Verdict::from(Finding {
+        line: None,
+        input: Some(input),
+        transcript: Some(transcript(setup, typed)),
+        ..*finding
+    })))
+}
+
+fn find_slip(setup: Setup, typed: &[&'static str], program: &mut Driver) -> Result<Option<Slip>> {
+    let session = setup.session(typed.iter().copied());
+    let run = Run::of_session("tower.py", Lines::new(&session));
+    let mut referee = GameReferee::new(run.body, setup);
+    let Verdict::Broken(finding) = dialogue::replay(&run, program, Rules::FOR_MARKS, &mut referee)?
+    else {
+        return Ok(None);
+    };
+    let typed = typed[..referee.answers_heard].to_vec();
+    Ok(Some(Slip { typed, finding }))
+}
+
+/// The same slip in a fresh run that goes straight to the last turn.
+fn shorter_slip(player: &Player, map: &Map, slip: &Slip) -> Result<Option<Slip>> {
+    let setup = player.profile.lab_setup();
+    let Some((at, last)) = turns(setup, &slip.typed).pop() else {
+        return Ok(None);
+    };
+    let Some(way) = map.way(map.start, at) else {
+        return Ok(None);
+    };
+    let direct: Vec<_> = way
+        .into_iter()
+        .flat_map(|step| step.typed)
+        .chain(last)
+        .collect();
+    if direct.len() >= slip.typed.len() {
+        return Ok(None);
+    }
+
+    let mut program = player.program.start(&[], OUTPUT_ALLOWANCE)?;
+    let again = find_slip(setup, &direct, &mut program)?;
+    Ok(again.filter(|again| again.finding.cause == slip.finding.cause))
+}
+
+/// The answers of each turn of the lab's game, with the position that it starts from.
+fn turns(setup: Setup, typed: &[&'static str]) -> Vec<(Position, Vec<&'static str>)> {
+    let mut game = Game::new(setup);
+    let mut turns = Vec::new();
+    for &answer in typed {
+        if game.shows_board() {
+            turns.push((game.position, Vec::new()));
+        }
+        if let Some((_, answers)) = turns.last_mut() {
+            answers.push(answer);
+        }
+        game.type_line(answer);
+    }
+    turns
+}

@@ -1,0 +1,268 @@
+//! `legal-moves` and `victory`: every legal move from every position, going round each fault.
+
+use std::{mem, slice};
+
+use anyhow::Result;
+
+use super::map::{Edge, Map};
+use super::player::{Failure, Player, Session};
+use super::shrink::shorten;
+use super::step::{Names, Step};
+use crate::finding::Verdict;
+use crate::labs::hanoi::checks::catalogue::GameCheck;
+use crate::labs::hanoi::checks::scorecard::Scorecard;
+use crate::labs::hanoi::puzzle::{Move, Tower};
+use crate::text::count;
+
+/// Each fault costs a start, and a runaway costs seconds, so the search ends after so many.
+const MOST_FAULTS: usize = 60;
+const MOST_RUNAWAYS: usize = 2;
+/// What else programs call the towers.
+const OTHER_NAMES: [Names; 5] = [
+    Names(["1", "2", "3"]),
+    Names(["0", "1", "2"]),
+    Names(["L", "M", "R"]),
+    Names(["left", "middle", "right"]),
+    Names(["A", "B", "C"]),
+];
+
+/// Finds the answers that choose towers, by taking the smallest disk round all three.
+/// Returns a session that has made only legal moves.
+pub fn learn_names(player: &mut Player, map: &mut Map, first: Session) -> Result<Session> {
+    let variant = player.profile.setup.variant;
+    let (usual, other_case) = (Names(variant.towers), Names(variant.towers_in_other_case));
+    let mut plans = vec![(usual, 1), (other_case, 1), (usual, 2), (other_case, 2)];
+    plans.extend(
+        OTHER_NAMES
+            .into_iter()
+            .filter(|&names| names != usual)
+            .map(|names| (names, 1)),
+    );
+
+    let mut unused = Some(first);
+    let (mut best, mut most_moves) = (usual, 0);
+    for (index, (names, stride)) in plans.into_iter().enumerate() {
+        if most_moves > 0 && stride == 1 {
+            break;
+        }
+        map.names = names;
+        let steps = map.steps(round_trip(map, stride));
+        if steps.is_empty() {
+            continue;
+        }
+
+        let mut session = unused.take().map_or_else(|| player.start(), Ok)?;
+        let Some(failure) = player.take(&mut session, &steps)? else {
+            return Ok(session);
+        };
+        if failure.trail.len() - 1 > most_moves {
+            (best, most_moves) = (names, failure.trail.len() - 1);
+        }
+        if failure.is_runaway() && index > 0 {
+            break;
+        }
+    }
+    map.names = best;
+    player.start()
+}
+
+/// Up to three moves of the smallest disk, stopping short of a win.
+fn round_trip(map: &Map, stride: usize) -> Vec<Move> {
+    let mut position = map.start;
+    let mut moves = Vec::new();
+    while moves.len() < 3 {
+        let from = position.tower_of(1);
+        let to = Tower::ALL[(from as usize + stride) % 3];
+        let step = Move { from, to };
+        if map.wins((position, step)) {
+            break;
+        }
+        position = position.after(step);
+        moves.push(step);
+    }
+    moves
+}
+
+/// Fills in the map, and judges both checks. `session` has made only legal moves.
+pub fn explore(
+    player: &mut Player,
+    map: &mut Map,
+    session: Session,
+    card: &mut Scorecard<GameCheck>,
+) -> Result<()> {
+    let mut survey = Survey {
+        player,
+        map,
+        blame: Blame {
+            scores_victory: card.wants(GameCheck::Victory),
+            ..Blame::default()
+        },
+    };
+    let mut session = survey.try_every_move(session)?;
+    survey.try_short_wins()?;
+    if !survey.blame.is_exhausted() && !survey.map.is_erratic {
+        survey.play_long_game(&mut session)?;
+    }
+
+    let blame = survey.blame;
+    player.logs.push(session.log);
+    map.can_win = blame.victory.is_none() && blame.wins > 0;
+
+    let sample = if map.is_sample() {
+        ", a sample: every position is tried up to four disks"
+    } else {
+        ""
+    };
+    let tried = map.count_working();
+    let moves_work =
+        (tried > 0).then(|| Verdict::remarking(format!("{} tried{sample}", count(tried, "move"))));
+    let verdict = |failure: Option<Failure>| Some(failure?.verdict(player.profile));
+    card.record(
+        GameCheck::LegalMoves,
+        verdict(blame.legal_moves).or(moves_work),
+    );
+    card.record(
+        GameCheck::Victory,
+        verdict(blame.victory).or(map.can_win.then_some(Verdict::HOLDS)),
+    );
+    Ok(())
+}
+
+/// The shortest failure of each check so far.
+#[derive(Default)]
+struct Blame {
+    /// If not, a game that ends too early costs `legal-moves`, rather than nothing.
+    scores_victory: bool,
+    legal_moves: Option<Failure>,
+    victory: Option<Failure>,
+    faults: usize,
+    runaways: usize,
+    wins: usize,
+}
+
+impl Blame {
+    fn is_exhausted(&self) -> bool {
+        self.faults >= MOST_FAULTS || self.runaways >= MOST_RUNAWAYS
+    }
+
+    fn assign(&mut self, (position, step): Edge, failure: Failure) {
+        let completes_stack = [Tower::B, Tower::C]
+            .into_iter()
+            .any(|tower| position.after(step).check_victory(tower));
+        let slot = if completes_stack || (self.scores_victory && failure.is_game_over()) {
+            &mut self.victory
+        } else {
+            &mut self.legal_moves
+        };
+        if slot
+            .as_ref()
+            .is_none_or(|best| failure.trail.len() < best.trail.len())
+        {
+            *slot = Some(failure);
+        }
+    }
+}
+
+struct Survey<'s, 'a> {
+    player: &'s mut Player<'a>,
+    map: &'s mut Map,
+    blame: Blame,
+}
+
+impl Survey<'_, '_> {
+    /// Returns the last session, which has made only moves that work.
+    fn try_every_move(&mut self, mut session: Session) -> Result<Session> {
+        while !self.blame.is_exhausted() {
+            let most_turns = self.map.most_turns;
+            let fits = |steps: &Vec<Step>| session.trail.len() + steps.len() < most_turns;
+            if let Some(steps) = self.map.way_to_untried(session.position).filter(fits) {
+                if self.walk(&mut session, &steps)? {
+                    continue;
+                }
+            } else if self
+                .map
+                .way_to_untried(self.map.start)
+                .is_none_or(|steps| steps.len() >= most_turns)
+            {
+                break;
+            }
+            let spent = mem::replace(&mut session, self.player.start()?);
+            self.player.logs.push(spent.log);
+        }
+        self.map.exploring = false;
+        Ok(session)
+    }
+
+    /// Plays the shortest game that ends with each of the two winning moves.
+    fn try_short_wins(&mut self) -> Result<()> {
+        let won = self.map.start.gathered_on(self.map.goal);
+        for back in won.legal_moves() {
+            let way = self.map.way(self.map.start, won.after(back));
+            let Some(mut steps) = way.filter(|steps| steps.len() <= self.map.most_turns) else {
+                continue;
+            };
+            steps.push(self.map.names.play(Move {
+                from: back.to,
+                to: back.from,
+            }));
+
+            let mut session = self.player.start()?;
+            self.walk(&mut session, &steps)?;
+            self.player.logs.push(session.log);
+        }
+        Ok(())
+    }
+
+    fn play_long_game(&mut self, session: &mut Session) -> Result<()> {
+        while session.trail.len() < self.map.most_turns {
+            // Varying the choice keeps the walk from shuttling one disk.
+            let exits: Vec<_> = self.map.exits(session.position).collect();
+            let Some(&step) = exits.get(session.trail.len() / 2 % exits.len().max(1)) else {
+                return Ok(());
+            };
+            if !self.walk(session, &self.map.steps([step]))? {
+                return Ok(());
+            }
+        }
+        if let Some(steps) = self.map.way_to_win(session.position) {
+            self.walk(session, &steps)?;
+        }
+        Ok(())
+    }
+
+    /// Takes legal moves and records each on the map. Returns whether all worked.
+    fn walk(&mut self, session: &mut Session, steps: &[Step]) -> Result<bool> {
+        for step in steps {
+            let Some(made) = step.made() else { continue };
+            let edge = (session.position, made);
+            match self.player.take(session, slice::from_ref(step))? {
+                Some(failure) => {
+                    self.note_failure(edge, failure)?;
+                    return Ok(false);
+                }
+                None if self.map.wins(edge) => self.blame.wins += 1,
+                None => self.map.record(edge, true),
+            }
+        }
+        Ok(true)
+    }
+
+    fn note_failure(&mut self, edge: Edge, failure: Failure) -> Result<()> {
+        self.blame.faults += 1;
+        self.blame.runaways += usize::from(failure.is_runaway());
+        let failure = shorten(self.player, self.map, failure)?;
+
+        let turns = failure.trail.len();
+        let direct = self.map.way(self.map.start, edge.0);
+        let needs_history = direct.is_some_and(|way| way.len() + 1 < turns);
+        if !self.map.wins(edge) {
+            self.map.record(edge, needs_history);
+            self.map.is_erratic |= needs_history;
+            if needs_history && failure.is_game_over() {
+                self.map.most_turns = self.map.most_turns.min(turns - 1);
+            }
+        }
+        self.blame.assign(edge, failure);
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! What is known of a program's legal moves, and routes that keep to those that work.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::step::{Names, Step};
+use crate::labs::hanoi::game::Setup;
+use crate::labs::hanoi::puzzle::{Move, Position, Tower};
+
+/// Every position is tried up to this many disks.
+const EXHAUSTIVE_DISKS: u32 = 4;
+const LONG_GAME_TURNS: usize = 200;
+
+pub type Edge = (Position, Move);
+
+pub struct Map {
+    pub start: Position,
+    pub goal: Tower,
+    /// The answers that choose the towers in this program.
+    pub names: Names,
+    /// The positions from which every move is to be tried.
+    pub positions: BTreeSet<Position>,
+    works: HashMap<Edge, bool>,
+    /// Until the legal moves have been explored, a route may take an untried move.
+    pub exploring: bool,
+    /// The longest session. The legal moves are tried at this length, so that length is never mistaken for a rule.
+    pub most_turns: usize,
+    /// Whether some legal move failed only after others.
+    pub is_erratic: bool,
+    /// Whether tours end with a win, which shows damage that no board does.
+    pub can_win: bool,
+}
+
+/// A position that a search reached.
+struct Visit {
+    position: Position,
+    /// The index of the visit before it, and the move from there.
+    came_by: Option<(usize, Move)>,
+}
+
+impl Map {
+    pub fn new(setup: Setup) -> Map {
+        let mut map = Map {
+            start: setup.start,
+            goal: setup.goal,
+            names: Names(setup.variant.towers),
+            positions: BTreeSet::new(),
+            works: HashMap::new(),
+            exploring: true,
+            most_turns: LONG_GAME_TURNS.max(3 << setup.start.disks()),
+            is_erratic: false,
+            can_win: false,
+        };
+        let (visits, _) = map.search(map.start, |_| false);
+        let nearest_first = visits.into_iter().map(|visit| visit.position);
+        map.positions = if map.is_sample() {
+            map.sample(nearest_first)
+        } else {
+            nearest_first.collect()
+        };
+        map
+    }
+
+    pub fn is_sample(&self) -> bool {
+        self.start.disks() > EXHAUSTIVE_DISKS
+    }
+
+    pub fn wins(&self, (position, step): Edge) -> bool {
+        position.after(step).check_victory(self.goal)
+    }
+
+    pub fn record(&mut self, edge: Edge, works: bool) {
+        self.works.insert(edge, works);
+    }
+
+    pub fn count_working(&self) -> usize {
+        self.works.values().filter(|&&works| works).count()
+    }
+
+    /// The moves that a route may take from a position. None of them wins.
+    pub fn exits(&self, position: Position) -> impl Iterator<Item = Move> {
+        position.legal_moves().filter(move |&step| {
+            let works = self.works.get(&(position, step));
+            !self.wins((position, step)) && works.copied().unwrap_or(self.exploring)
+        })
+    }
+
+    pub fn steps(&self, moves: impl IntoIterator<Item = Move>) -> Vec<Step> {
+        moves
+            .into_iter()
+            .map(|step| self.names.play(step))
+            .collect()
+    }
+
+    pub fn way(&self, from: Position, to: Position) -> Option<Vec<Step>> {
+        let (moves, _) = self.route(from, |position| position == to)?;
+        Some(self.steps(moves))
+    }
+
+    pub fn way_to_win(&self, from: Position) -> Option<Vec<Step>> {
+        self.way_through(from, |position| {
+            position
+                .legal_moves()
+                .find(|&step| self.wins((position, step)))
+        })
+    }
+
+    pub fn way_to_untried(&self, from: Position) -> Option<Vec<Step>> {
+        self.way_through(from, |position| {
+            let is_chosen = self.positions.contains(&position);
+            let is_untried = |&step: &Move| !self.works.contains_key(&(position, step));
+            self.exits(position).find(is_untried).filter(|_| is_chosen)
+        })
+    }
+
+    /// The way to the nearest position for which `last_move` has a move, and that move too.
+    fn way_through(
+        &self,
+        from: Position,
+        last_move: impl Fn(Position) -> Option<Move>,
+    ) -> Option<Vec<Step>> {
+        let (mut moves, end) = self.route(from, |position| last_move(position).is_some())?;
+        moves.extend(last_move(end));
+        Some(self.steps(moves))
+    }
+
+    /// The shortest route to the nearest position that is `wanted`, and that position.
+    pub fn route(
+        &self,
+        from: Position,
+        wanted: impl Fn(Position) -> bool,
+    ) -> Option<(Vec<Move>, Position)> {
+        let (visits, found) = self.search(from, wanted);
+        let end = &visits[found?];
+
+        let mut moves = Vec::new();
+        let mut visit = end;
+        while let Some((previous, step)) = visit.came_by {
+            moves.push(step);
+            visit = &visits[previous];
+        }
+        moves.reverse();
+        Some((moves, end.position))
+    }
+
+    /// Breadth first. Returns the positions reached, and the index of the one that was wanted.
+    fn search(
+        &self,
+        from: Position,
+        wanted: impl Fn(Position) -> bool,
+    ) -> (Vec<Visit>, Option<usize>) {
+        let mut visits = vec![Visit {
+            position: from,
+            came_by: None,
+        }];
+        let mut seen = BTreeSet::from([from]);
+        let mut at = 0;
+        while let Some(&Visit { position, .. }) = visits.get(at) {
+            if wanted(position) {
+                return (visits, Some(at));
+            }
+            for step in self.exits(position) {
+                if seen.insert(position.after(step)) {
+                    visits.push(Visit {
+                        position: position.after(step),
+                        came_by: Some((at, step)),
+                    });
+                }
+            }
+            at += 1;
+        }
+        (visits, None)
+    }
+
+    /// The positions nearest the start, and those round each large disk's move on the ways to B and C.
+    fn sample(&self, nearest_first: impl Iterator<Item = Position>) -> BTreeSet<Position> {
+        let mut chosen: BTreeSet<_> = nearest_first.take(27).collect();
+        for tower in [Tower::B, Tower::C] {
+            let mut position = self.start;
+            for step in self.start.solution(tower) {
+                let disk = position.top(step.from).unwrap_or_default();
+                if disk + 2 >= self.start.disks() || position.distance(tower) <= 3 {
+                    chosen.extend([position, position.after(step)]);
+                }
+                position = position.after(step);
+            }
+        }
+        chosen.retain(|position| !position.check_victory(self.goal));
+        chosen
+    }
+}

@@ -1,0 +1,192 @@
+//! Taking steps in runs of one game.
+
+use anyhow::Result;
+
+use super::judge::{Habits, Reply};
+use super::profile::{Log, Opening, Profile};
+use super::step::{Effect, Step, spell, transcript};
+use crate::finding::{Finding, Verdict};
+use crate::labs::hanoi::boards::screen_lines;
+use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::puzzle::Position;
+use crate::session::{Driver, Spawn, Stop, Turn};
+use crate::text::excerpt;
+
+/// Answers to a closing question such as "Again?", in the order tried.
+const DECLINES: [&str; 4] = ["n", "no", "N", "quit"];
+
+pub struct Player<'a> {
+    pub program: &'a dyn Spawn,
+    pub profile: &'a Profile,
+    habits: Habits,
+    /// The sessions that `layout` judges.
+    pub logs: Vec<Log>,
+    pub guessed: bool,
+}
+
+/// One run of the game. After a failure it is of no further use.
+pub struct Session {
+    driver: Driver,
+    pub position: Position,
+    /// The steps taken, the last of which may have failed.
+    pub trail: Vec<Step>,
+    pub log: Log,
+}
+
+/// The steps from the start, of which the last went wrong.
+#[derive(Clone)]
+pub struct Failure {
+    pub trail: Vec<Step>,
+    pub finding: Finding,
+}
+
+impl Failure {
+    /// Whether it broke a limit, which takes time to see.
+    pub fn is_runaway(&self) -> bool {
+        self.finding
+            .cause
+            .fault()
+            .is_some_and(|fault| fault.is_slow())
+    }
+
+    /// Whether the game ended, or announced a victory, in mid-play.
+    pub fn is_game_over(&self) -> bool {
+        matches!(
+            self.finding.cause.of_lab(),
+            Some(Mistake::FalseVictory { .. } | Mistake::EndsUnwon(_))
+        )
+    }
+
+    pub fn verdict(self, profile: &Profile) -> Verdict {
+        let turns = self.trail.iter().map(|step| &*step.typed);
+        let answers = turns.clone().flatten().copied();
+        Verdict::from(Finding {
+            input: Some(spell(turns, profile.setup.variant)),
+            transcript: Some(transcript(profile.lab_setup(), answers)),
+            ..self.finding
+        })
+    }
+}
+
+impl<'a> Player<'a> {
+    pub fn new(program: &'a dyn Spawn, profile: &'a Profile, opening: &Log) -> Self {
+        Player {
+            program,
+            profile,
+            habits: Habits::new(&opening.lines()),
+            logs: Vec::new(),
+            guessed: false,
+        }
+    }
+
+    pub fn start(&self) -> Result<Session> {
+        let opening = Opening::with(
+            self.program,
+            self.profile.opener,
+            self.profile.setup.variant,
+        )?;
+        Ok(self.resume(opening.driver, opening.log))
+    }
+
+    /// Goes on with a run that has only been opened.
+    pub fn resume(&self, driver: Driver, log: Log) -> Session {
+        Session {
+            driver,
+            position: self.profile.setup.start,
+            trail: Vec::new(),
+            log,
+        }
+    }
+
+    /// Takes the steps in a fresh run.
+    pub fn trial(&mut self, steps: &[Step]) -> Result<Option<Failure>> {
+        let mut session = self.start()?;
+        self.take(&mut session, steps)
+    }
+
+    /// Takes the steps, up to the first that fails.
+    pub fn take(&mut self, session: &mut Session, steps: &[Step]) -> Result<Option<Failure>> {
+        for step in steps {
+            session.trail.push(step.clone());
+            let finding = self.take_step(session, step)?;
+            self.guessed |= session.driver.guessed();
+            if let Some(finding) = finding {
+                let trail = session.trail.clone();
+                return Ok(Some(Failure { trail, finding }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn take_step(&mut self, session: &mut Session, step: &Step) -> Result<Option<Finding>> {
+        let Profile { reader, setup, .. } = self.profile;
+        let mut turns = Vec::new();
+        for answer in &step.typed {
+            let turn = session.driver.answer(answer)?;
+            let reply = Reply::new(
+                &turn,
+                reader,
+                *setup,
+                session.position,
+                step,
+                turns.len() + 1,
+            );
+            if let Some(mut finding) = self.judge(&reply, &turn, &mut session.driver)? {
+                let asking = session.log.turns.last().into_iter().chain(&turns);
+                finding.context = asking.zip(&step.typed).map(show_exchange).collect();
+                return Ok(Some(finding));
+            }
+            turns.push(turn);
+        }
+
+        session.position = step.after(session.position);
+        session.log.typed.extend(&step.typed);
+        session.log.turns.extend(turns);
+        self.habits.has_moved |= step.effect != Effect::Nothing;
+        Ok(None)
+    }
+
+    fn judge(
+        &mut self,
+        reply: &Reply,
+        turn: &Turn,
+        driver: &mut Driver,
+    ) -> Result<Option<Finding>> {
+        if let Some(finding) = reply.plain_fault() {
+            return Ok(Some(finding));
+        }
+        if reply.should_win() {
+            let comes_to_an_end = self.comes_to_an_end(turn.clone(), driver)?;
+            return Ok(reply.fault_in_victory(comes_to_an_end, &self.habits));
+        }
+
+        let finding = reply.fault_in_play(&self.habits);
+        if finding.is_none() && turn.stop == Stop::Waiting {
+            self.habits.learn(reply);
+        }
+        Ok(finding)
+    }
+
+    /// Whether the program has ended, or does so when one closing question is declined.
+    fn comes_to_an_end(&self, mut turn: Turn, driver: &mut Driver) -> Result<bool> {
+        for answer in DECLINES {
+            if turn.stop != Stop::Waiting || !self.habits.is_new(&last_line(&turn)) {
+                break;
+            }
+            turn = driver.answer(answer)?;
+        }
+        Ok(turn.stop == Stop::Ended)
+    }
+}
+
+/// The last line on the screen, which holds the question.
+fn last_line(turn: &Turn) -> String {
+    let line = turn.output.trim_end_matches('\n').rsplit('\n').next();
+    screen_lines(line.unwrap_or_default())
+        .pop()
+        .unwrap_or_default()
+}
+
+fn show_exchange((asking, answer): (&Turn, &&str)) -> String {
+    excerpt(format!("{} {answer}", last_line(asking)).trim())
+}

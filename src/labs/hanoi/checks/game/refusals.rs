@@ -1,0 +1,178 @@
+//! `larger-on-smaller`, `empty-source` and `same-tower`: every illegal move from every position.
+
+use anyhow::Result;
+
+use super::map::{Edge, Map};
+use super::player::Player;
+use super::step::{Effect, Step};
+use super::tour::{Case, Tour};
+use crate::finding::Verdict;
+use crate::labs::hanoi::checks::catalogue::GameCheck;
+use crate::labs::hanoi::puzzle::{Move, Refusal, Tower};
+use crate::text::count;
+
+/// The sane ways to refuse a move. Prompts cannot tell them apart, so each is tried until one fits.
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    /// The lab's way.
+    NewTurn,
+    /// Keeps the source and asks for the target again.
+    AsksAgain,
+    /// Refuses a source that cannot move, without asking for a target.
+    AtOnce,
+    /// Asks again while the target is the source, then starts a new turn.
+    AsksAgainIfSame,
+    /// Asks for the target again even though the source cannot move.
+    AsksForEver,
+}
+
+/// Illegal moves that a program is likely to refuse in one manner.
+#[derive(Clone, Copy, PartialEq)]
+struct Class {
+    source_can_move: bool,
+    to_itself: bool,
+}
+
+impl Class {
+    fn all() -> [Class; 4] {
+        [(true, false), (true, true), (false, false), (false, true)].map(
+            |(source_can_move, to_itself)| Class {
+                source_can_move,
+                to_itself,
+            },
+        )
+    }
+
+    fn of((position, step): Edge) -> Class {
+        Class {
+            source_can_move: position.legal_moves().any(|legal| legal.from == step.from),
+            to_itself: step.from == step.to,
+        }
+    }
+
+    /// The manners worth trying after the lab's, given those that fitted other classes.
+    fn other_manners(self, seen: &[Manner]) -> Vec<Manner> {
+        if self.source_can_move {
+            return vec![Manner::AsksAgain];
+        }
+        let mut manners = vec![Manner::AtOnce];
+        manners.extend(self.to_itself.then_some(Manner::AsksAgainIfSame));
+        manners.extend(
+            seen.contains(&Manner::AsksAgain)
+                .then_some(Manner::AsksForEver),
+        );
+        manners
+    }
+}
+
+fn check_of(refusal: Refusal) -> GameCheck {
+    match refusal {
+        Refusal::LargerOnSmaller { .. } => GameCheck::LargerOnSmaller,
+        Refusal::EmptySource(_) => GameCheck::EmptySource,
+        Refusal::SameTower(_) => GameCheck::SameTower,
+    }
+}
+
+pub fn check(player: &mut Player, map: &Map, check: GameCheck) -> Result<Option<Verdict>> {
+    let mut edges = Vec::new();
+    for &position in &map.positions {
+        let is_wanted = |&step: &Move| position.validate_move(step).map_err(check_of) == Err(check);
+        edges.extend(Move::all().filter(is_wanted).map(|step| (position, step)));
+    }
+
+    let standard = tour_in(player, map, Manner::NewTurn, &edges)?;
+    if standard
+        .failure
+        .as_ref()
+        .is_none_or(|failure| failure.is_runaway())
+    {
+        let remark = format!("{} tried", count(standard.passed, "move"));
+        return standard.conclude(player, map, remark);
+    }
+
+    // If each class fares best in the lab's own manner, it is their mixture that does damage.
+    let tour = tour_by_class(player, map, &edges)?.unwrap_or(standard);
+    tour.conclude(player, map, "though not refused in the lab's manner".into())
+}
+
+/// Lets a program refuse each class of move in its own manner. `None` if it has no other than the lab's.
+fn tour_by_class(player: &mut Player, map: &Map, edges: &[Edge]) -> Result<Option<Tour>> {
+    let mut total = Tour::default();
+    let mut manners = Vec::new();
+    for class in Class::all() {
+        let mut edges = edges.to_vec();
+        edges.retain(|&edge| Class::of(edge) == class);
+
+        let mut best = tour_in(player, map, Manner::NewTurn, &edges)?;
+        for manner in class.other_manners(&manners) {
+            if best.failure.is_none() {
+                break;
+            }
+            let tour = tour_in(player, map, manner, &edges)?;
+            let to_beat = if tour.failure.is_none() {
+                0
+            } else {
+                best.passed
+            };
+            if tour.passed > to_beat {
+                manners.push(manner);
+                best = tour;
+            }
+        }
+
+        if best.failure.is_some() {
+            total = best;
+            break;
+        }
+        total.passed += best.passed;
+        total.logs.append(&mut best.logs);
+    }
+    Ok((!manners.is_empty()).then_some(total))
+}
+
+fn tour_in(player: &mut Player, map: &Map, manner: Manner, edges: &[Edge]) -> Result<Tour> {
+    let cases = edges.iter().flat_map(|&edge| cases(map, manner, edge));
+    Tour::take(player, map, cases.collect())
+}
+
+/// The move is tried twice, since the damage may show only in a later board.
+fn cases(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Case> {
+    let is_usable = |exit: &Move| manner != Manner::AsksAgain || exit.from == illegal.from;
+    let Some(exit) = map.exits(at).find(is_usable) else {
+        return Vec::new();
+    };
+    let (from, to) = (map.names.of(illegal.from), map.names.of(illegal.to));
+    let legal = map.names.play(exit).typed;
+    let other = map.names.of(if illegal.from == Tower::A {
+        Tower::B
+    } else {
+        Tower::A
+    });
+    let step = |effect, typed| Step {
+        illegal: Some(illegal),
+        ..Step::new(effect, typed)
+    };
+
+    // Two tries can cancel out a wrong guess at the manner, so a single try is confirmed too.
+    let once_and_twice = |typed: &dyn Fn(usize) -> Vec<&'static str>| {
+        let case = |times| Case::new(at, vec![step(Effect::Moves(exit), typed(times))]);
+        vec![case(1), case(2)]
+    };
+    match manner {
+        Manner::NewTurn => vec![Case::new(
+            at,
+            vec![step(Effect::Nothing, vec![from, to]); 2],
+        )],
+        Manner::AsksForEver => vec![Case::last(
+            at,
+            step(Effect::Nothing, vec![from, to, to, to]),
+        )],
+        Manner::AsksAgain => {
+            once_and_twice(&|times| [&[from], &vec![to; times][..], &legal[1..]].concat())
+        }
+        Manner::AtOnce => once_and_twice(&|times| [&vec![from; times][..], &legal].concat()),
+        Manner::AsksAgainIfSame => {
+            once_and_twice(&|times| [&[from], &vec![to; times][..], &[other], &legal].concat())
+        }
+    }
+}

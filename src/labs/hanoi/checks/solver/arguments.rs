@@ -1,0 +1,82 @@
+//! `verbose-flag`, `usage` and `disk-count`: what a solver makes of its command line.
+
+use anyhow::Result;
+
+use super::bench::{Bench, FIRST_SIZE, Flag};
+use super::totals;
+use super::trial::Trial;
+use crate::finding::Finding;
+use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::replay::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES};
+use crate::labs::hanoi::solver::Misuse;
+use crate::session::Stop;
+
+const BAD_SIZES: [&str; 3] = ["0", "-1", "x"];
+
+/// `working` is a way of calling the program that shows boards.
+pub fn verbose_flag(bench: &mut Bench, working: Flag, quiet: &[Trial]) -> Result<Option<Finding>> {
+    let stacks =
+        |trial: &Trial| Vec::from_iter(trial.boards.iter().map(|board| board.stacks.clone()));
+    let model = bench.solve(FIRST_SIZE, working)?;
+    for (flag, when) in [
+        (Flag::After, "with -v after n, "),
+        (Flag::Before, "with -v before n, "),
+    ] {
+        let trial = bench.solve(FIRST_SIZE, flag)?;
+        if stacks(&trial) != stacks(&model) || (trial.fault().is_some() && model.fault().is_none())
+        {
+            let cause = trial.fault().unwrap_or(Mistake::BoardsNotPrinted.into());
+            return Ok(Some(trial.finding(cause.introduced(when))));
+        }
+    }
+
+    for trial in quiet {
+        if !trial.boards.is_empty() {
+            return Ok(Some(trial.finding(Mistake::BoardsUnasked)));
+        }
+        if let Some(fault) = trial.fault()
+            && bench.solve(trial.disks, working)?.fault().is_none()
+        {
+            return Ok(Some(trial.finding(fault.introduced("without -v, "))));
+        }
+    }
+    Ok(None)
+}
+
+pub fn usage(bench: &mut Bench) -> Result<Option<Finding>> {
+    refusal_fault(bench, Vec::new(), &Misuse::NoDiskCount)
+}
+
+pub fn disk_count(bench: &mut Bench) -> Result<Option<Finding>> {
+    for size in BAD_SIZES {
+        let finding = refusal_fault(bench, vec![size.into()], &Misuse::BadDiskCount(size.into()))?;
+        if finding.is_some() {
+            return Ok(finding);
+        }
+    }
+    Ok(None)
+}
+
+/// What is wrong with the way in which a call is refused.
+fn refusal_fault(bench: &mut Bench, args: Vec<String>, misuse: &Misuse) -> Result<Option<Finding>> {
+    let trial = bench.trial(args, 0)?;
+    let is_excused = *misuse != Misuse::NoDiskCount
+        && matches!(&trial.stop, Stop::Failed(fault) if fault.raised(BAD_COUNT_EXCEPTION));
+    if let Some(fault) = trial.fault().filter(|_| !is_excused) {
+        return Ok(Some(trial.finding(fault)));
+    }
+
+    let mut lines = trial.lines.clone();
+    lines.retain(|line| !line.is_empty());
+    lines.truncate(MOST_LINES);
+    let total_lines = totals::templates_of_count(&bench.solve(FIRST_SIZE, Flag::Absent)?);
+    let prints_totals = lines
+        .iter()
+        .any(|line| total_lines.contains(&totals::template(line)));
+    if prints_totals || !trial.boards.is_empty() {
+        return Ok(Some(trial.finding(Mistake::SolvesAnyway)));
+    }
+
+    let objection = forgiven::judge_message(&lines, misuse).err();
+    Ok(objection.map(|objection| trial.finding(objection.cause)))
+}

@@ -1,0 +1,105 @@
+//! The solver's checks.
+
+mod arguments;
+mod bench;
+mod moves;
+mod totals;
+mod trial;
+
+use anyhow::Result;
+
+use super::catalogue::SolverCheck::{self, *};
+use super::scorecard::Scorecard;
+use crate::finding::{Finding, Verdict};
+use crate::labs::hanoi::variant::Variant;
+use crate::session::Spawn;
+use bench::{Bench, Flag};
+use trial::Trial;
+
+/// The first size with a two-digit disk, which can run into its neighbour.
+const WIDE_SIZE: u32 = 10;
+
+pub fn examine(
+    program: &dyn Spawn,
+    variant: &'static Variant,
+    card: &mut Scorecard<SolverCheck>,
+) -> Result<()> {
+    let mut bench = Bench::new(program, variant);
+    match bench.learn()? {
+        Some(flag) => {
+            card.record(Starts, Some(Verdict::HOLDS));
+            examine_started(&mut bench, flag, card)?;
+        }
+        None => card.record(Starts, Some(bench.why_no_boards()?.into())),
+    }
+    card.guessed |= bench.guessed;
+    Ok(())
+}
+
+/// `flag` is a way of calling the program that shows boards.
+fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverCheck>) -> Result<()> {
+    let shown = bench.series(flag)?;
+    let quiet = bench.series(Flag::Absent)?;
+    judge_moves(&shown, card);
+    totals::judge(&shown, &quiet, card);
+    charge_crash_once(&shown, card);
+
+    let mut misprint = shown.iter().find_map(moves::misprint);
+    if misprint.is_none() && card.holds(FewestMoves) && card.holds(Solved) && card.wants(Layout) {
+        misprint = moves::wide_misprint(&bench.solve(WIDE_SIZE, flag)?);
+    }
+
+    for check in card.wanted() {
+        let finding = match check {
+            VerboseFlag => arguments::verbose_flag(bench, flag, &quiet)?,
+            Usage => arguments::usage(bench)?,
+            DiskCount => arguments::disk_count(bench)?,
+            _ => continue,
+        };
+        card.record(check, Some(finding.into()));
+    }
+    card.record(Layout, Some(bench.pause.take().or(misprint).into()));
+    Ok(())
+}
+
+fn judge_moves(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
+    card.record(
+        LegalMoves,
+        Some(shown.iter().find_map(moves::illegal_move).into()),
+    );
+    let is_legal = card.holds(LegalMoves);
+
+    let unsolved = shown.iter().find_map(moves::unsolved);
+    if is_legal || unsolved.is_none() {
+        card.record(Solved, Some(unsolved.into()));
+    }
+    if is_legal && shown.iter().all(Trial::ends_on_one_peg) {
+        card.record(
+            FewestMoves,
+            Some(shown.iter().find_map(moves::detour).into()),
+        );
+    }
+}
+
+/// A crash after the last board is no pass. It costs what was left unprinted, or else `solved`.
+fn charge_crash_once(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
+    let totals = [MoveCount, RecursionDepth];
+    let is_charged = totals
+        .iter()
+        .any(|&total| card.wants(total) && !card.holds(total));
+    if card.holds(Solved) && !is_charged {
+        let crash: Option<Finding> = shown
+            .iter()
+            .find_map(|trial| Some(trial.finding(trial.fault()?)));
+        card.record(Solved, Some(crash.into()));
+    }
+
+    for total in totals {
+        if let (Some(own), Some(earlier)) = (card.finding(total), card.finding(Solved))
+            && own.cause == earlier.cause
+        {
+            let reason = "the program does not get that far";
+            card.record(total, Some(Verdict::Untestable(reason.into())));
+        }
+    }
+}

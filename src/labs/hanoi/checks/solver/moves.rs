@@ -1,0 +1,106 @@
+//! `legal-moves`, `solved`, `fewest-moves` and `layout`: what a run's boards show.
+
+use super::trial::Trial;
+use crate::compare;
+use crate::finding::{Cause, Finding, Verdict};
+use crate::labs::hanoi::board::{self, PEGS};
+use crate::labs::hanoi::boards::Shown;
+use crate::labs::hanoi::explain;
+use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::replay::printout;
+
+pub fn illegal_move(trial: &Trial) -> Option<Finding> {
+    let mut before = trial.start();
+    for (index, shown) in trial.boards.iter().enumerate() {
+        let mut next = before.legal_moves().map(|step| before.after(step));
+        if let Some(position) = next.find(|position| shown.is(position)) {
+            before = position;
+        } else if !shown.is(&before) {
+            let heading = match index {
+                0 => "the start should be:".into(),
+                _ => format!("board {index}, the last right one, was:"),
+            };
+            let mut finding =
+                trial.finding_beside(why_illegal(trial, shown, index), None, Some(shown));
+            finding.context = [vec![heading], board::rows(&before, PEGS)].concat();
+            return Some(finding);
+        }
+    }
+    None
+}
+
+fn why_illegal(trial: &Trial, shown: &Shown, index: usize) -> Cause {
+    match explain::broken_stacks(&shown.stacks, trial.disks) {
+        _ if shown.garbled => Mistake::Garbled.into(),
+        Some(mistake) if index == 0 => {
+            Cause::from(mistake).introduced("the first board is wrong: ")
+        }
+        mistake => mistake.unwrap_or(Mistake::NotOneMove).into(),
+    }
+}
+
+pub fn unsolved(trial: &Trial) -> Option<Finding> {
+    let goal = trial.variant.solver_goal();
+    let solved = trial.start().gathered_on(goal);
+    let last = trial.boards.last();
+    if last.is_some_and(|last| last.is(&solved)) {
+        return None;
+    }
+    if let Some(fault) = trial.fault() {
+        return Some(trial.finding(fault));
+    }
+
+    let belongs = PEGS[goal as usize];
+    let mistake = match last
+        .and_then(Shown::position)
+        .filter(|_| trial.ends_on_one_peg())
+    {
+        Some(position) => Mistake::EndsOnOtherPeg {
+            is: PEGS[position.tower_of(1) as usize],
+            belongs,
+        },
+        None => Mistake::Unsolved(belongs),
+    };
+    Some(trial.finding_beside(mistake, Some(solved), last))
+}
+
+pub fn detour(trial: &Trial) -> Option<Finding> {
+    let made = trial.positions().len() as u64 - 1;
+    let fewest = trial.start().distance(trial.variant.solver_goal());
+    (made != fewest).then(|| trial.finding_beside(Mistake::Detour { made, fewest }, None, None))
+}
+
+/// Judges the output from the first board on, up to one whose meaning belongs to `legal-moves`.
+pub fn misprint(trial: &Trial) -> Option<Finding> {
+    let position_of = |shown: &Shown| {
+        shown
+            .position()
+            .filter(|position| position.disks() == trial.disks)
+    };
+    let mut positions: Vec<_> = trial.boards.iter().map_while(position_of).collect();
+    let last = &trial.boards[positions.len().checked_sub(1)?];
+    let lines: Vec<_> = trial.output.lines().collect();
+    let printed = lines[trial.boards[0].lines.start..last.lines.end].join("\n");
+
+    let start = trial.start();
+    if start
+        .legal_moves()
+        .any(|step| start.after(step) == positions[0])
+    {
+        positions.insert(0, start);
+    }
+    positions.dedup();
+    match printout::judge_layout(&positions, &printed) {
+        Verdict::Broken(finding) => Some(trial.with_input(*finding)),
+        _ => None,
+    }
+}
+
+/// Looks only at the first row, since disks that run together cannot be read as a board.
+pub fn wide_misprint(trial: &Trial) -> Option<Finding> {
+    let expected = &board::rows(&trial.start(), PEGS)[0];
+    let label = expected.split_inclusive(':').next()?;
+    let printed = trial.lines.iter().find(|line| line.starts_with(label))?;
+    (printed != expected)
+        .then(|| trial.finding_beside(compare::describe(expected, printed), None, None))
+}

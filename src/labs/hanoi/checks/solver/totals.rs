@@ -1,0 +1,97 @@
+//! `move-count` and `recursion-depth`: the numbers outside a run's boards.
+
+use std::collections::{HashMap, HashSet};
+
+use super::trial::Trial;
+use crate::finding::Verdict;
+use crate::labs::hanoi::checks::catalogue::SolverCheck::{
+    self, LegalMoves, MoveCount, RecursionDepth,
+};
+use crate::labs::hanoi::checks::scorecard::Scorecard;
+use crate::labs::hanoi::tally::{self, Label, Number};
+use crate::session::Stop;
+use crate::text::traceback::is_traceback;
+
+/// A line without its numbers.
+pub fn template(line: &str) -> String {
+    line.replace(|c: char| c.is_ascii_digit() || c == '-', "")
+}
+
+pub fn judge(shown: &[Trial], quiet: &[Trial], card: &mut Scorecard<SolverCheck>) {
+    let narration = narration(shown.iter().chain(quiet));
+    card.record(MoveCount, Some(Verdict::HOLDS));
+    card.record(RecursionDepth, Some(Verdict::HOLDS));
+
+    for (index, model) in shown.iter().enumerate() {
+        let is_sound = card.holds(LegalMoves) && model.ends_on_one_peg();
+        let made = if is_sound {
+            model.positions().len() as u64 - 1
+        } else {
+            (1 << model.disks) - 1
+        };
+        // A quiet run that dies is the fault of `verbose-flag`.
+        let quiet = quiet.get(index).filter(|trial| trial.fault().is_none());
+
+        for trial in [model].into_iter().chain(quiet) {
+            let reading = tally::read(&numbers(trial, &narration), made, trial.disks);
+            for (check, mistake) in [
+                (MoveCount, reading.moves.err()),
+                (RecursionDepth, reading.depth.err()),
+            ] {
+                if let Some(mistake) = mistake.filter(|_| card.holds(check)) {
+                    let finding = trial.finding(trial.fault().unwrap_or(mistake.into()));
+                    card.record(check, is_sound.then(|| finding.into()));
+                }
+            }
+        }
+    }
+}
+
+/// The templates of lines that come with each move, such as "Move 7:". They are no totals.
+fn narration<'a>(trials: impl Iterator<Item = &'a Trial>) -> HashSet<String> {
+    let mut narration = HashSet::new();
+    for trial in trials {
+        let mut times: HashMap<_, usize> = HashMap::new();
+        for (_, line) in trial.text() {
+            *times.entry(template(line)).or_default() += 1;
+        }
+        times.retain(|_, times| *times >= 3);
+        narration.extend(times.into_keys());
+    }
+    narration
+}
+
+/// The templates of the lines in which a run gives its move count.
+pub fn templates_of_count(trial: &Trial) -> HashSet<String> {
+    if trial.stop != Stop::Ended {
+        return HashSet::new();
+    }
+    let count = Some((1 << trial.disks) - 1);
+    let has_count = |line: &&String| {
+        tally::numbers(line)
+            .iter()
+            .any(|number| number.value == count)
+    };
+    let lines = trial.text().take(100).map(|(_, line)| line);
+    lines.filter(has_count).map(|line| template(line)).collect()
+}
+
+fn numbers(trial: &Trial, narration: &HashSet<String>) -> Vec<Number> {
+    let first_board = trial.boards.first().map_or(0, |board| board.lines.start);
+    let lines = trial
+        .text()
+        .take_while(|(_, line)| !is_traceback(line))
+        .filter(|(_, line)| !narration.contains(&template(line)));
+
+    let mut numbers = Vec::new();
+    for (at, line) in lines.take(1000) {
+        for mut number in tally::numbers(line) {
+            // Before the work is done, a bare number only repeats n.
+            if at < first_board {
+                number.label.get_or_insert(Label::Echo);
+            }
+            numbers.push(number);
+        }
+    }
+    numbers
+}

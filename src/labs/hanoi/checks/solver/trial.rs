@@ -1,0 +1,118 @@
+//! One run of a solver, and the evidence that a finding takes from it.
+
+use crate::finding::{Cause, Finding};
+use crate::labs::hanoi::board::{self, PEGS};
+use crate::labs::hanoi::boards::{Shown, shown_lines};
+use crate::labs::hanoi::engine::Engine;
+use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::options::SolveOptions;
+use crate::labs::hanoi::picture;
+use crate::labs::hanoi::puzzle::{Position, Tower};
+use crate::labs::hanoi::variant::Variant;
+use crate::session::{Program, Stop};
+use crate::text::excerpt;
+use crate::transcript::writer;
+
+#[derive(Clone)]
+pub struct Trial {
+    pub variant: &'static Variant,
+    pub args: Vec<String>,
+    pub disks: u32,
+    pub output: String,
+    pub lines: Vec<String>,
+    pub boards: Vec<Shown>,
+    pub stop: Stop,
+}
+
+impl Trial {
+    pub fn is_runaway(&self) -> bool {
+        matches!(&self.stop, Stop::Failed(fault) if fault.is_slow())
+    }
+
+    pub fn fault(&self) -> Option<Cause> {
+        match &self.stop {
+            Stop::Failed(fault) => Some(fault.clone().into()),
+            Stop::Waiting => Some(Mistake::SolverWaits.into()),
+            _ => None,
+        }
+    }
+
+    pub fn start(&self) -> Position {
+        Position::new(self.disks).expect("the sizes are within the limit")
+    }
+
+    /// The non-blank lines outside the boards, with their indexes.
+    pub fn text(&self) -> impl Iterator<Item = (usize, &String)> {
+        let in_board = |at: usize| {
+            self.boards
+                .get(self.boards.partition_point(|board| board.lines.end <= at))
+                .is_some_and(|board| board.lines.contains(&at))
+        };
+        self.lines
+            .iter()
+            .enumerate()
+            .filter(move |(at, line)| !line.is_empty() && !in_board(*at))
+    }
+
+    /// The start, then each different legal board. Leaving out the start or repeating a board is only a misprint.
+    pub fn positions(&self) -> Vec<Position> {
+        let mut positions: Vec<_> = [self.start()]
+            .into_iter()
+            .chain(self.boards.iter().map_while(Shown::position))
+            .collect();
+        positions.dedup();
+        positions
+    }
+
+    pub fn ends_on_one_peg(&self) -> bool {
+        self.boards.last().is_some_and(|last| {
+            [Tower::B, Tower::C]
+                .into_iter()
+                .any(|peg| last.is(&self.start().gathered_on(peg)))
+        })
+    }
+
+    /// A finding that shows the end of the output.
+    pub fn finding(&self, cause: impl Into<Cause>) -> Finding {
+        self.with_input(Finding {
+            printed: shown_lines(&self.lines, !self.is_runaway()),
+            ..Finding::new(cause)
+        })
+    }
+
+    /// A finding that shows one board beside another.
+    pub fn finding_beside(
+        &self,
+        cause: impl Into<Cause>,
+        expected: Option<Position>,
+        shown: Option<&Shown>,
+    ) -> Finding {
+        let mut finding = Finding::new(cause);
+        if let Some(position) = expected {
+            finding.expected = board::rows(&position, PEGS);
+            finding.pictures[0] = picture::draw(&position.stacks(), PEGS);
+        }
+        if let Some(shown) = shown {
+            finding.printed = shown_lines(&self.lines[shown.lines.clone()], false);
+            finding.pictures[1] = picture::draw(&shown.stacks, PEGS);
+        }
+        self.with_input(finding)
+    }
+
+    /// Adds the command, and the lab's own run for it.
+    pub fn with_input(&self, finding: Finding) -> Finding {
+        let args = self.args.iter().map(String::as_str);
+        let mut transcript = writer::command_line(["python3", "hanoi.py"].into_iter().chain(args));
+        let input = excerpt(transcript.trim_start_matches("$ ").trim_end());
+        if let Ok(request) = SolveOptions::of_lab(&self.args).request(self.variant) {
+            let mut engine = Engine::solver(&request);
+            while let Ok(Stop::More) = engine.advance(&mut transcript) {}
+        }
+        Finding {
+            line: None,
+            input: Some(input),
+            transcript: Some(transcript),
+            ..finding
+        }
+    }
+}

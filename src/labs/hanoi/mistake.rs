@@ -1,0 +1,199 @@
+//! The causes that only these two labs have.
+
+use std::any::Any;
+
+use super::board::Labels;
+use super::puzzle::Refusal;
+use crate::finding::LabCause;
+use crate::text::{count, quote};
+
+/// What a board calls a tower.
+type Label = &'static str;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Mistake {
+    // What a board means.
+    #[error("it starts with {shown} disks, not {wanted}")]
+    StartsWithOtherCount { shown: u32, wanted: u32 },
+    #[error("disk {disk} starts on {is}, not on {belongs}")]
+    StartsElsewhere {
+        disk: u32,
+        is: Label,
+        belongs: Label,
+    },
+    #[error("the disks are listed top first, not bottom first")]
+    TopFirst,
+    #[error("disk {disk} appeared, but the disks are 1 to {disks}")]
+    StrangeDisk { disk: u32, disks: u32 },
+    #[error("disk {0} was lost")]
+    LostDisk(u32),
+    #[error("disk {0} was duplicated")]
+    DuplicatedDisk(u32),
+    #[error("disk {upper} was put on disk {lower}")]
+    LargerOnSmaller { upper: u32, lower: u32 },
+    #[error("disk {disk} moved to {to}, although {}", explain_refusal(*.refusal, *.labels))]
+    IllegalMoveMade {
+        disk: u32,
+        to: Label,
+        refusal: Refusal,
+        labels: Labels,
+    },
+    #[error("the legal move from {from} to {to} changed nothing")]
+    LegalMoveIgnored { from: Label, to: Label },
+    #[error("disk {disk} is on {is}, but should be on {belongs}")]
+    MisplacedDisk {
+        disk: u32,
+        is: Label,
+        belongs: Label,
+    },
+    #[error("a board shows a separator or a word where no disk is")]
+    Garbled,
+    #[error("the board changed before a move was complete")]
+    ChangedInMidMove,
+    #[error("a board is not one legal move from the one before")]
+    NotOneMove,
+
+    // How the output is laid out.
+    #[error("the rows are in another order: {printed} is printed where {expected} belongs")]
+    RowsOutOfOrder { expected: Label, printed: Label },
+    #[error("the board is missing above {}", quote(.0))]
+    BoardMissing(String),
+    #[error("no board follows the legal move from {from} to {to}")]
+    NoBoardAfterMove { from: Label, to: Label },
+    #[error("a blank line is missing above {}", quote(.0))]
+    BlankLineMissing(String),
+    #[error("a blank line is missing between two boards")]
+    BoardsRunTogether,
+    #[error("a blank line lies inside a board")]
+    BlankLineInBoard,
+    #[error("{} is printed between two boards", quote(.0))]
+    TextBetweenBoards(String),
+    #[error("a board is printed twice")]
+    BoardPrintedTwice,
+    #[error("the board is not printed before the first move")]
+    StartNotPrinted,
+    #[error("the prompt should end with one space, as in {}, not {}", quote(.expected), quote(.printed))]
+    PromptSpacing { expected: String, printed: String },
+    #[error("the prompt should be {}, not {}", quote(.expected), quote(.printed))]
+    OtherPrompt {
+        expected: &'static str,
+        printed: String,
+    },
+
+    // How a game starts.
+    #[error("it prints nothing and ends")]
+    PrintsNothing,
+    #[error("it ends without printing a board or asking for a tower")]
+    EndsWithoutPlaying,
+    #[error("it prints a board, but ends without asking for a tower")]
+    EndsWithoutAsking,
+    #[error("it asks for input, but shows no board that lists the disks by number")]
+    AsksWithoutBoard,
+    #[error("its disks are numbered {}, not 1 to {}", list(.0), .0.len())]
+    Misnumbered(Vec<u32>),
+    #[error("the game starts with all disks on {0}")]
+    StartsWon(Label),
+    #[error("it plays with {disks} disks, and the limit for a check is 2 to {most}")]
+    UncheckableSize { disks: u32, most: u32 },
+
+    // How a game goes on and ends.
+    #[error("{} is no tower, so the same question should be repeated", quote(.0))]
+    JunkTaken(String),
+    #[error("{} names a tower, but was refused", quote(.0))]
+    TowerRefused(String),
+    #[error("the game is won, but goes on")]
+    VictoryMissed,
+    #[error("victory is announced, but the game is not won")]
+    VictoryTooSoon,
+    #[error("all disks are on {0}, but the game goes on")]
+    GoesOnWhenWon(Label),
+    #[error("all disks are on {0}, but the game ends without a victory message")]
+    WinsSilently(Label),
+    #[error("{} is printed, but the disks are not all on {goal}", quote(.line))]
+    FalseVictory { line: String, goal: Label },
+    #[error("the game ends, but the disks are not all on {0}")]
+    EndsUnwon(Label),
+    #[error("the game goes on after {0}")]
+    IgnoresQuit(&'static str),
+
+    // The solver.
+    #[error("it prints nothing")]
+    Silent,
+    #[error("it prints no board, with -v or without")]
+    NeverShowsBoards,
+    #[error("the boards are not printed")]
+    BoardsNotPrinted,
+    #[error("a board is printed without -v")]
+    BoardsUnasked,
+    #[error("asked for input, which the solver never does, with the prompt {}", quote(.0))]
+    SolverAsks(String),
+    #[error("it waits for input, which the solver never does")]
+    SolverWaits,
+    #[error("the disks end on peg {is}, not on peg {belongs}")]
+    EndsOnOtherPeg { is: Label, belongs: Label },
+    #[error("the last board does not have all the disks on peg {0}")]
+    Unsolved(Label),
+    #[error("it makes {} where {fewest} would do", count(.made, "move"))]
+    Detour { made: u64, fewest: u64 },
+    #[error("it goes on to solve the puzzle")]
+    SolvesAnyway,
+    #[error("the {total} is {}, but should be {truth}", .printed.map_or("no whole number".into(), |value| value.to_string()))]
+    WrongTotal {
+        total: &'static str,
+        printed: Option<u64>,
+        truth: u64,
+    },
+    #[error("the {total} ({truth}) is not printed")]
+    MissingTotal { total: &'static str, truth: u64 },
+    #[error("{} is neither the move count ({moves}) nor the depth ({depth})", quote(.line))]
+    NeitherTotal {
+        line: String,
+        moves: u64,
+        depth: u64,
+    },
+    #[error("{} is {what}, where the count and the depth belong", quote(.line))]
+    InPlaceOfTotals { line: String, what: &'static str },
+    #[error("{} is {what}, where {wanted} belongs", quote(.line))]
+    InPlaceOfMessage {
+        line: String,
+        what: &'static str,
+        wanted: &'static str,
+    },
+    #[error("{0} is missing")]
+    MessageMissing(&'static str),
+    #[error("the message is longer than {0} lines")]
+    MessageTooLong(usize),
+
+    // A function or a class, called alone.
+    #[error("{problem}")]
+    BrokenContract {
+        problem: String,
+        exception: Option<String>,
+    },
+    #[error("read the terminal without input() or sys.stdin")]
+    ReadsTerminalDirectly,
+    #[error("ended the whole process")]
+    EndsProcess,
+}
+
+impl LabCause for Mistake {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// A refusal, with the towers called as the board calls them.
+pub fn explain_refusal(refusal: Refusal, labels: Labels) -> String {
+    match refusal {
+        Refusal::EmptySource(tower) => format!("tower {} is empty", labels[tower as usize]),
+        Refusal::SameTower(tower) => {
+            format!("tower {} is both source and target", labels[tower as usize])
+        }
+        Refusal::LargerOnSmaller { .. } => refusal.to_string(),
+    }
+}
+
+fn list(disks: &[u32]) -> String {
+    let numbers: Vec<_> = disks.iter().map(u32::to_string).collect();
+    numbers.join(", ")
+}

@@ -1,0 +1,137 @@
+//! The solver, as the harness sees it.
+
+use std::iter;
+
+use anyhow::Result;
+
+use super::board::{self, PEGS};
+use super::boards::first_board;
+use super::checks::{self, catalogue::SolverCheck};
+use super::engine::Engine;
+use super::options::SolveOptions;
+use super::replay::call::{self, EngineCall};
+use super::replay::forgiven::BAD_COUNT_EXCEPTION;
+use super::replay::{printout, shows_same_boards, vouched};
+use super::solver::{Detail, Request};
+use super::variant::Variant;
+use crate::compare::Rules;
+use crate::finding::Verdict;
+use crate::lab::{Check, Examination, Lab};
+use crate::process::Launcher;
+use crate::session::Driver;
+use crate::text::tidy;
+use crate::transcript::Run;
+
+pub struct SolverLab(pub &'static Variant);
+
+fn is_row(line: &&str) -> bool {
+    board::row(&tidy(line), PEGS).is_some()
+}
+
+/// The arguments of the lab's own program. Where a paste hides them, its first board tells.
+fn lab_args(run: &Run) -> Vec<String> {
+    if !run.hides_args {
+        return run.command.args.clone();
+    }
+    let rows = run.body.filter(is_row).take(3);
+    let rows: Vec<_> = rows.map(|row| tidy(row).into_owned()).collect();
+    match first_board(&rows, PEGS) {
+        Some(stacks) => vec![stacks.concat().len().to_string(), "-v".into()],
+        None => Vec::new(),
+    }
+}
+
+fn options(run: &Run) -> Result<SolveOptions> {
+    Ok(match call::engine_call(&run.command)? {
+        Some(EngineCall::Solve(options)) => options,
+        _ => SolveOptions::of_lab(&lab_args(run)),
+    })
+}
+
+impl SolverLab {
+    fn request(&self, run: &Run) -> Result<Request> {
+        options(run)?.request(self.0).map_err(call::unusable)
+    }
+}
+
+impl Lab for SolverLab {
+    fn name(&self) -> &'static str {
+        "solver"
+    }
+
+    fn title(&self) -> String {
+        "Tower of Hanoi solver".into()
+    }
+
+    fn file_stem(&self) -> &str {
+        "hanoi"
+    }
+
+    fn reproduces(&self, run: &Run) -> bool {
+        let task = match self.request(run) {
+            Ok(Ok(task)) if task.detail == Detail::Boards => task,
+            _ => return false,
+        };
+        let later = task
+            .start
+            .solution(task.goal)
+            .scan(task.start, |position, step| {
+                *position = position.after(step);
+                Some(*position)
+            });
+        let own = iter::once(task.start)
+            .chain(later)
+            .flat_map(|position| board::rows(&position, PEGS));
+        shows_same_boards(run.body.filter(is_row), own)
+    }
+
+    fn ensure_replayable(&self, run: &Run) -> Result<()> {
+        self.request(run)
+            .and_then(|_| call::ensure_output_is_shown(run))
+    }
+
+    fn program_args(&self, run: &Run) -> Option<Vec<String>> {
+        let Some(own_args) = call::own_args(&run.command) else {
+            return Some(lab_args(run));
+        };
+        (!options(run).ok()?.needs_engine()).then(|| own_args[1..].to_vec())
+    }
+
+    fn expected_bytes(&self, run: &Run) -> u64 {
+        match self.request(run) {
+            Ok(Ok(task)) => task.board_bytes(),
+            _ => 0,
+        }
+    }
+
+    fn reference(&self, run: &Run) -> Result<Driver> {
+        Ok(Driver::new(Engine::solver(&self.request(run)?)))
+    }
+
+    fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+        let request = self.request(run)?;
+        let judge = |program: &mut Driver, rules| printout::replay(run, &request, program, rules);
+        vouched(judge, program, Driver::new(Engine::solver(&request)), rules)
+    }
+
+    fn expected_exception(&self, run: &Run) -> Option<&'static str> {
+        matches!(self.request(run), Ok(Err(_))).then_some(BAD_COUNT_EXCEPTION)
+    }
+
+    fn is_drawing(&self, line: &str) -> bool {
+        self.0.is_board_line(line)
+    }
+
+    /// A solver that has solved something ends with numbers.
+    fn could_end_with(&self, run: &Run, line: &str) -> bool {
+        line.contains(char::is_numeric) || matches!(self.request(run), Ok(Err(_)))
+    }
+
+    fn checks(&self) -> Vec<Check> {
+        checks::list::<SolverCheck>()
+    }
+
+    fn examine(&self, program: &Launcher, wanted: &[&str]) -> Result<Examination> {
+        checks::examine_solver(program, self.0, wanted)
+    }
+}

@@ -1,0 +1,88 @@
+//! A rubric's text, of which the harness and the course each read their own keys.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, ValueDeserializer};
+
+use crate::text::{self, files};
+
+/// The default is a rubric that says nothing.
+#[derive(Default)]
+pub struct RubricFile {
+    path: PathBuf,
+    text: String,
+}
+
+/// The keys that say which course a rubric is for.
+pub struct Heading {
+    pub lab: Option<String>,
+    pub file: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct WrittenHeading {
+    lab: Option<String>,
+    file: Option<Spanned<String>>,
+}
+
+impl RubricFile {
+    pub fn load(path: Option<&Path>) -> Result<RubricFile> {
+        let Some(path) = path else {
+            return Ok(RubricFile::default());
+        };
+        let bytes = files::read(path, files::MIB)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(RubricFile {
+            path: path.into(),
+            text: text::decode(&bytes).into_owned(),
+        })
+    }
+
+    /// The folder that the rubric's paths start from.
+    pub fn folder(&self) -> &Path {
+        files::folder_of(&self.path)
+    }
+
+    pub fn heading(&self) -> Result<Heading> {
+        let WrittenHeading { lab, file } = self.read()?;
+        let mut names = Vec::new();
+        if let Some(file) = file {
+            if file.get_ref().is_empty() || file.get_ref().contains(['/', '\\']) {
+                let problem = "`file` is a file's name, such as \"lab5.py\", with no folder";
+                return Err(self.flaw(file.span(), problem));
+            }
+            names.push(file.into_inner());
+        }
+        Ok(Heading { lab, file: names })
+    }
+
+    /// Reads the keys that `T` has, and leaves the others alone.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| self.toml_flaw(&error))
+    }
+
+    /// Reads one key, if it is there.
+    pub fn read_key<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let table = DeTable::parse(&self.text).map_err(|error| self.toml_flaw(&error))?;
+        let value = table.into_inner().remove(name);
+        let read = value.map(|value| T::deserialize(ValueDeserializer::from(value)));
+        read.transpose().map_err(|error| self.toml_flaw(&error))
+    }
+
+    /// An error that names the line of this place in the text.
+    pub fn flaw(&self, span: Range<usize>, problem: impl ToString) -> anyhow::Error {
+        let above = self.text.bytes().take(span.start);
+        let line = 1 + above.filter(|&byte| byte == b'\n').count();
+        let problem = problem.to_string().trim().replace('\n', "; ");
+        anyhow!("{}, line {line}: {problem}", self.path.display())
+    }
+
+    fn toml_flaw(&self, error: &toml::de::Error) -> anyhow::Error {
+        self.flaw(error.span().unwrap_or_default(), error.message())
+    }
+}

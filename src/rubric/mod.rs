@@ -1,0 +1,161 @@
+//! The rubric: points, visibility, limits, the file to look for and further transcripts.
+
+mod file;
+mod scored;
+
+pub use file::RubricFile;
+pub use scored::ScoredTranscript;
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU32;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use crate::finding::{Marks, Points, Visibility};
+use crate::lab::{Check, Course, Lab};
+use crate::process::Limits;
+use scored::WrittenTranscript;
+
+/// The keys that every rubric may have.
+const KEYS: [&str; 4] = ["lab", "file", "limits", "transcripts"];
+
+pub struct Rubric {
+    pub course: &'static dyn Course,
+    /// The names that a student's program may have. If there is none, the lab's own will do.
+    pub file: Vec<String>,
+    pub limits: Limits,
+    pub transcripts: Vec<ScoredTranscript>,
+    /// By the name of the lab.
+    tables: HashMap<&'static str, Table>,
+}
+
+type Table = BTreeMap<Spanned<String>, Entry>;
+
+#[derive(Deserialize)]
+struct Written {
+    lab: Option<Spanned<String>>,
+    #[serde(default)]
+    limits: WrittenLimits,
+    #[serde(default)]
+    transcripts: Vec<WrittenTranscript>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { points = 5 }")]
+struct Entry {
+    points: Option<Points>,
+    #[serde(default)]
+    visibility: Visibility,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenLimits {
+    timeout: Option<Spanned<f64>>,
+    memory_mib: Option<NonZeroU32>,
+    processes: Option<NonZeroU32>,
+    file_mib: Option<NonZeroU32>,
+    output_mib: Option<NonZeroU32>,
+}
+
+impl Rubric {
+    pub fn new(file: &RubricFile, course: &'static dyn Course) -> Result<Rubric> {
+        let written: Written = file.read()?;
+        let lab_names: Vec<_> = course.labs().into_iter().map(Lab::name).collect();
+        if let Some(lab) = &written.lab {
+            ensure_known(file, "lab", lab, &lab_names)?;
+        }
+        let keys = [&KEYS, course.rubric_keys(), &lab_names].concat();
+        for key in file.read::<BTreeMap<Spanned<String>, IgnoredAny>>()?.keys() {
+            ensure_known(file, "key", key, &keys)?;
+        }
+
+        let mut tables = HashMap::new();
+        for lab in course.labs() {
+            let table: Table = file.read_key(lab.name())?.unwrap_or_default();
+            let checks: Vec<_> = lab.checks().iter().map(|check| check.name).collect();
+            for key in table.keys() {
+                ensure_known(file, "check", key, &checks)?;
+            }
+            tables.insert(lab.name(), table);
+        }
+
+        Ok(Rubric {
+            course,
+            file: file.heading()?.file,
+            limits: written.limits.resolve(file)?,
+            transcripts: scored::load(written.transcripts, file, course)?,
+            tables,
+        })
+    }
+
+    /// The checks that carry points, in order, with none earned yet.
+    pub fn checks(&self, lab: &dyn Lab) -> Vec<(Check, Marks)> {
+        let mut checks = Vec::new();
+        for check in lab.checks() {
+            let entry = self
+                .tables
+                .get(lab.name())
+                .and_then(|table| table.get(check.name));
+            let entry = entry.copied().unwrap_or_default();
+            let points = entry.points.unwrap_or(check.points);
+            if points > Points::ZERO {
+                checks.push((check, Marks::out_of(points, check.kind, entry.visibility)));
+            }
+        }
+        checks
+    }
+
+    pub fn transcripts_for(&self, lab: &dyn Lab) -> Vec<&ScoredTranscript> {
+        let counts = |entry: &&ScoredTranscript| {
+            entry.marks.max_score > Points::ZERO && entry.labs.contains(&lab.name())
+        };
+        self.transcripts.iter().filter(counts).collect()
+    }
+
+    /// The name and points of everything that is scored.
+    pub fn columns(&self, lab: &dyn Lab) -> Vec<(String, Points)> {
+        let checks = self.checks(lab).into_iter();
+        let checks = checks.map(|(check, marks)| (check.name.into(), marks.max_score));
+        let transcripts = self.transcripts_for(lab).into_iter();
+        checks
+            .chain(transcripts.map(|entry| (entry.name(), entry.marks.max_score)))
+            .collect()
+    }
+}
+
+fn ensure_known(
+    file: &RubricFile,
+    what: &str,
+    name: &Spanned<String>,
+    known: &[&str],
+) -> Result<()> {
+    if known.contains(&name.get_ref().as_str()) {
+        return Ok(());
+    }
+    let problem = format!(
+        "unknown {what} `{name}`; expected one of {}",
+        known.join(", ")
+    );
+    Err(file.flaw(name.span(), problem))
+}
+
+impl WrittenLimits {
+    fn resolve(self, file: &RubricFile) -> Result<Limits> {
+        let default = Limits::default();
+        let cpu = self.timeout.map(|seconds| {
+            Limits::cpu_from(*seconds.get_ref())
+                .map_err(|problem| file.flaw(seconds.span(), problem))
+        });
+        Ok(Limits {
+            cpu: cpu.transpose()?.unwrap_or(default.cpu),
+            memory_mib: self.memory_mib.map_or(default.memory_mib, NonZeroU32::get),
+            processes: self.processes.map_or(default.processes, NonZeroU32::get),
+            file_mib: self.file_mib.map_or(default.file_mib, NonZeroU32::get),
+            output_mib: self.output_mib.map_or(default.output_mib, NonZeroU32::get),
+        })
+    }
+}
