@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::Value;
 
-use crate::suite;
+use crate::patches;
 use crate::support::*;
 
 fn result(report: &Value, name: &str) -> Value {
@@ -21,14 +21,14 @@ fn result(report: &Value, name: &str) -> Value {
 fn findings() {
     insta::assert_snapshot!(
         "game",
-        Folder::with("tower.py", suite::game("any-disk-on-any"))
+        Folder::with("tower.py", patches::game("any-disk-on-any"))
             .run("check tower.py")
             .code(1)
             .text()
     );
     insta::assert_snapshot!(
         "solver",
-        Folder::with("hanoi.py", suite::solver("ends-on-peg-2"))
+        Folder::with("hanoi.py", patches::solver("ends-on-peg-2"))
             .run("check hanoi.py")
             .code(1)
             .text()
@@ -48,7 +48,7 @@ fn the_input_shown_is_the_shortest() {
         ("first-letter-only", "invalid-input", "\"banana\" A B"),
         ("wins-on-b", "victory", "A B, A C, B C, A B, C A, C B, A B"),
     ] {
-        let report = Folder::with("tower.py", suite::game(patch))
+        let report = Folder::with("tower.py", patches::game(patch))
             .run("check tower.py --format json")
             .json();
         assert_eq!(result(&report, check)["input"], input, "{patch}");
@@ -226,7 +226,7 @@ fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
 fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
     let rubric = "[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let sessions = format!("{}\n#\n{}{HANDOUT}", session("A\n"), session("quit\n"));
-    let upright = suite::game("vertical");
+    let upright = patches::game("vertical");
     let folder = Folder::with("tower.py", &upright)
         .and("r.toml", rubric)
         .and("t.txt", sessions);
@@ -245,7 +245,7 @@ fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
 fn a_rubric_sets_points_limits_visibility_and_transcripts() {
     let rubric = "[limits]\nmemory_mib = 100\n[game]\nquit = { points = 0 }\nvictory = { points = 2.5, visibility = 'hidden' }\n[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let folder =
-        Folder::with("tower.py", suite::game("exit-is-not-called")).and("r/t.txt", HANDOUT);
+        Folder::with("tower.py", patches::game("exit-is-not-called")).and("r/t.txt", HANDOUT);
     for bytes in saved_forms(rubric).into_iter().take(2) {
         folder.write("r/r.toml", bytes);
         let report = folder
@@ -283,7 +283,7 @@ fn a_rubric_sets_points_limits_visibility_and_transcripts() {
 #[test]
 fn a_faulty_rubric_is_named_with_its_line() {
     for (rubric, cause) in [
-        ("\ncolour = 1", "unknown field `colour`"),
+        ("\ncolour = 1", "unknown key `colour`"),
         (
             "[game]\nvictroy = { points = 1 }",
             "unknown check `victroy`",
@@ -291,10 +291,7 @@ fn a_faulty_rubric_is_named_with_its_line() {
         ("[game]\nquit = 0", "{ points = 5 }"),
         ("[game]\nquit = { points = -1 }", "from 0"),
         ("[game]\nquit = { points = 0.001 }", "two decimals"),
-        (
-            "[solver]\nstyle = { visibility = 'never' }",
-            "unknown variant",
-        ),
+        ("[solver]\nstyle = { visibility = 'never' }", "unknown variant"),
         ("[limits]\ntimeout = 0", "above 0"),
         ("\nfile = 'a/b.py'", "no folder"),
         (

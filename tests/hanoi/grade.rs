@@ -6,8 +6,8 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use zip::write::SimpleFileOptions;
 
+use crate::patches;
 use crate::programs::is_confined;
-use crate::suite;
 use crate::support::*;
 
 /// Passes `starts` in a few runs, and so earns 5 points.
@@ -399,7 +399,10 @@ fn the_autograder_grades_and_always_writes_a_result() {
             .json()
     };
     assert!(result()["output"].as_str().unwrap().contains("no tower.py"));
-    folder.write("root/submission/lab5/Tower.py", suite::game("wrong-prompt"));
+    folder.write(
+        "root/submission/lab5/Tower.py",
+        patches::game("wrong-prompt"),
+    );
     assert_eq!(result()["score"], 90);
     folder
         .shell("root/source/hanoi-portable check root/submission")

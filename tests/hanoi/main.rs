@@ -1,15 +1,17 @@
 //! The integration tests: one binary, with a module for each topic.
 
+mod any_program;
 mod bless;
 mod check;
 mod docs;
 mod grade;
 mod init;
+#[allow(dead_code, reason = "tests/suite.rs uses the rest")]
+mod patches;
 mod play;
 mod programs;
 mod promises;
 mod properties;
 mod solve;
-mod suite;
 mod support;
 mod verify;

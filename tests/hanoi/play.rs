@@ -217,3 +217,63 @@ fn a_summary_judges_the_moves() {
     );
     assert_eq!(play("--summary --format json", HANDOUT).json()["moves"], 7);
 }
+
+#[test]
+fn an_array_of_moves_is_read_on_one_line_or_many() {
+    let moves = json!([
+        [1, 0, 2],
+        [2, 0, 1],
+        [1, 2, 1],
+        [3, 0, 2],
+        [1, 1, 0],
+        [2, 1, 2],
+        [1, 0, 2]
+    ]);
+    let pairs: Vec<Vec<_>> = PAIRS
+        .lines()
+        .map(|pair| pair.split(' ').collect())
+        .collect();
+    for script in [
+        moves.to_string(),
+        format!("{moves:#}"),
+        json!(pairs).to_string(),
+        format!("{pairs:?}")
+            .replace('"', "'")
+            .replace("], ", "],\n "),
+        json!(PAIRS.lines().collect::<Vec<_>>()).to_string(),
+    ] {
+        play("--summary", script)
+            .success()
+            .stdout(contains("won in 7 moves"));
+    }
+    play("--summary", "[[1, 0, 2],\n[2, 0]")
+        .code(2)
+        .stderr(contains("not closed"));
+    play("--summary", "[[1, 0, 2],\n[7]]")
+        .code(2)
+        .stderr(contains("line 2"));
+}
+
+#[test]
+fn the_first_of_three_columns_is_a_disk_unless_it_is_headed_otherwise() {
+    play("--summary", "[3, 0, 2]\n")
+        .code(1)
+        .stdout(contains("not disk 3"));
+    play("--summary", "disk,from,to\n2,A,C\n")
+        .code(1)
+        .stdout(contains("not disk 2"));
+    let counted: String = PAIRS
+        .lines()
+        .zip(1..)
+        .map(|(pair, step)| format!("{step},{}\n", pair.replace(' ', ",")))
+        .collect();
+    play("--summary", format!("step,from,to\n{counted}")).success();
+}
+
+#[test]
+fn a_summary_of_mere_text_is_refused() {
+    play("--summary", "Dear grader,\nhello\n")
+        .code(2)
+        .stderr(contains("no tower, move or quit"));
+    play("--summary", "").code(1);
+}

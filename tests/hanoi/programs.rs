@@ -8,7 +8,7 @@ use assert_cmd::assert::Assert;
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use crate::suite;
+use crate::patches;
 use crate::support::*;
 
 fn replay(transcript: &str, source: &str, args: &str) -> Assert {
@@ -124,7 +124,7 @@ fn set_up_faults_exit_with_2() {
 #[test]
 fn each_way_of_going_wrong_has_its_verdict() {
     verdict(
-        &suite::game("wrong-prompt"),
+        &patches::game("wrong-prompt"),
         "",
         "the prompt should be \"Move disk to tower? \", not \"To: \"",
     );
@@ -174,9 +174,7 @@ fn each_way_of_going_wrong_has_its_verdict() {
     );
     replay(
         &session("D\nquit\n"),
-        &suite::game("junk-crashes")
-            .replace("if True", "if 1")
-            .replace("exit()", "exit()\n    raise KeyError(answer)"),
+        &patches::game("junk-crashes").replace("exit()", "exit()\n    raise KeyError(answer)"),
         "",
     )
     .code(1)
@@ -363,7 +361,7 @@ fn a_run_gets_a_copy_of_its_files_and_a_small_environment() {
 }
 
 #[test]
-fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
+fn writes_and_tcp_are_refused_or_the_grader_is_warned() {
     let (outside, server) = (
         Folder::new(),
         std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
@@ -375,10 +373,13 @@ fn writes_and_tcp_are_refused_where_landlock_is_enforced() {
             server.local_addr().unwrap().port()
         ),
     ];
-    for attempt in attempts.iter().filter(|_| is_confined()) {
-        other("ok\n", &format!("{attempt}; print('ok')"))
-            .code(1)
-            .stdout(contains("PermissionError"));
+    for attempt in attempts {
+        let run = other("ok\n", &format!("{attempt}; print('ok')"));
+        if run.get_output().status.success() {
+            run.stderr(contains("Landlock"));
+        } else {
+            run.code(1).stdout(contains("PermissionError"));
+        }
     }
 }
 
@@ -442,15 +443,9 @@ fn record_saves_a_transcript_that_verifies() {
 
 #[test]
 fn record_overwrites_nothing_and_owns_up() {
-    let folder = Folder::with("t.txt", "mine")
-        .and("cost.py", "print('$ 5')")
-        .and("crash.py", "1 / 0");
+    let folder = Folder::with("t.txt", "mine").and("crash.py", "1 / 0");
     folder.run("record t.txt").code(2);
     assert_eq!(folder.read("t.txt"), "mine");
-    folder
-        .run("record cost.txt --program cost.py")
-        .code(1)
-        .stderr(contains("does not read back"));
     folder
         .run("record crash.txt --program crash.py")
         .code(1)

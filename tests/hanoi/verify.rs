@@ -401,7 +401,7 @@ fn nothing_is_passed_unread() {
         &format!("{HANDOUT}$ python3 lab5.py\n{TRACEBACK}"),
         Status::Skipped,
         None,
-        "neither lab",
+        "--program",
     );
     assert!(
         statuses(
@@ -556,4 +556,43 @@ fn failure_reports() {
         .and("t/solver.txt", edit(SOLVED, "1:\n2: 1", "1: 1\n2:"))
         .and("t/right.txt", HANDOUT);
     insta::assert_snapshot!(folder.run("verify t").code(1).text());
+}
+
+#[test]
+fn pastes_from_editors_and_unusual_prompts_pass() {
+    let game = HANDOUT.split_once('\n').unwrap().1;
+    let solver = hanoi("solve 2 -v").text();
+    for (above, output, below) in [
+        (
+            ">>> \n===== RESTART: C:\\My Lab\\tower.py =====",
+            game,
+            ">>> ",
+        ),
+        ("= RESTART: /home/ann/hanoi.py", &solver, ">>>"),
+        (">>> %Run hanoi.py 2 -v", &solver, ">>> "),
+        (
+            "C:\\lab\\.venv\\Scripts\\python.exe C:\\lab\\tower.py ",
+            game,
+            "\nProcess finished with exit code 0",
+        ),
+        (
+            "lab on main\n❯ python3 tower.py",
+            game,
+            "\nlab on main took 9s\n❯",
+        ),
+        ("(venv)> python tower.py", game, "(venv)>"),
+    ] {
+        passes(format!("{above}\n{output}{below}\n"));
+    }
+}
+
+#[test]
+fn rows_in_another_order_are_called_so() {
+    let swapped = edit(HANDOUT, "A: 3 2\nB:\nC: 1", "C: 1\nB:\nA: 3 2");
+    check(
+        &swapped,
+        Status::Failed,
+        None,
+        "C is printed where A belongs",
+    );
 }

@@ -1,0 +1,77 @@
+//! `check` against each patched program. Run one with `cargo test --test suite games::plain`.
+
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "hanoi/patches.rs"]
+mod patches;
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "hanoi/support.rs"]
+mod support;
+
+use libtest_mimic::{Arguments, Trial};
+use serde_json::Value;
+
+use patches::Patch;
+use support::*;
+
+fn main() {
+    let mut trials = Vec::new();
+    for (lab, file, base) in [("games", "tower.py", GAME), ("solvers", "hanoi.py", SOLVER)] {
+        for (name, patch) in patches::patches(lab) {
+            trials.push(Trial::test(format!("{lab}::{name}"), move || {
+                let folder = Folder::with(file, patch.apply(base));
+                let report = fails_exactly_its_checks(&folder, file, &patch);
+                saved_failures_replay(&folder, file, &report);
+                // The samples draw rows, so the extra challenge cannot match them.
+                if patch.fails.is_empty() && name != "vertical" {
+                    let samples = project("transcripts");
+                    folder
+                        .run(&format!("verify '{}' --program {file}", samples.display()))
+                        .success();
+                }
+                Ok(())
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn fails_exactly_its_checks(folder: &Folder, file: &str, patch: &Patch) -> Value {
+    let run = folder.run(&format!("check {file} --format json --save saved"));
+    let report = run.json();
+    let (failed, skipped) = (named(&report, "failed"), named(&report, "skipped"));
+    assert!(
+        (&failed, &skipped) == (&patch.fails, &patch.skips),
+        "expected to fail {:?} and skip {:?},\n  but failed {failed:?} and skipped {skipped:?}\n\n{}",
+        patch.fails,
+        patch.skips,
+        folder.run(&format!("check {file}")).text()
+    );
+    run.code(i32::from(!failed.is_empty()));
+    assert_eq!(report["score"] == 100, failed.is_empty());
+    report
+}
+
+fn saved_failures_replay(folder: &Folder, file: &str, report: &Value) {
+    let results = report["results"].as_array().unwrap().iter();
+    let saved = results
+        .filter(|result| result["status"] == "failed" && result["kind"] != "code")
+        .count();
+    if saved == 0 {
+        return;
+    }
+
+    let on_engine = folder.run("verify saved --format json").json();
+    assert_eq!(
+        named(&on_engine, "passed").len(),
+        saved,
+        "on the engine: {on_engine}"
+    );
+    let on_program = folder
+        .run(&format!("verify saved --program {file} --format json"))
+        .json();
+    assert_eq!(
+        named(&on_program, "failed").len(),
+        saved,
+        "on the program: {on_program}"
+    );
+}
