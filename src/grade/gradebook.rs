@@ -365,3 +365,47 @@ fn find_grade_column(header: &[Field], wanted: Option<&str>) -> Result<usize> {
         ),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Points;
+
+    const CANVAS: &str = "Student,ID,SIS Login ID,Section,Lab (9)\n\"Doe, Jane\",12,jd@x.edu,1,\n\"Roe, Sam\",13,sr,1,\n\"Roe, Sam\",14,sr2,1,\n";
+
+    /// The last cell of each row, and the notes, when these students all score 7.
+    fn fill(csv: &str, students: &[(&str, Option<&str>)]) -> (Vec<String>, String) {
+        let student =
+            |&(name, id): &(&str, Option<&str>)| Student::scoring(name, id, Points::whole(7));
+        let students: Vec<_> = students.iter().map(student).collect();
+        let (filled, notes) = Gradebook::parse(csv.into(), None).unwrap().fill(&students);
+        let text = String::from_utf8(filled).unwrap();
+        let cells = text
+            .lines()
+            .skip(1)
+            .map(|row| row.rsplit(',').next().unwrap().into());
+        (cells.collect(), notes.join("\n"))
+    }
+
+    #[test]
+    fn a_folder_may_be_named_for_a_person_a_login_or_an_id() {
+        for name in ["jane_doe", "Doe, Jane", "jd", "JD@x.edu", "12"] {
+            assert_eq!(fill(CANVAS, &[(name, None)]).0, ["7", "", ""], "{name}");
+        }
+    }
+
+    #[test]
+    fn namesakes_are_told_apart_only_by_id() {
+        assert_eq!(fill(CANVAS, &[("roesam", Some("14"))]).0, ["", "", "7"]);
+        let (cells, notes) = fill(CANVAS, &[("Sam Roe", None)]);
+        assert_eq!(cells, ["", "", ""]);
+        assert!(notes.contains("fits several rows"), "{notes}");
+    }
+
+    #[test]
+    fn a_row_that_two_submissions_fit_is_left_empty() {
+        let (cells, notes) = fill(CANVAS, &[("jd", None), ("jane_doe", None)]);
+        assert_eq!(cells, ["", "", ""]);
+        assert!(notes.contains("both jd and jane_doe"), "{notes}");
+    }
+}

@@ -303,6 +303,21 @@ impl Class {
 }
 
 impl Student {
+    #[cfg(test)]
+    fn scoring(name: &str, id: Option<&str>, score: Points) -> Student {
+        Student {
+            student: name.into(),
+            id: id.map(String::from),
+            status: Standing::Graded,
+            message: String::new(),
+            score: Some(score),
+            max_score: Points::whole(100),
+            feedback: String::new(),
+            results: Vec::new(),
+            transcripts: Vec::new(),
+        }
+    }
+
     /// The score out of 100, since programs in other languages have fewer points to earn.
     pub fn percent(&self) -> Option<f64> {
         Some(100.0 * self.score?.as_f64() / self.max_score.as_f64())

@@ -166,27 +166,27 @@ mod tests {
     #[test]
     fn platform_names_give_the_student_and_the_file() {
         for (given, name, id, own) in [
-            ("doejane_12_345_tower.py", "doejane", "12", "tower.py"),
+            ("doejane_12_345_lab5.py", "doejane", "12", "lab5.py"),
             (
-                "doejane_LATE_12_345_lab_5_1_tower-1.py",
+                "doejane_LATE_12_345_lab_5_1_lab5-1.py",
                 "doejane",
                 "12",
-                "lab_5_1_tower-1.py",
+                "lab_5_1_lab5-1.py",
             ),
             ("doejane_12_text.html", "doejane", "12", ""),
             (
-                "LATE_anon_a1B2c_345_tower.py",
+                "LATE_anon_a1B2c_345_lab5.py",
                 "anon a1B2c",
                 "a1B2c",
-                "tower.py",
+                "lab5.py",
             ),
             ("Jane Doe_7_assignsubmission_file", "Jane Doe", "7", ""),
             ("Jane Doe_7_assignsubmission_file_", "Jane Doe", "7", ""),
             (
-                "Participant_7_assignsubmission_file_tower.py",
+                "Participant_7_assignsubmission_file_lab5.py",
                 "Participant 7",
                 "7",
-                "tower.py",
+                "lab5.py",
             ),
         ] {
             assert_eq!(

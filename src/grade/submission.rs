@@ -33,7 +33,7 @@ pub enum Search {
     Ambiguous(String),
 }
 
-/// A name without what a browser or a resubmission adds: `tower (1).py`, `tower-1.py`, or a UUID.
+/// A name without what a browser or a resubmission adds: `lab5 (1).py`, `lab5-1.py`, or a UUID.
 fn original_name(name: &str) -> String {
     regex!(
         r"(?i)(-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$"

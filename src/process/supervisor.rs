@@ -111,7 +111,7 @@ fn start(plan: &Plan) -> Result<Pid> {
                 },
             );
         }
-        // With fixed addresses, `<Hanoi object at 0x7f…>` prints the same on every run.
+        // With fixed addresses, `<Stack object at 0x7f…>` prints the same on every run.
         #[cfg(target_os = "linux")]
         // SAFETY: the call takes a plain integer and touches no memory.
         let _ = unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };

@@ -130,6 +130,6 @@ mod tests {
 
     #[test]
     fn a_programs_own_error_message_is_no_traceback() {
-        assert_eq!(cause("Error: no such tower\n"), None);
+        assert_eq!(cause("Error: no such choice\n"), None);
     }
 }

@@ -291,7 +291,10 @@ fn a_faulty_rubric_is_named_with_its_line() {
         ("[game]\nquit = 0", "{ points = 5 }"),
         ("[game]\nquit = { points = -1 }", "from 0"),
         ("[game]\nquit = { points = 0.001 }", "two decimals"),
-        ("[solver]\nstyle = { visibility = 'never' }", "unknown variant"),
+        (
+            "[solver]\nstyle = { visibility = 'never' }",
+            "unknown variant",
+        ),
         ("[limits]\ntimeout = 0", "above 0"),
         ("\nfile = 'a/b.py'", "no folder"),
         (

@@ -4,7 +4,7 @@ use super::board::{self, Labels, Stacks};
 use super::mistake::Mistake;
 use super::puzzle::{Move, Position, Tower};
 use super::variant::Variant;
-use crate::compare;
+use crate::compare::{self, Sides};
 use crate::finding::Cause;
 
 /// What is wrong with `shown` as the board after `step` from `before`, or as `before` itself.
@@ -84,8 +84,18 @@ pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<Mistake> {
     })
 }
 
-/// Two rows of different towers, where the boards mean the same.
-pub fn rows_out_of_order(expected: &str, printed: &str, labels: Labels) -> Option<Mistake> {
+/// Two rows of different towers, where the boards mean the same and neither has a row too many.
+pub fn rows_out_of_order(sides: &Sides, labels: Labels) -> Option<Mistake> {
+    let rows = |lines: &[String]| {
+        lines
+            .iter()
+            .filter_map(|line| board::row(line, labels))
+            .count()
+    };
+    if rows(sides.expected) != rows(sides.printed) {
+        return None;
+    }
+    let (expected, printed) = (sides.expected_line, sides.printed_line);
     let label_of = |line| Some(labels[board::row(line, labels)?.tower as usize]);
     let (expected, printed) = (label_of(expected)?, label_of(printed)?);
     (expected != printed).then_some(Mistake::RowsOutOfOrder { expected, printed })

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
-use crate::compare::{self, OnTrial, Rules, WINDOW};
+use crate::compare::{self, OnTrial, Rules, Sides, WINDOW};
 use crate::finding::{Cause, Finding, Verdict};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::first_board;
@@ -309,7 +309,13 @@ impl<'a> Printout<'a> {
         let cause = match rules.orient(pasted_line, printed_line) {
             (Some(want), Some(got)) => {
                 let (want, got) = (rules.seen(want), rules.seen(got));
-                match self.explain(&want, &got, &expected, &shown) {
+                let sides = Sides {
+                    expected_line: &want,
+                    printed_line: &got,
+                    expected: &expected,
+                    printed: &shown,
+                };
+                match self.explain(&sides) {
                     Some(mistake) => mistake.into(),
                     None => explain::wrong_line(&want, &got, &HANDOUT),
                 }
@@ -340,20 +346,15 @@ impl<'a> Printout<'a> {
         first_board(printed, PEGS) == Some(last.stacks())
     }
 
-    fn explain(
-        &self,
-        want: &str,
-        got: &str,
-        expected: &[String],
-        printed: &[String],
-    ) -> Option<Mistake> {
-        let shown = first_board(printed, PEGS)?;
-        if Some(&shown) == first_board(expected, PEGS).as_ref() {
+    fn explain(&self, sides: &Sides) -> Option<Mistake> {
+        let (want, got) = (sides.expected_line, sides.printed_line);
+        let shown = first_board(sides.printed, PEGS)?;
+        if Some(&shown) == first_board(sides.expected, PEGS).as_ref() {
             let is_text = !got.is_empty() && !got.ends_with(want) && !is_row(got);
             if is_text && self.rows > 0 && self.rows.is_multiple_of(3) {
                 return Some(Mistake::TextBetweenBoards(got.into()));
             }
-            return explain::rows_out_of_order(want, got, PEGS);
+            return explain::rows_out_of_order(sides, PEGS);
         }
 
         let (before, step) = self.plan.way_to(self.rows / 3)?;

@@ -255,9 +255,7 @@ impl<'a> GameReferee<'a> {
         let expected = first_board(sides.expected, labels)?;
         let printed = first_board(sides.printed, labels)?;
         if expected == printed {
-            let mistake =
-                explain::rows_out_of_order(sides.expected_line, sides.printed_line, labels);
-            return mistake.map(Cause::from);
+            return explain::rows_out_of_order(sides, labels).map(Cause::from);
         }
         if let Some(mistake) = explain::wrong_board(self.before, step, &printed, labels) {
             return Some(mistake.into());
