@@ -43,6 +43,27 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Moves to the line of the byte that `find` finds, or else to the end. Returns whether it found one.
+    pub fn skip_to_line_with(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> bool {
+        let bytes = self.rest.as_bytes();
+        let found = find(bytes);
+        let line_start = |at| memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1);
+        let skipped = found.map_or(bytes.len(), line_start);
+        self.number += memchr::memchr_iter(b'\n', &bytes[..skipped]).count();
+        self.rest = &self.rest[skipped..];
+        found.is_some()
+    }
+
+    /// The last line alone, with its line end.
+    pub fn last_line(self) -> Option<&'a str> {
+        self.rest.split_inclusive('\n').next_back()
+    }
+
+    pub fn without_last_line(mut self) -> Self {
+        self.rest = &self.rest[..self.rest.len() - self.last_line().map_or(0, str::len)];
+        self
+    }
+
     pub fn indented_by(self, indent: &'a str) -> Self {
         Lines { indent, ..self }
     }
@@ -64,10 +85,10 @@ impl<'a> Lines<'a> {
     }
 
     pub fn without_blank_end(mut self) -> Self {
-        while let Some(last) = self.rest.split_inclusive('\n').next_back()
+        while let Some(last) = self.last_line()
             && super::is_blank(last.trim_end_matches(['\r', '\n']))
         {
-            self.rest = &self.rest[..self.rest.len() - last.len()];
+            self = self.without_last_line();
         }
         self
     }

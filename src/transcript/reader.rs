@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::shell::{Shell, may_be_shell_line, script_in_idle};
+use super::shell::{Shell, script_in_idle};
 use super::writer::{QUOTE_MARK, QUOTED_COMMAND};
 use super::{Command, Programs, Run};
 use crate::text::lines::Lines;
@@ -126,36 +126,38 @@ impl<'a> Reader<'a, '_> {
 
     fn take_to_divider(&mut self, place: Place) -> Lines<'a> {
         let start = self.lines;
-        let mut above = None;
         loop {
-            let here = self.lines;
-            let Some(line) = self.lines.next() else {
+            if !self.lines.skip_to_line_with(find_divider_sign) {
                 return start;
-            };
+            }
+            let taken = start.up_to(self.lines);
+            let above = taken.last_line().map(str::trim_end);
+            let line = self.lines.next().unwrap_or_default();
             if let Some(divider) = self.divider_in(line, above, place) {
                 self.divider = divider;
-                let header = above.filter(|&above| self.is_header(above, line, place));
-                return start.up_to(header.unwrap_or(here));
+                if above.is_some_and(|above| self.is_header(above, line, place)) {
+                    return taken.without_last_line();
+                }
+                return taken;
             }
-            above = Some(here);
         }
     }
 
-    /// `above` is at the line above, if that belongs to the same part.
+    /// `above` is the line above, if that belongs to the same part.
     fn divider_in(
         &mut self,
         line: &'a str,
-        above: Option<Lines>,
+        above: Option<&str>,
         place: Place,
     ) -> Option<Divider<'a>> {
         let unindented = line.trim_start_matches(SPACES);
         if let Some(marks) = fence_in(unindented) {
-            let is_below_blank = above.and_then(Lines::peek).is_some_and(is_blank);
+            let is_below_blank = above.is_some_and(is_blank);
             return self
                 .takes_fence(marks, unindented, place == Place::Outside, is_below_blank)
                 .then_some(Divider::Fence);
         }
-        if !may_be_shell_line(unindented) || unindented.starts_with('#') {
+        if unindented.starts_with('#') {
             return None;
         }
         Some(match self.shell.command_in(&tidy(unindented))? {
@@ -185,10 +187,10 @@ impl<'a> Reader<'a, '_> {
         opens
     }
 
-    /// Whether the line at `above` is the upper line of a two-line prompt, such as `~/lab on main`.
+    /// Whether `above` is the upper line of a two-line prompt, such as `~/lab on main`.
     /// It must have been seen where it could not be output.
-    fn is_header(&mut self, above: Lines<'a>, prompt: &str, place: Place) -> bool {
-        let first_word = above.peek().and_then(|line| line.split_whitespace().next());
+    fn is_header(&mut self, above: &'a str, prompt: &str, place: Place) -> bool {
+        let first_word = above.split_whitespace().next();
         let Some(word) = first_word.filter(|_| self.is_at_prompt()) else {
             return false;
         };
@@ -199,6 +201,21 @@ impl<'a> Reader<'a, '_> {
         self.header
             .is_some_and(|known| known == word || (is_path(known) && is_path(word)))
     }
+}
+
+/// Every divider holds one of these bytes, and nearly no other line does.
+const SIGNS: [bool; 256] = {
+    let (mut table, signs) = ([false; 256], b"$%#>@=/\\`~P\xe2");
+    let mut at = 0;
+    while at < signs.len() {
+        table[signs[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
+fn find_divider_sign(text: &[u8]) -> Option<usize> {
+    text.iter().position(|&byte| SIGNS[usize::from(byte)])
 }
 
 /// The backticks or tildes with which a line opens or closes a Markdown fence.

@@ -59,11 +59,6 @@ impl<'a> Shell<'a> {
     }
 }
 
-/// Whether a line may be a prompt or a command. Nearly every line is ruled out at a glance.
-pub fn may_be_shell_line(line: &str) -> bool {
-    line.starts_with("Process ") || line.bytes().any(|byte| b"$%#>@=/\\\xe2".contains(&byte))
-}
-
 fn may_hold_prompt(line: &str) -> bool {
     let has_sign = line.bytes().any(|byte| b"$%#>@\xe2".contains(&byte));
     // "Usage: $ python3 lab.py n" only quotes one.
