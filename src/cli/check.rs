@@ -90,10 +90,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             None,
         )
     };
-    let launcher = args
-        .running
-        .runner(rubric.limits, private)?
-        .launcher(bundle)?;
+    let launcher = args.running.runner(&rubric, private)?.launcher(bundle)?;
     let outcomes = console::explain_delay(
         &args.program.to_string_lossy(),
         &ProgressBar::hidden(),

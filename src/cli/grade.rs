@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .chain(&args.rubric)
         .cloned()
         .collect();
-    let runner = args.running.runner(rubric.limits, Some(private))?;
+    let runner = args.running.runner(&rubric, Some(private))?;
 
     let wanted = Wanted {
         lab,

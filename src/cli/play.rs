@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::programs::refuse_source_code;
+use super::programs::{hanoi_course, refuse_source_code};
 use super::{Exit, console};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::{Event, Game};
@@ -28,6 +28,9 @@ pub struct Args {
     file: Option<PathBuf>,
     #[command(flatten)]
     options: GameOptions,
+    /// Follow this rubric's version of the lab
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
     /// Do not echo scripted answers, as a piped tower.py does not
     #[arg(long)]
     no_echo: bool,
@@ -65,7 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),
     };
-    let course = HanoiCourse::default();
+    let course = hanoi_course(args.rubric.as_deref())?;
     let played = if args.summary {
         summarise(&args, source, &course)
     } else {
@@ -158,7 +161,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     };
     // Another program may wait for the first board before it writes anything.
     let shown_first = if is_live && args.file.is_none() && kind != Some(Kind::Transcript) {
-        Some(args.options.setup(course.game.0)?)
+        Some(args.options.setup(course.game.variant)?)
     } else {
         None
     };
@@ -166,7 +169,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         screen.show(&Game::new(setup))?;
     }
     let mut script = Script::open(FlushFirst(source, &out), kind, is_live, course)?;
-    let mut game = Game::new(args.options.or(script.options).setup(course.game.0)?);
+    let mut game = Game::new(args.options.or(script.options).setup(course.game.variant)?);
     match shown_first {
         None => screen.show(&game)?,
         Some(shown) => ensure!(
@@ -237,7 +240,7 @@ fn summarise(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         by_hand,
         course,
     )?;
-    let mut game = Game::new(args.options.or(script.options).setup(course.game.0)?);
+    let mut game = Game::new(args.options.or(script.options).setup(course.game.variant)?);
     let mut refusals = Refusals::default();
     let summary = script.play(&mut game, &mut refusals)?.summary(&game);
     script.ensure_played()?;

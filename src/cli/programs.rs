@@ -11,6 +11,7 @@ use super::console;
 use crate::check;
 use crate::lab::Lab;
 use crate::labs::hanoi;
+use crate::labs::hanoi::course::HanoiCourse;
 use crate::process::{self, Limits, Runner};
 use crate::rubric::{Rubric, RubricFile};
 
@@ -26,16 +27,15 @@ pub struct RunArgs {
 
 impl RunArgs {
     /// Where `private` is given, programs may read only what they need in order to run.
-    pub fn runner(&self, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
+    pub fn runner(&self, rubric: &Rubric, private: Option<Vec<PathBuf>>) -> Result<Runner> {
         process::unenforced().for_each(console::note);
-        Runner::new(
-            self.run.as_deref(),
-            Limits {
-                cpu: self.timeout.unwrap_or(limits.cpu),
-                ..limits
-            },
-            private,
-        )
+        let limits = Limits {
+            cpu: self.timeout.unwrap_or(rubric.limits.cpu),
+            ..rubric.limits
+        };
+        let mut runner = Runner::new(self.run.as_deref(), limits, private)?;
+        runner.python_settings.seed = rubric.seed;
+        Ok(runner)
     }
 }
 
@@ -70,6 +70,12 @@ pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
     // One course serves the whole call.
     let course = Box::leak(Box::new(hanoi::rubric::course(&file)?));
     Rubric::new(&file, course)
+}
+
+/// The Hanoi labs as a rubric has them, for the commands that play the engine.
+pub fn hanoi_course(path: Option<&Path>) -> Result<HanoiCourse> {
+    read_rubric(path)?;
+    hanoi::rubric::course(&RubricFile::load(path)?)
 }
 
 /// Reads a rubric for marking. A transcript in it may differ from the lab on purpose, so that earns only a warning.

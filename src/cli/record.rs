@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::programs::RunArgs;
+use super::programs::{RunArgs, hanoi_course, read_rubric};
 use super::{Exit, console};
 use crate::compare::Comparison;
 use crate::finding::Status;
-use crate::lab::{Claimed, Lab, Transcript};
+use crate::lab::{Claimed, Transcript};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, Kind, Script};
-use crate::process::{self, Bundle, Limits};
+use crate::process::{self, Bundle};
+use crate::rubric::Rubric;
 use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::stream::LineStream;
@@ -34,6 +35,9 @@ pub struct Args {
     /// Record this program in place of the engine
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// Follow this rubric's version of the lab
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
     #[command(flatten)]
     running: RunArgs,
     /// The program's arguments, or the engine's
@@ -114,8 +118,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         )
     };
     ensure!(args.file.symlink_metadata().is_err(), exists());
-    let course: &'static HanoiCourse = Box::leak(Box::default());
-    let (subject, command_line) = subject_and_command(args, course)?;
+    let rubric = read_rubric(args.rubric.as_deref())?;
+    let course = rubric.course;
+    let (subject, command_line) = subject_and_command(args, &rubric)?;
     let claimed = Transcript::read(&command_line, course, |_| true).runs.pop();
     let claimed = claimed.context("record takes `play` or `solve` after --")?;
 
@@ -124,8 +129,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         by_hand: io::stdin().is_terminal(),
     };
     match subject {
-        Subject::Reference if claimed.claim.rules().name() == course.game.name() => {
-            play_script(&claimed, course, &mut tape)?;
+        Subject::Reference if claimed.claim.rules().name() == "game" => {
+            play_script(&claimed, &hanoi_course(args.rubric.as_deref())?, &mut tape)?;
         }
         _ => converse(&subject, &claimed, &mut tape)?,
     }
@@ -148,7 +153,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::AtFault)
 }
 
-fn subject_and_command(args: &Args, course: &'static HanoiCourse) -> Result<(Subject, String)> {
+fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)> {
     let Some(program) = &args.program else {
         let mut words: Vec<_> = args.args.iter().map(String::as_str).collect();
         if !matches!(words.first(), Some(&"play" | &"solve")) {
@@ -159,12 +164,11 @@ fn subject_and_command(args: &Args, course: &'static HanoiCourse) -> Result<(Sub
     };
 
     let bundle = Bundle::of_path(program, |_| false)?;
-    let launcher = args
-        .running
-        .runner(Limits::default(), None)?
-        .launcher(bundle)?;
+    let mut runner = args.running.runner(rubric, None)?;
+    runner.python_settings.really_sleeps = io::stdin().is_terminal();
+    let launcher = runner.launcher(bundle)?;
     let line = command_line_of(launcher.name(), &args.args);
-    Ok((Subject::program(launcher, course, None), line))
+    Ok((Subject::program(launcher, rubric.course, None), line))
 }
 
 /// The plain form if it verifies as one whole run, or else the quoted form, with what is still wrong.

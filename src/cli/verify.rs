@@ -12,6 +12,7 @@ use crate::finding::{Outcome, Status};
 use crate::lab::Course;
 use crate::process::Bundle;
 use crate::report;
+use crate::rubric::Rubric;
 use crate::text::{self, files, visible};
 use crate::transcript::MAX_BYTES;
 use crate::verify::{self, Subject, Verifier};
@@ -21,12 +22,15 @@ use crate::verify::{self, Subject, Verifier};
 #[command(mut_arg("run", |run| run.requires("program")))]
 #[command(after_help = "Examples:\n  hanoi verify\n  hanoi verify session.txt --program tower.py")]
 pub struct Args {
-    /// Transcripts, or folders to search for *.txt
-    #[arg(value_name = "PATH", default_value = "transcripts")]
+    /// Transcripts, or folders to search for *.txt [default: the rubric's, or transcripts]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Replay against this program in place of the engine
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// Follow this rubric's version of the lab
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
     /// Forgive only the encoding and the line ends
     #[arg(long)]
     exact: bool,
@@ -51,8 +55,8 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
-    let rubric = read_rubric(None)?;
-    let mut paths = find_transcripts(&args.paths, rubric.course)?;
+    let rubric = read_rubric(args.rubric.as_deref())?;
+    let mut paths = find_transcripts(&roots(args, &rubric), rubric.course)?;
     let subject = match &args.program {
         None => Subject::Reference,
         Some(program) => {
@@ -67,7 +71,7 @@ pub fn run(args: &Args) -> Result<Exit> {
                     .is_ok_and(|path| answers.contains(&path))
             };
             let bundle = Bundle::of_path(program, is_withheld)?;
-            let launcher = args.running.runner(rubric.limits, None)?.launcher(bundle)?;
+            let launcher = args.running.runner(&rubric, None)?.launcher(bundle)?;
             Subject::program(launcher, rubric.course, None)
         }
     };
@@ -122,6 +126,25 @@ pub fn run(args: &Args) -> Result<Exit> {
         "every run was skipped, so nothing was verified"
     );
     Ok(Exit::of(&outcomes))
+}
+
+fn roots(args: &Args, rubric: &Rubric) -> Vec<PathBuf> {
+    if !args.paths.is_empty() {
+        return args.paths.clone();
+    }
+    let folder = args
+        .rubric
+        .as_deref()
+        .and_then(Path::parent)
+        .unwrap_or(Path::new(""));
+    if rubric.transcripts.is_empty() {
+        return vec![folder.join("transcripts")];
+    }
+    rubric
+        .transcripts
+        .iter()
+        .map(|entry| folder.join(&entry.path))
+        .collect()
 }
 
 /// Whether a text file is there for the program to read. It holds no run, and the program or a run names it.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use crate::text;
 use crate::text::files::{self, MIB};
 
 const MOST_FILES: usize = 100;
@@ -107,6 +108,21 @@ impl Bundle {
                 self.others.push((path, bytes));
             }
         }
+    }
+
+    /// Adds a file, in place of any other at that path.
+    pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) {
+        self.others
+            .retain(|(other, _)| !other.starts_with(&path) && !path.starts_with(other));
+        self.others.push((path, bytes));
+    }
+
+    pub(super) fn text_of(&self, path: &Path) -> Option<String> {
+        let bytes = match &self.program {
+            Content::Bytes(bytes) if path == self.name => bytes,
+            _ => &self.others.iter().find(|(other, _)| other == path)?.1,
+        };
+        Some(text::decode(bytes).into_owned())
     }
 
     pub(super) fn can_run_alone(&self) -> bool {

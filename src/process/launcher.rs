@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{env, iter};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::python::{self, Python};
 use super::running::Running;
 use super::{Bundle, Limits, confine};
 use crate::session::{Driver, Spawn};
@@ -56,11 +57,14 @@ pub fn interpreter(name: &Path) -> Option<&'static str> {
 /// What all the runs of one call share.
 pub struct Runner {
     pub limits: Limits,
+    pub python_settings: python::Settings,
     /// The words of `--run`.
     template: Option<Vec<String>>,
     /// Where set, programs read only what they need to run, and never these paths.
     private: Option<Vec<PathBuf>>,
     tools: Mutex<BTreeMap<String, Result<Tool, String>>>,
+    /// Found when the first Python program needs it.
+    python: OnceLock<Option<Python>>,
 }
 
 #[derive(Clone)]
@@ -75,6 +79,9 @@ pub struct Launcher {
     pub(super) bundle: Bundle,
     pub(super) command: Vec<OsString>,
     pub(super) readable: Option<Vec<OsString>>,
+    /// For a Python program, unless the interpreter is too old.
+    python: Option<Python>,
+    python_settings: python::Settings,
     pub limits: Limits,
 }
 
@@ -90,6 +97,8 @@ impl Runner {
             template: run.map(split).transpose()?,
             private,
             tools: Mutex::default(),
+            python: OnceLock::new(),
+            python_settings: python::Settings::default(),
         })
     }
 
@@ -131,12 +140,22 @@ impl Runner {
         if let Some(path) = tool.path {
             command[0] = path.into();
         }
+        let is_python = interpreter(&bundle.name) == Some("python3");
         Ok(Launcher {
+            python: is_python.then(|| self.python(&words)).flatten(),
+            python_settings: self.python_settings,
             bundle,
             command,
             readable: tool.readable,
             limits: self.limits,
         })
+    }
+
+    /// The interpreter in the command. A wrapper that hides it leaves us to find our own.
+    fn python(&self, words: &[String]) -> Option<Python> {
+        let name = words.iter().find(|word| python::is_interpreter(word));
+        let find = || Python::prepare(locate(name.map_or("python3", |name| name)).ok()?);
+        self.python.get_or_init(find).clone()
     }
 
     fn tool(&self, words: &[String]) -> Result<Tool> {
@@ -257,31 +276,58 @@ impl Launcher {
         interpreter(self.name()) == Some("python3")
     }
 
-    /// The same interpreter and files, running `code` in place of the program. Python only.
-    pub fn running_python(&self, code: &str) -> Result<Launcher> {
+    /// Whether scripts of ours can be run beside this program, to look into it.
+    pub fn has_python(&self) -> bool {
+        self.python.is_some()
+    }
+
+    fn names_python(&self) -> bool {
+        let is_python = |word: &OsString| python::is_interpreter(&word.to_string_lossy());
+        self.command.iter().any(is_python)
+    }
+
+    pub(super) fn install_runner(
+        &self,
+        scratch: &Path,
+    ) -> io::Result<Option<[(&'static str, OsString); 3]>> {
+        let python = self.python.as_ref().filter(|_| self.names_python());
+        python
+            .map(|python| python.install(scratch, self.python_settings))
+            .transpose()
+    }
+
+    /// Runs the first of `modules` in place of the program, with `option` and the program's file as arguments.
+    pub fn through_python(&self, modules: &[(&str, &str)], option: &str) -> Result<Launcher> {
+        const FOLDER: &str = ".harness";
+        let python = self.python.as_ref().context("there is no Python to run")?;
+        let mut launcher = self.clone();
+        for (name, source) in modules {
+            launcher
+                .bundle
+                .add(Path::new(FOLDER).join(name), source.as_bytes().into());
+        }
+
         let file = Path::new(".").join(self.name()).into_os_string();
-        let is_python = |word: &OsString| {
-            Path::new(word)
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
-        };
-        let before: Vec<_> = self
-            .command
-            .iter()
-            .take_while(|word| **word != file)
-            .cloned()
-            .collect();
-        // A --run that hides the interpreter in a wrapper leaves us to find our own.
-        let mut command = if before.iter().any(is_python) {
-            before
+        if self.names_python() {
+            let before_file = self
+                .command
+                .iter()
+                .take_while(|word| **word != file)
+                .count();
+            launcher.command.truncate(before_file);
         } else {
-            vec![locate("python3")?.into()]
-        };
-        command.extend(["-c".into(), code.into(), file]);
-        Ok(Launcher {
-            command,
-            ..self.clone()
-        })
+            launcher.command = vec![python.path.clone().into()];
+        }
+        let script = Path::new(FOLDER).join(modules[0].0);
+        launcher
+            .command
+            .extend([script.into(), option.into(), file]);
+        Ok(launcher)
+    }
+
+    /// The text of the program, or of a file beside it.
+    pub fn source_of(&self, file: &str) -> Option<String> {
+        self.bundle.text_of(Path::new(file))
     }
 
     pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (&'static str, OsString)> {

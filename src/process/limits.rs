@@ -38,7 +38,7 @@ impl Limits {
             .ok_or("a timeout is a number of seconds, above 0 and at most 86400")
     }
 
-    /// The time on the clock between one typed line and the next.
+    /// How long a program may do nothing at all.
     pub(super) fn pause(&self) -> Duration {
         self.cpu * 5
     }

@@ -5,9 +5,11 @@
 //! ```
 
 mod bundle;
+mod clock;
 mod confine;
 mod launcher;
 mod limits;
+pub mod python;
 mod running;
 pub mod supervisor;
 mod terminal;

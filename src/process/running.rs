@@ -15,12 +15,13 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
+use super::clock::IdleClock;
 use super::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
 use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
-use super::waiting::{self, Activity};
-use super::{Launcher, Limits};
+use super::waiting::{self, Activity, Silence};
+use super::{Launcher, Limits, python};
 use crate::session::{Fault, Program, Stop};
 use crate::text::files::MIB;
 use crate::text::quote;
@@ -30,7 +31,6 @@ use crate::text::traceback::{self, Crash};
 const OWN_PATH_VARIABLE: &str = "HANOI_LAUNCHER";
 const FIRST_NAP: Duration = Duration::from_micros(20);
 const LONGEST_NAP: Duration = Duration::from_millis(1);
-const AUDIT_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Running {
     supervisor: Child,
@@ -41,8 +41,9 @@ pub struct Running {
     limits: Limits,
     byte_room: usize,
     line_room: usize,
-    elapsed: Duration,
-    last_audit: Instant,
+    clock: IdleClock,
+    has_runner: bool,
+    asks_on_whole_lines: bool,
     echo: Option<String>,
     use_fallback: bool,
     /// Whether any wait was inferred from silence.
@@ -72,6 +73,7 @@ impl Running {
                     .context("the temporary folder is missing")?,
             )?;
         launcher.bundle.copy_to(scratch.path())?;
+        let runner = launcher.install_runner(scratch.path())?;
         let terminal = Terminal::open().context("cannot open a terminal")?;
         let (socket, far_end) = UnixStream::pair()?;
         let plan = Plan {
@@ -93,6 +95,7 @@ impl Running {
         .args([supervisor::ARGUMENT, &serde_json::to_string(&plan)?])
         .env_clear()
         .envs(Launcher::environment(scratch.path()))
+        .envs(runner.iter().flatten().cloned())
         .stdin(OwnedFd::from(far_end))
         .stdout(terminal.slave.try_clone()?)
         .stderr(terminal.slave.try_clone()?)
@@ -108,8 +111,9 @@ impl Running {
             limits,
             byte_room: expected_bytes + limits.output_mib as usize * MIB as usize,
             line_room: expected_bytes + limits.output_mib as usize * LINES_PER_MIB,
-            elapsed: Duration::ZERO,
-            last_audit: Instant::now(),
+            clock: IdleClock::new(),
+            has_runner: runner.is_some(),
+            asks_on_whole_lines: false,
             echo: None,
             use_fallback: waiting::fallback_is_forced(),
             guessed: false,
@@ -137,10 +141,8 @@ impl Program for Running {
     }
 
     fn advance(&mut self, text: &mut String) -> Result<Stop> {
-        let started = Instant::now();
         let mut bytes = Vec::new();
-        let halt = self.collect(&mut bytes, started)?;
-        self.elapsed += started.elapsed();
+        let halt = self.collect(&mut bytes)?;
         let echo = self.echo.take().unwrap_or_default();
         let (output, bad_line) = self.decode(bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes));
         let fault = match halt {
@@ -165,31 +167,46 @@ impl Program for Running {
 }
 
 impl Running {
-    fn collect(&mut self, output: &mut Vec<u8>, started: Instant) -> Result<Halt> {
-        let (mut nap, mut quiet_since, mut counted) = (FIRST_NAP, started, 0);
+    fn collect(&mut self, output: &mut Vec<u8>) -> Result<Halt> {
+        // Looking at a program that will tell us is wasted work, so that starts late.
+        let first_nap = if self.has_runner {
+            LONGEST_NAP
+        } else {
+            FIRST_NAP
+        };
+        let (mut nap, mut quiet_since, mut counted) = (first_nap, Instant::now(), 0);
+        self.clock.end_pause();
         loop {
             let (has_output, has_ended) = self.sleep_until_event(nap)?;
             let printed = (has_output || has_ended) && self.terminal.drain(output)?;
-            if self.take_room(&output[counted..]).is_none() {
-                let mib = self.limits.output_mib;
-                let lines = mib as usize * LINES_PER_MIB;
-                return Ok(Halt::Fault(Fault::Flooded { mib, lines }));
+            let has_told = self.has_runner && python::take_signal(output, counted);
+            if let Some(flood) = self.take_room(output.get(counted..).unwrap_or_default()) {
+                return Ok(Halt::Fault(flood));
             }
             counted = output.len();
+
             if has_ended && !printed {
                 return self.ending();
             }
-            if let Some(fault) = self.audit(started) {
+            if printed {
+                self.clock.end_pause();
+            }
+            if let Some(fault) = self.audit() {
                 return Ok(Halt::Fault(fault));
             }
+            if has_told {
+                return Ok(Halt::Waiting);
+            }
+
             nap = if printed {
-                FIRST_NAP
+                first_nap
             } else {
                 (nap * 2).min(LONGEST_NAP)
             };
             let prompted = output.last().is_some_and(|&byte| byte != b'\n');
             // After a whole line, more is likely to come, and a scan would be wasted.
-            let patience = if printed && !prompted {
+            let expects_more = printed && (self.has_runner || !prompted);
+            let patience = if expects_more {
                 None
             } else {
                 self.patience(prompted)?
@@ -197,25 +214,36 @@ impl Running {
             if printed || patience.is_none() {
                 quiet_since = Instant::now();
             }
-            if let Some(patience) = patience.filter(|&patience| quiet_since.elapsed() >= patience) {
-                // What it printed before it fell asleep may have arrived during the scan.
-                if !self.terminal.drain(output)?
-                    && (patience.is_zero() || !is_readable(&self.socket)?)
-                {
-                    self.guessed |= !patience.is_zero();
-                    return Ok(Halt::Waiting);
-                }
-                quiet_since = Instant::now();
+            if let Some(patience) = patience.filter(|&patience| quiet_since.elapsed() >= patience)
+                && self.confirm_wait(patience, prompted)?
+            {
+                return Ok(Halt::Waiting);
             }
         }
     }
 
-    fn take_room(&mut self, output: &[u8]) -> Option<()> {
-        self.byte_room = self.byte_room.checked_sub(output.len())?;
-        self.line_room = self
-            .line_room
-            .checked_sub(output.iter().filter(|&&byte| byte == b'\n').count())?;
-        Some(())
+    /// What the program printed before it fell asleep may have arrived during the scan.
+    fn confirm_wait(&mut self, patience: Duration, prompted: bool) -> Result<bool> {
+        let is_guess = !patience.is_zero();
+        if is_readable(&self.terminal.master)? || (is_guess && is_readable(&self.socket)?) {
+            return Ok(false);
+        }
+        self.guessed |= is_guess;
+        self.asks_on_whole_lines |= is_guess && !prompted;
+        Ok(true)
+    }
+
+    /// Counts output against the limit, and returns the fault if it is over.
+    fn take_room(&mut self, output: &[u8]) -> Option<Fault> {
+        let lines = memchr::memchr_iter(b'\n', output).count();
+        if output.len() > self.byte_room || lines > self.line_room {
+            let mib = self.limits.output_mib;
+            let lines = mib as usize * LINES_PER_MIB;
+            return Some(Fault::Flooded { mib, lines });
+        }
+        self.byte_room -= output.len();
+        self.line_room -= lines;
+        None
     }
 
     /// Returns whether there is output, and whether the program has ended.
@@ -237,7 +265,13 @@ impl Running {
             return Ok(None);
         }
         let (threads, activity) = self.scan();
-        let patience = activity.patience(prompted, self.guessed);
+        let patience = activity.patience(Silence {
+            prompted,
+            guessed: self.guessed,
+            asks_on_whole_lines: self.asks_on_whole_lines,
+            would_tell: self.has_runner,
+            longest: self.limits.pause() * 4 / 5,
+        });
         if threads.len() == 1 || patience != Some(Duration::ZERO) {
             return Ok(patience);
         }
@@ -265,34 +299,23 @@ impl Running {
         (threads, activity)
     }
 
-    fn audit(&mut self, started: Instant) -> Option<Fault> {
-        if self.last_audit.elapsed() < AUDIT_INTERVAL {
+    fn audit(&mut self) -> Option<Fault> {
+        if !self.clock.is_due() {
             return None;
         }
-        self.last_audit = Instant::now();
-        let (usage, limits) = (tree::usage(&self.threads()), self.limits);
-        let broken = [
-            (
-                usage.processes > limits.processes as usize,
-                Fault::Processes(limits.processes),
-            ),
-            (
-                usage.resident_bytes > u64::from(limits.memory_mib) * MIB,
-                Fault::Memory(limits.memory_mib),
-            ),
-            (usage.cpu > limits.cpu, Fault::CpuTime(limits.cpu)),
-            (
-                started.elapsed() > limits.pause(),
-                Fault::Pause(limits.pause()),
-            ),
-            (
-                self.elapsed + started.elapsed() > limits.whole_run(),
-                Fault::WholeRun(limits.whole_run()),
-            ),
-        ];
-        broken
-            .into_iter()
-            .find_map(|(is_broken, fault)| is_broken.then_some(fault))
+        let threads = self.threads();
+        self.clock.look(&threads);
+
+        let (usage, limits) = (tree::usage(&threads), self.limits);
+        if usage.processes > limits.processes as usize {
+            Some(Fault::Processes(limits.processes))
+        } else if usage.resident_bytes > u64::from(limits.memory_mib) * MIB {
+            Some(Fault::Memory(limits.memory_mib))
+        } else if usage.cpu > limits.cpu {
+            Some(Fault::CpuTime(limits.cpu))
+        } else {
+            self.clock.fault(&limits)
+        }
     }
 
     fn ending(&mut self) -> Result<Halt> {

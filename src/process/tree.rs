@@ -28,6 +28,10 @@ impl Thread {
         matches!(self.state, b'S' | b'Z' | b'X')
     }
 
+    pub fn is_runnable(&self) -> bool {
+        self.state == b'R'
+    }
+
     pub fn path(&self, name: &str) -> String {
         format!("/proc/{}/task/{}/{name}", self.process, self.id)
     }

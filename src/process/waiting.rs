@@ -25,16 +25,38 @@ pub enum Activity {
     },
 }
 
+/// What else is known of a silence.
+#[derive(Clone, Copy)]
+pub struct Silence {
+    /// Whether it follows an unfinished line.
+    pub prompted: bool,
+    /// Whether an earlier wait in this run was a guess.
+    pub guessed: bool,
+    /// Whether an earlier one was a guess after a whole line, which shows that it asks in that way.
+    pub asks_on_whole_lines: bool,
+    /// Whether the program has the runner, which nearly always tells us.
+    pub would_tell: bool,
+    /// A little less than the time after which doing nothing is a fault.
+    pub longest: Duration,
+}
+
 impl Activity {
-    /// How long the program must have been silent before we take it to be waiting.
-    /// Zero means that we know. `guessed` is whether an earlier wait in this run was a guess.
-    pub fn patience(self, prompted: bool, guessed: bool) -> Option<Duration> {
+    /// How long the program must have been silent before we take it to be waiting. Zero means that we know.
+    pub fn patience(self, silence: Silence) -> Option<Duration> {
+        let prompted = silence.prompted;
         let millis = match self {
             Activity::Busy => return None,
             // node keeps timers while it waits, so a timed wait counts after an unfinished line.
             Activity::Reading { timed } if prompted || !timed => 0,
+            // A pause between whole lines is no wait, unless it would otherwise be a time-out.
+            Activity::Unknown { .. } if !prompted && !silence.asks_on_whole_lines => {
+                return Some(silence.longest);
+            }
+            Activity::Unknown { .. } if silence.would_tell && !silence.guessed => {
+                return Some(silence.longest);
+            }
             Activity::Reading { .. } | Activity::Unknown { asleep: false } if !prompted => 1000,
-            Activity::ReadingBesideWork if guessed => 20,
+            Activity::ReadingBesideWork if silence.guessed => 20,
             Activity::Unknown { asleep: true } if prompted => 5,
             Activity::Unknown { asleep: true } => 500,
             _ => 100,

@@ -20,13 +20,15 @@ use crate::process::Limits;
 use scored::WrittenTranscript;
 
 /// The keys that every rubric may have.
-const KEYS: [&str; 4] = ["lab", "file", "limits", "transcripts"];
+const KEYS: [&str; 5] = ["lab", "file", "seed", "limits", "transcripts"];
 
 pub struct Rubric {
     pub course: &'static dyn Course,
     /// The names that a student's program may have. If there is none, the lab's own will do.
     pub file: Vec<String>,
     pub limits: Limits,
+    /// Where `random` starts in a Python program.
+    pub seed: u64,
     pub transcripts: Vec<ScoredTranscript>,
     /// By the name of the lab.
     tables: HashMap<&'static str, Table>,
@@ -37,6 +39,8 @@ type Table = BTreeMap<Spanned<String>, Entry>;
 #[derive(Deserialize)]
 struct Written {
     lab: Option<Spanned<String>>,
+    #[serde(default)]
+    seed: u64,
     #[serde(default)]
     limits: WrittenLimits,
     #[serde(default)]
@@ -85,6 +89,7 @@ impl Rubric {
 
         Ok(Rubric {
             course,
+            seed: written.seed,
             file: file.heading()?.file,
             limits: written.limits.resolve(file)?,
             transcripts: scored::load(written.transcripts, file, course)?,

@@ -52,7 +52,7 @@ impl fmt::Display for Fault {
             Fault::Pause(limit) => {
                 write!(
                     f,
-                    "timed out: it neither asked nor ended for {} s",
+                    "timed out: it neither printed, asked nor ended for {} s",
                     limit.as_secs_f64()
                 )
             }

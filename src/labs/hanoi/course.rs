@@ -32,7 +32,10 @@ impl HanoiCourse {
     pub fn new(variant: &'static Variant, lab: Option<String>, files: Vec<String>) -> Self {
         HanoiCourse {
             variant,
-            game: GameLab(variant),
+            game: GameLab {
+                variant,
+                allows_stand_ins: true,
+            },
             solver: SolverLab(variant),
             declared: lab,
             declared_files: files,
@@ -156,6 +159,10 @@ impl Course for HanoiCourse {
             }
         }
         None
+    }
+
+    fn rubric_keys(&self) -> &'static [&'static str] {
+        super::rubric::KEYS
     }
 
     fn example_commands(&self) -> String {

@@ -21,7 +21,10 @@ use crate::text::tidy;
 use crate::text::traceback::is_traceback;
 use crate::transcript::Run;
 
-pub struct GameLab(pub &'static Variant);
+pub struct GameLab {
+    pub variant: &'static Variant,
+    pub allows_stand_ins: bool,
+}
 
 pub fn options(run: &Run) -> Result<GameOptions> {
     Ok(match call::engine_call(&run.command)? {
@@ -33,9 +36,13 @@ pub fn options(run: &Run) -> Result<GameOptions> {
 impl GameLab {
     /// The game that a run's command asks for, drawn as its first board is.
     pub fn setup(&self, run: &Run) -> Result<Setup> {
-        let mut setup = options(run)?.setup(self.0).map_err(call::unusable)?;
-        let first = run.body.map(tidy).find(|line| self.0.is_board_line(line));
-        setup.vertical |= first.is_some_and(|line| board::is_upright_heading(&line, self.0.towers));
+        let mut setup = options(run)?.setup(self.variant).map_err(call::unusable)?;
+        let first = run
+            .body
+            .map(tidy)
+            .find(|line| self.variant.is_board_line(line));
+        setup.vertical |=
+            first.is_some_and(|line| board::is_upright_heading(&line, self.variant.towers));
         Ok(setup)
     }
 }
@@ -54,13 +61,13 @@ impl Lab for GameLab {
     }
 
     fn reproduces(&self, run: &Run) -> bool {
-        let (Ok(setup), Ok(answers)) = (self.setup(run), answers(run.body, self.0)) else {
+        let (Ok(setup), Ok(answers)) = (self.setup(run), answers(run.body, self.variant)) else {
             return false;
         };
         let is_drawn = |line: &&str| {
             let line = tidy(line);
             let is_level = !line.is_empty() && line.chars().all(|c| c == ' ' || c.is_numeric());
-            self.0.is_board_line(&line) || (setup.vertical && is_level)
+            self.variant.is_board_line(&line) || (setup.vertical && is_level)
         };
         let session = setup.session(answers.iter().map(|typed| &*typed.answer));
         let own = session.lines().filter(is_drawn).map(String::from);
@@ -72,10 +79,11 @@ impl Lab for GameLab {
         if run.command.redirected {
             let mut prompts = run
                 .body
-                .filter_map(|line| self.0.find_prompt(line))
+                .filter_map(|line| self.variant.find_prompt(line))
                 .peekable();
             ensure!(
-                prompts.peek().is_some() && !prompts.any(|line| self.0.has_prompt(line.answer)),
+                prompts.peek().is_some()
+                    && !prompts.any(|line| self.variant.has_prompt(line.answer)),
                 "the answers came from a pipe or a file, so the run does not show them; type them, or use `hanoi record`"
             );
         }
@@ -103,14 +111,16 @@ impl Lab for GameLab {
 
     fn is_mere_mention(&self, run: &Run) -> bool {
         let is_play = |line: &str| {
-            self.0.is_board_line(&tidy(line)) || self.0.has_prompt(line) || is_traceback(line)
+            self.variant.is_board_line(&tidy(line))
+                || self.variant.has_prompt(line)
+                || is_traceback(line)
         };
         !run.body.clone().any(is_play)
     }
 
     fn answers(&self, run: &Run) -> Result<Option<Vec<Typed>>> {
-        let answers = answers(run.body, self.0);
-        if run.body.clone().any(|line| self.0.has_prompt(line)) {
+        let answers = answers(run.body, self.variant);
+        if run.body.clone().any(|line| self.variant.has_prompt(line)) {
             return answers.map(Some);
         }
         // A question in other words may hold an answer that only the program can find.
@@ -119,7 +129,7 @@ impl Lab for GameLab {
     }
 
     fn is_drawing(&self, line: &str) -> bool {
-        self.0.is_board_line(line)
+        self.variant.is_board_line(line)
     }
 
     fn checks(&self) -> Vec<Check> {
@@ -127,6 +137,6 @@ impl Lab for GameLab {
     }
 
     fn examine(&self, program: &Launcher, wanted: &[&str]) -> Result<Examination> {
-        checks::examine_game(program, self.0, wanted)
+        checks::examine_game(program, self.variant, wanted)
     }
 }

@@ -356,7 +356,7 @@ def main() -> NoReturn:
     os._exit = sys.exit  # type: ignore[assignment]
     # All the calls share one limit on the clock, which a pause after each bad answer would use up.
     time.sleep = lambda _: None
-    student = Student(sys.argv[1], request)
+    student = Student(sys.argv[2], request)
     for name in request["checks"]:
         try:
             CONTRACTS[name](student)

@@ -68,7 +68,9 @@ fn run_script(
         "junk": super::game::junk(setup.variant),
     });
 
-    let mut script = program.running_python(SCRIPT)?.start(&[], 0)?;
+    let mut script = program
+        .through_python(&[("probe.py", SCRIPT)], "")?
+        .start(&[], 0)?;
     let opening = script.listen()?;
     ensure!(
         opening.stop == Stop::Waiting,

@@ -119,7 +119,7 @@ impl<'a> Script<'a> {
         interactive: bool,
         course: &HanoiCourse,
     ) -> Result<Script<'a>> {
-        let variant = course.game.0;
+        let variant = course.game.variant;
         let mut stream = LineStream::new(source);
         let kind = match kind {
             Some(kind) => Some(kind),
@@ -244,7 +244,7 @@ fn first_game(text: &str, course: &HanoiCourse) -> Result<(Vec<Typed>, GameOptio
                 lab.ensure_replayable(&run)?;
                 let mut options = game_lab::options(&run)?;
                 options.vertical = course.game.setup(&run)?.vertical;
-                anyhow::Ok((answers(run.body, course.game.0)?, options))
+                anyhow::Ok((answers(run.body, course.game.variant)?, options))
             };
             return read().with_context(|| format!("line {}", run.line));
         }

@@ -1,0 +1,115 @@
+"""Loaded by Python as `sitecustomize`, before a student's program.
+
+Python then runs the program in its usual way, so that tracebacks, `__name__`, `sys.argv` and the
+exit status are untouched. Only modules that Python has loaded already are imported here.
+"""
+
+import _warnings
+import io
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+# The harness takes this out of the output. It must match `python.rs`.
+WAITING = b"\x1b_waiting\x1b\\"
+
+
+class Terminal(io.RawIOBase):
+    """Standard input, which says when it is about to wait."""
+
+    name = "<stdin>"
+
+    def __init__(self) -> None:
+        # Given descriptor 0 itself, input() would go round this class.
+        self.descriptor = os.dup(0)
+
+    def readinto(self, buffer: "Any") -> int:
+        os.write(self.descriptor, WAITING)
+        return os.readv(self.descriptor, [buffer])
+
+    def readable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self.descriptor
+
+
+class Seeder:
+    """Seeds `random` if it is imported, as importing it here would slow every start."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        if name != "random":
+            return None
+        sys.meta_path.remove(self)
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path)))
+        loader: Any = spec.loader
+        load = loader.exec_module
+
+        def load_and_seed(module: "ModuleType") -> None:
+            load(module)
+            seed = getattr(module, "seed", None)
+            if seed:
+                seed(self.seed)
+                # With no argument, seed() would start again from chance.
+                vars(module)["seed"] = lambda a=None, version=2: None if a is None else seed(a, version)
+
+        loader.exec_module = load_and_seed
+        return spec
+
+
+def skip_sleeps() -> None:
+    """A sleep returns at once, and the clocks jump, so that a loop on the time still ends."""
+    sleep, skipped = time.sleep, 0.0
+
+    def skip(seconds: float) -> None:
+        nonlocal skipped
+        is_valid = isinstance(seconds, (int, float)) and seconds >= 0
+        sleep(0 if is_valid else seconds)
+        skipped += seconds
+
+    def jumping(clock: "Callable[[], float]") -> "Callable[[], float]":
+        return lambda: clock() + skipped
+
+    vars(time)["sleep"] = skip
+    for name in ("time", "monotonic", "perf_counter"):
+        vars(time)[name] = jumping(vars(time)[name])
+
+
+def hide_warnings() -> None:
+    for category in (SyntaxWarning, DeprecationWarning, FutureWarning, RuntimeWarning, ResourceWarning):
+        _warnings.filters.insert(0, ("ignore", None, category, None, 0))
+
+
+def leave_no_trace() -> None:
+    folder = os.environ.pop("PYTHONPATH")
+    sys.path.remove(folder)
+    os.remove(__file__)
+    os.rmdir(folder)
+
+
+def main() -> None:
+    leave_no_trace()
+    hide_warnings()
+    sys.meta_path.insert(0, Seeder(int(os.environ.pop("RUNNER_SEED"))))
+    if os.environ.pop("RUNNER_SLEEP") == "skip":
+        skip_sleeps()
+    if os.isatty(0):
+        stdin = io.TextIOWrapper(io.BufferedReader(Terminal()), "utf-8", sys.stdin.errors)
+        vars(stdin)["mode"] = "r"
+        vars(sys).update(stdin=stdin, __stdin__=stdin)
+
+
+main()
