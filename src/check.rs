@@ -4,15 +4,18 @@ use anyhow::{Result, bail, ensure};
 
 use crate::compare::Comparison;
 use crate::finding::{Kind, Outcome, Status, Verdict};
-use crate::lab::{Check, Course, Lab, Restyle, Transcript};
+use crate::lab::{Check, Course, Lab, Restyle, Transcript, show_source};
 use crate::process::Launcher;
+use crate::process::python::TOO_OLD_NOTE;
 use crate::rubric::{Rubric, ScoredTranscript};
+use crate::session::GUESSED_NOTE;
 use crate::verify::{Subject, Verifier};
 
 /// An `Err` means that the program could not be judged, and must not be given a score.
 pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Result<Vec<Outcome>> {
     let mut checks = rubric.checks(lab);
-    checks.retain(|(check, _)| launcher.is_python() || check.kind != Kind::Code);
+    let has_code_checks = checks.iter().any(|(check, _)| check.kind == Kind::Code);
+    checks.retain(|(check, _)| launcher.has_python() || check.kind != Kind::Code);
     let transcripts = rubric.transcripts_for(lab);
     ensure!(
         !checks.is_empty() || !transcripts.is_empty(),
@@ -27,10 +30,21 @@ pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Res
         let Some(verdict) = examination.verdicts.remove(check.name) else {
             bail!("the {} check was not run", check.name);
         };
-        outcomes.push(outcome_of(check, verdict).marked(marks));
+        let mut outcome = outcome_of(check, verdict).marked(marks);
+        if let Some(finding) = &mut outcome.finding {
+            show_source(finding, launcher);
+        }
+        if let Some(note) = examination.notes.remove(check.name) {
+            outcome.message = format!("{} ({note})", outcome.message);
+        }
+        outcomes.push(outcome);
     }
 
-    let subject = Subject::program(launcher.clone(), rubric.course, Some(lab));
+    let subject = Subject::submission(
+        examination.program.unwrap_or(launcher.clone()),
+        rubric.course,
+        lab,
+    );
     for entry in transcripts {
         let outcome = match &examination.obstacle {
             Some(reason) => Outcome::new(entry.name(), Status::Skipped, reason),
@@ -44,7 +58,11 @@ pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Res
         };
         outcomes.push(outcome.marked(entry.marks));
     }
-    outcomes[0].notes.append(&mut examination.notes);
+
+    let notes = &mut outcomes[0].notes;
+    notes.extend(examination.guessed.then(|| GUESSED_NOTE.into()));
+    let is_too_old = has_code_checks && launcher.is_python() && !launcher.has_python();
+    notes.extend(is_too_old.then(|| TOO_OLD_NOTE.into()));
     Ok(outcomes)
 }
 

@@ -20,9 +20,13 @@ fn main() {
             trials.push(Trial::test(format!("{lab}::{name}"), move || {
                 let folder = Folder::with(file, patch.apply(base));
                 let report = fails_exactly_its_checks(&folder, file, &patch);
+                if lab == "games" {
+                    blames_a_changed_function(&report, &patch, base);
+                }
                 saved_failures_replay(&folder, file, &report);
-                // The samples draw rows, so the extra challenge cannot match them.
-                if patch.fails.is_empty() && name != "vertical" {
+                // `check` allows these two styles, but the samples do not show them.
+                let has_own_style = ["vertical", "prompts-without-their-space"].contains(&&*name);
+                if patch.fails.is_empty() && !has_own_style {
                     let samples = project("transcripts");
                     folder
                         .run(&format!("verify '{}' --program {file}", samples.display()))
@@ -74,4 +78,17 @@ fn saved_failures_replay(folder: &Folder, file: &str, report: &Value) {
         saved,
         "on the program: {on_program}"
     );
+}
+
+fn blames_a_changed_function(report: &Value, patch: &Patch, base: &str) {
+    let mut functions = patch.changed_functions(base);
+    functions.push(patch.also_blames.clone());
+    for result in report["results"].as_array().unwrap() {
+        let blamed = &result["source"]["function"];
+        assert!(
+            result["status"] != "failed" || functions.iter().any(|function| blamed == function),
+            "{} blames {blamed}, which is not among {functions:?}",
+            result["name"]
+        );
+    }
 }

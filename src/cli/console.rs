@@ -49,7 +49,7 @@ pub fn explain_delay<T>(name: &str, bar: &ProgressBar, work: impl FnOnce() -> T)
             if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                 bar.suspend(|| {
                     note(format_args!(
-                        "still checking {name}; a program that sleeps takes minutes"
+                        "still checking {name}; a slow program can take minutes"
                     ))
                 });
             }

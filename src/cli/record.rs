@@ -168,7 +168,7 @@ fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)
     runner.python_settings.really_sleeps = io::stdin().is_terminal();
     let launcher = runner.launcher(bundle)?;
     let line = command_line_of(launcher.name(), &args.args);
-    Ok((Subject::program(launcher, rubric.course, None), line))
+    Ok((Subject::program(launcher, rubric.course), line))
 }
 
 /// The plain form if it verifies as one whole run, or else the quoted form, with what is still wrong.

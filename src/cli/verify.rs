@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             };
             let bundle = Bundle::of_path(program, is_withheld)?;
             let launcher = args.running.runner(&rubric, None)?.launcher(bundle)?;
-            Subject::program(launcher, rubric.course, None)
+            Subject::program(launcher, rubric.course)
         }
     };
     ensure!(

@@ -206,6 +206,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
         Finding {
             expected,
             printed,
+            wrong_text: printed_line.map(|line| strip_colour(line).into_owned()),
             ..Finding::new(self.pasted_crash().unwrap_or(cause)).at_line(line)
         }
     }

@@ -104,6 +104,6 @@ pub fn crash_in<'a>(turn: impl Iterator<Item = &'a str>) -> Option<Cause> {
     Some(if crash.exception == "KeyboardInterrupt" {
         Cause::Interrupted
     } else {
-        Fault::Crashed(crash).into()
+        Fault::Crashed(crash.into()).into()
     })
 }

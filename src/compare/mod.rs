@@ -36,6 +36,8 @@ pub enum OnTrial {
 pub struct Rules {
     pub comparison: Comparison,
     pub on_trial: OnTrial,
+    /// Whether points are at stake, so that a lab forgives what its handout leaves unclear.
+    pub is_for_marks: bool,
 }
 
 impl Rules {
@@ -43,6 +45,7 @@ impl Rules {
     pub const FOR_MARKS: Rules = Rules {
         comparison: Comparison::Forgiving,
         on_trial: OnTrial::Program,
+        is_for_marks: true,
     };
 
     pub fn is_exact(&self) -> bool {

@@ -48,11 +48,14 @@ pub enum Visibility {
 }
 
 /// The points earned and the points possible.
-pub fn score(outcomes: &[Outcome]) -> (Points, Points) {
-    let marks = || outcomes.iter().filter_map(|outcome| outcome.marks);
+pub fn score<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> (Points, Points) {
+    let marks: Vec<_> = outcomes
+        .into_iter()
+        .filter_map(|outcome| outcome.marks)
+        .collect();
     (
-        marks().map(|marks| marks.score).sum(),
-        marks().map(|marks| marks.max_score).sum(),
+        marks.iter().map(|marks| marks.score).sum(),
+        marks.iter().map(|marks| marks.max_score).sum(),
     )
 }
 

@@ -6,9 +6,13 @@ mod outcome;
 
 pub use cause::{Cause, LabCause};
 pub use marks::{Kind, Marks, Points, Visibility, score};
-pub use outcome::{Outcome, Status};
+pub use outcome::{Outcome, Status, by_fault, skipped_by_reason};
+
+use std::fmt;
 
 use serde::Serialize;
+
+use crate::text::excerpt;
 
 /// What judging one run or one check came to.
 #[derive(Clone, Debug)]
@@ -46,12 +50,81 @@ pub struct Finding {
     pub input: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// The run that shows the fault.
+    #[serde(skip)]
+    pub invocation: Option<Invocation>,
+    /// The line of output that is wrong, as it was printed.
+    #[serde(skip)]
+    pub wrong_text: Option<String>,
     /// The lab's drawings of the expected and the printed side, as SVG.
     #[serde(skip)]
     pub pictures: [Option<String>; 2],
     /// A transcript that fails on the program and passes on the reference.
     #[serde(skip)]
     pub transcript: Option<String>,
+}
+
+/// The place in a student's code that is at fault.
+#[derive(Clone, Debug, Serialize)]
+pub struct Source {
+    pub file: String,
+    pub function: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// That line and its neighbours, with their numbers.
+    #[serde(skip)]
+    pub code: Vec<(usize, String)>,
+}
+
+/// All that a program is given in one run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Invocation {
+    pub args: Vec<String>,
+    pub answers: Vec<String>,
+}
+
+impl Invocation {
+    pub fn answering<'a>(answers: impl IntoIterator<Item = &'a str>) -> Invocation {
+        Invocation {
+            args: Vec::new(),
+            answers: answers.into_iter().map(String::from).collect(),
+        }
+    }
+}
+
+impl Source {
+    pub fn new(file: &str, function: &str, line: Option<usize>) -> Source {
+        Source {
+            file: excerpt(file),
+            function: excerpt(function),
+            line,
+            code: Vec::new(),
+        }
+    }
+
+    /// Whether two findings that point to these places are one thing to mend.
+    /// The top level and `main` hold all sorts, so there it takes the same line.
+    pub fn is_same_fault(&self, other: &Source) -> bool {
+        let holds_all_sorts = matches!(&*self.function, "main" | "<module>");
+        let is_same_line = self.line.is_some() && self.line == other.line;
+        (&self.file, &self.function) == (&other.file, &other.function)
+            && (is_same_line || !holds_all_sorts)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file)?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        match &*self.function {
+            "<module>" => write!(f, ", outside every function"),
+            function => write!(f, ", in {function}"),
+        }
+    }
 }
 
 impl Finding {
@@ -65,6 +138,9 @@ impl Finding {
             printed: Vec::new(),
             input: None,
             hint: None,
+            source: None,
+            invocation: None,
+            wrong_text: None,
             pictures: [None, None],
             transcript: None,
         }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Finding, Marks, Verdict};
+use super::{Finding, Marks, Source, Verdict};
 
 /// How one run or check came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -67,6 +67,16 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn source(&self) -> Option<&Source> {
+        self.finding.as_ref()?.source.as_ref()
+    }
+
+    fn shares_fault_with(&self, other: &Outcome) -> bool {
+        self.source()
+            .zip(other.source())
+            .is_some_and(|(one, other)| one.is_same_fault(other))
+    }
+
     /// Gives the points, if it passed.
     pub(crate) fn marked(mut self, mut marks: Marks) -> Outcome {
         if self.status == Status::Passed {
@@ -80,4 +90,39 @@ impl Outcome {
     pub fn line(&self) -> Option<usize> {
         self.finding.as_ref()?.line
     }
+}
+
+/// The outcomes that were not skipped, in order, with the failures that share a fault gathered at the first of them.
+pub fn by_fault(outcomes: &[Outcome]) -> Vec<Vec<&Outcome>> {
+    let mut groups: Vec<Vec<&Outcome>> = Vec::new();
+    for outcome in outcomes
+        .iter()
+        .filter(|outcome| outcome.status != Status::Skipped)
+    {
+        match groups
+            .iter_mut()
+            .find(|group| group[0].shares_fault_with(outcome))
+        {
+            Some(group) => group.push(outcome),
+            None => groups.push(vec![outcome]),
+        }
+    }
+    groups
+}
+
+pub fn skipped_by_reason(outcomes: &[Outcome]) -> Vec<(&str, Vec<&Outcome>)> {
+    let mut groups: Vec<(&str, Vec<&Outcome>)> = Vec::new();
+    for outcome in outcomes
+        .iter()
+        .filter(|outcome| outcome.status == Status::Skipped)
+    {
+        match groups
+            .iter_mut()
+            .find(|(reason, _)| *reason == outcome.message)
+        {
+            Some((_, group)) => group.push(outcome),
+            None => groups.push((&outcome.message, vec![outcome])),
+        }
+    }
+    groups
 }

@@ -1,8 +1,10 @@
 //! What the harness asks of a lab. It knows no lab itself.
 
 mod claim;
+mod source;
 
 pub use claim::{Claim, Claimed, Stray, Transcript};
+pub use source::show_source;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -170,10 +172,15 @@ pub struct Check {
 #[derive(Default)]
 pub struct Examination {
     pub verdicts: HashMap<&'static str, Verdict>,
+    /// How a check's verdict came about, where that was unusual.
+    pub notes: HashMap<&'static str, String>,
+    /// What to replay the transcripts against, if not the program as it was handed in.
+    pub program: Option<Launcher>,
     /// Why no transcript is worth replaying.
     pub obstacle: Option<String>,
     pub restyle: Option<Restyle>,
-    pub notes: Vec<String>,
+    /// Whether any wait was inferred from silence.
+    pub guessed: bool,
 }
 
 /// Converts the rubric's transcripts to another style that the lab allows and the program uses.

@@ -296,8 +296,8 @@ impl Launcher {
             .transpose()
     }
 
-    /// Runs the first of `modules` in place of the program, with `option` and the program's file as arguments.
-    pub fn through_python(&self, modules: &[(&str, &str)], option: &str) -> Result<Launcher> {
+    /// Runs the first of `modules` in place of the program, with the program's file as its first argument.
+    pub fn through_python(&self, modules: &[(&str, &str)]) -> Result<Launcher> {
         const FOLDER: &str = ".harness";
         let python = self.python.as_ref().context("there is no Python to run")?;
         let mut launcher = self.clone();
@@ -319,9 +319,7 @@ impl Launcher {
             launcher.command = vec![python.path.clone().into()];
         }
         let script = Path::new(FOLDER).join(modules[0].0);
-        launcher
-            .command
-            .extend([script.into(), option.into(), file]);
+        launcher.command.extend([script.into(), file]);
         Ok(launcher)
     }
 

@@ -1,12 +1,14 @@
 """Loaded by Python as `sitecustomize`, before a student's program.
 
 Python then runs the program in its usual way, so that tracebacks, `__name__`, `sys.argv` and the
-exit status are untouched. Only modules that Python has loaded already are imported here.
+exit status are untouched. Only modules that cost nothing to import are used here.
 """
 
+import _thread
 import _warnings
 import io
 import os
+import select
 import sys
 import time
 
@@ -31,7 +33,9 @@ class Terminal(io.RawIOBase):
         self.descriptor = os.dup(0)
 
     def readinto(self, buffer: "Any") -> int:
-        os.write(self.descriptor, WAITING)
+        # Another thread may have more to print, which only the harness can see.
+        if _thread._count() == 0 and not select.select([self.descriptor], [], [], 0)[0]:
+            os.write(self.descriptor, WAITING)
         return os.readv(self.descriptor, [buffer])
 
     def readable(self) -> bool:
@@ -98,6 +102,7 @@ def leave_no_trace() -> None:
     sys.path.remove(folder)
     os.remove(__file__)
     os.rmdir(folder)
+    del sys.modules["select"]
 
 
 def main() -> None:

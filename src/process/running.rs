@@ -348,12 +348,12 @@ impl Running {
             return Some(if crash.line.contains("File too large") {
                 Fault::FileSize(self.limits.file_mib)
             } else {
-                Fault::Crashed(crash)
+                Fault::Crashed(crash.into())
             });
         }
 
         let last_line = output.lines().next_back().unwrap_or_default();
-        let crashed = || Some(Fault::Crashed(Crash::of_line(last_line)));
+        let crashed = || Some(Fault::Crashed(Crash::of_line(last_line).into()));
         match status {
             // This is how a wrapping shell reports a signal, or a command that it could not run.
             129..=159 => Some(self.signal(status - 128)),

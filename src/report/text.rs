@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::finding::{self, Finding, Outcome, Status};
+use crate::finding::{self, Finding, Outcome, Source, Status};
 use crate::text::count;
 
 /// Whether to write colour codes.
@@ -53,26 +53,32 @@ pub fn runs(outcomes: &[Outcome], palette: Palette) -> String {
     out
 }
 
-/// The report of `check`.
+/// The report of `check`. Failures with one cause stand together, above the evidence for the first.
 pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
+    let names = outcomes.iter().map(|outcome| outcome.name.chars().count());
+    let width = names.max().unwrap_or_default();
     let mut out = String::new();
-    let width = outcomes
-        .iter()
-        .map(|outcome| outcome.name.chars().count())
-        .max()
-        .unwrap_or_default();
-    for outcome in outcomes {
-        let points = outcome.marks.map_or(String::new(), |marks| {
-            format!("{}/{}", marks.score, marks.max_score)
-        });
+    for group in finding::by_fault(outcomes) {
+        for outcome in &group {
+            let (score, most) = finding::score([*outcome]);
+            let (label, points) = (palette.label(outcome.status), format!("{score}/{most}"));
+            let _ = writeln!(
+                out,
+                "{label} {:width$} {points:>5}  {}",
+                outcome.name, outcome.message
+            );
+        }
+        write_details(group[0], palette, &mut out);
+    }
+
+    for (reason, skipped) in finding::skipped_by_reason(outcomes) {
+        let names: Vec<_> = skipped.iter().map(|outcome| &*outcome.name).collect();
+        let (label, (_, cost)) = (palette.label(Status::Skipped), finding::score(skipped));
         let _ = writeln!(
             out,
-            "{} {:width$} {points:>5}  {}",
-            palette.label(outcome.status),
-            outcome.name,
-            outcome.message
+            "{label} {} ({cost} points): {reason}",
+            names.join(", ")
         );
-        write_details(outcome, palette, &mut out);
     }
     if !out.ends_with("\n\n") {
         out.push('\n');
@@ -149,6 +155,7 @@ fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
                 .collect(),
         );
         paragraphs.push(comparison(outcome, finding, palette));
+        paragraphs.extend(finding.source.as_ref().map(code));
         paragraphs.push(input.chain(hint).collect());
     }
     paragraphs.push(
@@ -160,6 +167,22 @@ fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
     );
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs
+}
+
+/// The place at fault, and its lines with that one marked.
+fn code(source: &Source) -> Vec<String> {
+    let numbered = source.code.iter().map(|(number, code)| {
+        let mark = if Some(*number) == source.line {
+            '>'
+        } else {
+            ' '
+        };
+        format!("{mark} {number:>3} | {code}")
+    });
+    [format!("look at {source}")]
+        .into_iter()
+        .chain(numbered)
+        .collect()
 }
 
 fn comparison(outcome: &Outcome, finding: &Finding, palette: Palette) -> Vec<String> {

@@ -7,7 +7,7 @@ use crate::text::traceback::Crash;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
-    Crashed(Crash),
+    Crashed(Box<Crash>),
     Signal(i32),
     CpuTime(Duration),
     Pause(Duration),

@@ -11,6 +11,27 @@ pub struct Crash {
     pub exception: String,
     /// The line that says what went wrong, safe to print.
     pub line: String,
+    /// Python's frames, the outermost first.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub file: String,
+    pub function: String,
+    pub line: usize,
+}
+
+impl Frame {
+    fn of_line(line: &str) -> Option<Frame> {
+        let parts =
+            regex!(r#"^\s+File "(?:\./)?(.*)", line (\d+)(?:, in (.*))?$"#).captures(line)?;
+        Some(Frame {
+            file: parts[1].into(),
+            function: parts.get(3).map_or("<module>", |name| name.as_str()).into(),
+            line: parts[2].parse().ok()?,
+        })
+    }
 }
 
 impl Crash {
@@ -20,6 +41,7 @@ impl Crash {
         Crash {
             exception: exception.unwrap_or_default(),
             line: excerpt(line),
+            frames: Vec::new(),
         }
     }
 }
@@ -66,7 +88,13 @@ pub fn cause(output: &str) -> Option<Crash> {
     let line = python_cause(&lines)
         .or_else(|| java_cause(&lines))
         .or_else(|| node_cause(&lines[..start]));
-    Some(Crash::of_line(line.unwrap_or(lines[start])))
+    Some(Crash {
+        frames: lines[start..]
+            .iter()
+            .filter_map(|line| Frame::of_line(line))
+            .collect(),
+        ..Crash::of_line(line.unwrap_or(lines[start]))
+    })
 }
 
 /// Python names the exception below its last frame, whatever the class is called.

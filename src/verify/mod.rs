@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::compare::{Comparison, OnTrial, Rules};
 use crate::finding::{Cause, Finding, Outcome, Status, Verdict};
-use crate::lab::{Claim, Claimed, Course, Lab, Stray, Transcript};
+use crate::lab::{Claim, Claimed, Course, Lab, Stray, Transcript, show_source};
 use crate::session::GUESSED_NOTE;
 use crate::text::lines::Lines;
 use crate::text::{excerpt, visible};
@@ -165,6 +165,9 @@ impl<'a> Verifier<'a> {
         };
         if let Some(finding) = &mut outcome.finding {
             finding.place = finding.line.map(|line| format!("{file}:{line}"));
+            if let Some(program) = self.subject.launcher() {
+                show_source(finding, program);
+            }
         }
         Judged {
             run: Some((job.claimed.run, job.lab)),
@@ -177,6 +180,7 @@ impl<'a> Verifier<'a> {
         let rules = Rules {
             comparison: self.comparison,
             on_trial: self.subject.on_trial(),
+            is_for_marks: self.subject.is_marked(),
         };
         let mut program = self.subject.start(run, job.lab, run.body.rest().len())?;
         let mut verdict = job.lab.replay(run, &mut program, rules)?;

@@ -14,7 +14,7 @@ use crate::transcript::Run;
 pub enum Subject {
     /// Each lab's own reference.
     Reference,
-    Program(Candidate),
+    Program(Box<Candidate>),
 }
 
 pub struct Candidate {
@@ -22,22 +22,45 @@ pub struct Candidate {
     course: &'static dyn Course,
     /// Filled when first needed, where neither the caller nor the file's name tells.
     lab: OnceLock<Option<&'static dyn Lab>>,
+    is_marked: bool,
 }
 
 pub const NO_REFERENCE: &str = "it is not known to be a run of the lab; replay it with --program";
 
 impl Subject {
-    pub fn program(
-        launcher: Launcher,
-        course: &'static dyn Course,
-        lab: Option<&'static dyn Lab>,
-    ) -> Self {
-        let lab = lab.or_else(|| course.named_by_file(launcher.name()));
-        Subject::Program(Candidate {
+    pub fn program(launcher: Launcher, course: &'static dyn Course) -> Self {
+        let named = course.named_by_file(launcher.name());
+        Subject::Program(Box::new(Candidate {
             launcher,
             course,
-            lab: lab.map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab))),
-        })
+            lab: named.map_or_else(OnceLock::new, |lab| OnceLock::from(Some(lab))),
+            is_marked: false,
+        }))
+    }
+
+    /// A program that was handed in for a lab.
+    pub fn submission(
+        launcher: Launcher,
+        course: &'static dyn Course,
+        lab: &'static dyn Lab,
+    ) -> Self {
+        Subject::Program(Box::new(Candidate {
+            launcher,
+            course,
+            lab: OnceLock::from(Some(lab)),
+            is_marked: true,
+        }))
+    }
+
+    pub(super) fn is_marked(&self) -> bool {
+        matches!(self, Subject::Program(program) if program.is_marked)
+    }
+
+    pub(super) fn launcher(&self) -> Option<&Launcher> {
+        match self {
+            Subject::Reference => None,
+            Subject::Program(program) => Some(&program.launcher),
+        }
     }
 
     pub(super) fn on_trial(&self) -> OnTrial {

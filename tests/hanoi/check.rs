@@ -72,7 +72,7 @@ fn a_finding_points_at_the_real_fault() {
             "True",
             "larger-on-smaller",
             "hint",
-            "compare the top disks",
+            "has a larger one on top",
         ),
         ("exit()", "sys.exit()", "quit", "hint", "import it first"),
         (
@@ -103,13 +103,6 @@ fn a_finding_points_at_the_real_fault() {
             "layout",
             "message",
             "on the same line",
-        ),
-        (
-            "input(prompt)",
-            "input(prompt.strip())",
-            "layout",
-            "message",
-            "end with one space",
         ),
     ] {
         let report = Folder::with("tower.py", edit(GAME, old, new))
@@ -201,13 +194,13 @@ fn a_program_that_does_not_start_skips_the_rest() {
                 .contains(cause),
             "{report}"
         );
-        assert_eq!(
-            (
-                named(&report, "failed").len(),
-                named(&report, "passed").len(),
-                &report["score"]
-            ),
-            (1, 0, &0.into())
+        let results = report["results"].as_array().unwrap();
+        let mut played = results[1..]
+            .iter()
+            .filter(|result| result["kind"] != "code");
+        assert!(
+            played.all(|result| result["status"] == "skipped"),
+            "{report}"
         );
     }
 }

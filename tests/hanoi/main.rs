@@ -6,12 +6,15 @@ mod check;
 mod docs;
 mod grade;
 mod init;
+mod marks;
 #[allow(dead_code, reason = "tests/suite.rs uses the rest")]
 mod patches;
 mod play;
 mod programs;
 mod promises;
 mod properties;
+mod runner;
 mod solve;
 mod support;
+mod variant;
 mod verify;

@@ -12,6 +12,7 @@ use crate::support::*;
 pub struct Patch {
     pub fails: Vec<String>,
     pub skips: Vec<String>,
+    pub also_blames: String,
     replace: Vec<(String, String)>,
     define: String,
 }
@@ -34,6 +35,24 @@ fn statements(source: &str) -> Vec<String> {
 }
 
 impl Patch {
+    /// The functions that differ from those of `base`. A change outside them may show in `main`.
+    pub fn changed_functions(&self, base: &str) -> Vec<String> {
+        let trimmed = |source: &str| {
+            Vec::from_iter(statements(source).iter().map(|text| text.trim().to_owned()))
+        };
+        let (old, new) = (trimmed(base), trimmed(&self.apply(base)));
+        let changed = old
+            .iter()
+            .chain(&new)
+            .filter(|text| !(old.contains(text) && new.contains(text)));
+        let name = |text: &String| Some(text.strip_prefix("def ")?.split('(').next()?.to_owned());
+        let names: Vec<_> = changed.filter_map(name).collect();
+        if names.is_empty() {
+            return vec!["<module>".into(), "main".into()];
+        }
+        names
+    }
+
     pub fn apply(&self, base: &str) -> String {
         let heading = |statement: &str| statement.split(['(', ':']).next().unwrap().to_owned();
         let (mut first, mut source) = (String::new(), statements(base));

@@ -150,9 +150,9 @@ fn each_way_of_going_wrong_has_its_verdict() {
         "timed out after 0.5 s of CPU",
     );
     verdict(
-        "import time; time.sleep(60)",
+        "import threading; threading.Event().wait(60)",
         "--timeout 0.2",
-        "neither asked nor ended for 1 s",
+        "neither printed, asked nor ended for 1 s",
     );
     verdict(
         &format!("{GAME}import os; os.abort()"),
@@ -246,14 +246,14 @@ fn only_a_value_error_on_a_bad_n_is_no_crash() {
 #[test]
 fn limits_hold_from_both_sides() {
     let memory =
-        |mib| format!("import time; block = b'x' * ({mib} << 20); time.sleep(0.3); print('ok')");
+        |mib| format!("import threading; block = b'x' * ({mib} << 20); threading.Event().wait(0.3); print('ok')");
     other("ok\n", &memory(400)).success();
     other("ok\n", &memory(600))
         .code(1)
         .stdout(contains("512 MiB"));
     let processes = |children| {
         format!(
-            "import os, time\nfor _ in range({children}):\n    if not os.fork(): time.sleep(30); os._exit(0)\ntime.sleep(0.3); print('ok')"
+            "import os, threading\nfor _ in range({children}):\n    if not os.fork(): threading.Event().wait(30); os._exit(0)\nthreading.Event().wait(0.3); print('ok')"
         )
     };
     other("ok\n", &processes(63)).success();
@@ -330,16 +330,16 @@ fn every_way_of_waiting_is_known_exactly() {
 
 #[test]
 fn an_inferred_wait_is_called_approximate() {
-    let folder = Folder::with("t.txt", HANDOUT).and("tower.py", GAME);
+    let folder = Folder::with("t.txt", HANDOUT).and("tower", "#!/bin/sh\nhanoi play\n");
     folder
-        .command("verify t.txt --program tower.py")
+        .command("verify t.txt --program tower")
         .env("HANOI_WAIT", "quiet")
         .assert()
         .success()
         .stdout(contains("approximate"));
     other(
         "? x\n",
-        "import os\nif not os.fork():\n    while True: pass\ninput('? ')",
+        "import os\nif not os.fork():\n    while True: pass\nprint(end='? ', flush=True); os.read(0, 9)",
     )
     .success()
     .stdout(contains("approximate"));

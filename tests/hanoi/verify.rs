@@ -517,10 +517,10 @@ fn junit_counts_skipped_checks_only_where_its_schema_allows() {
         .code(1)
         .text();
     assert!(
-        report.contains(r#"<testsuites name="hanoi" tests="15" failures="1" errors="0">"#),
+        report.contains(r#"<testsuites name="hanoi" tests="15" failures="6" errors="0">"#),
         "{report}"
     );
-    assert!(report.contains(r#"tests="15" skipped="14""#), "{report}");
+    assert!(report.contains(r#"tests="15" skipped="9""#), "{report}");
 }
 
 #[test]

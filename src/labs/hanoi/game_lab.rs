@@ -137,6 +137,6 @@ impl Lab for GameLab {
     }
 
     fn examine(&self, program: &Launcher, wanted: &[&str]) -> Result<Examination> {
-        checks::examine_game(program, self.variant, wanted)
+        checks::examine_game(program, self, wanted)
     }
 }

@@ -68,6 +68,8 @@ pub enum Mistake {
     BlankLineInBoard,
     #[error("{} is printed between two boards", quote(.0))]
     TextBetweenBoards(String),
+    #[error("another board is printed above the right one")]
+    ExtraBoard,
     #[error("a board is printed twice")]
     BoardPrintedTwice,
     #[error("the board is not printed before the first move")]
@@ -80,7 +82,9 @@ pub enum Mistake {
         printed: String,
     },
 
-    // How a game starts.
+    // How a program starts.
+    #[error("main() is defined, but never called")]
+    MainNotCalled,
     #[error("it prints nothing and ends")]
     PrintsNothing,
     #[error("it ends without printing a board or asking for a tower")]
@@ -113,10 +117,14 @@ pub enum Mistake {
     FalseVictory { line: String, goal: Label },
     #[error("the game ends, but the disks are not all on {0}")]
     EndsUnwon(Label),
+    #[error("the game starts again after the victory")]
+    StartsAgain,
     #[error("the game goes on after {0}")]
     IgnoresQuit(&'static str),
 
     // The solver.
+    #[error("n is ignored: it always starts with {0} disks")]
+    IgnoresCount(usize),
     #[error("it prints nothing")]
     Silent,
     #[error("it prints no board, with -v or without")]
@@ -170,6 +178,8 @@ pub enum Mistake {
         problem: String,
         exception: Option<String>,
     },
+    #[error("{0} is right, but the game never calls it")]
+    NeverCalled(&'static str),
     #[error("read the terminal without input() or sys.stdin")]
     ReadsTerminalDirectly,
     #[error("ended the whole process")]

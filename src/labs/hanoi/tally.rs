@@ -180,7 +180,26 @@ pub struct Reading {
     pub depth: Result<u64, Mistake>,
 }
 
+/// A word that labels both totals, as in `totalSteps: 7` and `recursionSteps: 3`, tells nothing. Their values do.
+fn without_shared_label(numbers: &[Number], moves: u64, depth: u32) -> Vec<Number> {
+    let mut numbers = numbers.to_vec();
+    let is_total = |number: &&mut Number| matches!(number.label, Some(Label::Moves | Label::Depth));
+    if let [one, other] = &mut numbers.iter_mut().filter(is_total).collect::<Vec<_>>()[..] {
+        let are_totals = |count: &Number, deepest: &Number| {
+            count.value == Some(moves)
+                && deepest
+                    .value
+                    .is_some_and(|value| value.abs_diff(depth.into()) <= 1)
+        };
+        if one.label == other.label && (are_totals(one, other) || are_totals(other, one)) {
+            (one.label, other.label) = (None, None);
+        }
+    }
+    numbers
+}
+
 pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
+    let numbers = &without_shared_label(numbers, moves, depth);
     let mut unused = numbers.to_vec();
     let mut find = |label: Label, total: &'static str, truth: u64, slack: u64| {
         let fits = |value: &u64| value.abs_diff(truth) <= slack;

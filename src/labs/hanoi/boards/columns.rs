@@ -76,7 +76,7 @@ impl Frame {
             below,
         } = self
         else {
-            return read_grids(lines, style);
+            return read_grids(lines, style, disks);
         };
         let heading = |at: usize| {
             let is_known =
@@ -129,7 +129,7 @@ impl Frame {
     }
 }
 
-fn read_grids(lines: &[String], style: Style) -> Vec<Shown> {
+fn read_grids(lines: &[String], style: Style, disks: usize) -> Vec<Shown> {
     let is_row = |line: &String| is_cells(line) && line.split_whitespace().count() == 3;
     let mut boards = Vec::new();
     let mut end = 0;
@@ -141,7 +141,10 @@ fn read_grids(lines: &[String], style: Style) -> Vec<Shown> {
                 .rev()
                 .filter_map(move |row| row.split_whitespace().nth(tower))
         };
-        if block.len() > 1 && is_row(&block[0]) {
+        // With one disk on each tower, a board is a single line.
+        if is_row(&block[0])
+            && (block.len() > 1 || style.disks_in(&block[0]).len() == disks && disks > 0)
+        {
             let stacks = [0, 1, 2].map(|tower| {
                 column(tower)
                     .flat_map(|cell| style.disks_in(cell))

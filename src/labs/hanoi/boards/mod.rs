@@ -87,6 +87,9 @@ pub struct Reader {
     disks: usize,
 }
 
+/// Chooses the board to learn from.
+type Pick = fn(Vec<Shown>) -> Option<Shown>;
+
 /// How likely a reading is to be the right one, the least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -99,6 +102,10 @@ enum Fit {
 
 /// The first board among `lines` that has the lab's labels, in rows or upright.
 pub fn first_board(lines: &[String], labels: Labels) -> Option<Stacks> {
+    lab_boards(lines, labels).into_iter().next()
+}
+
+pub fn lab_boards(lines: &[String], labels: Labels) -> Vec<Stacks> {
     let shape = lines.iter().find_map(|line| {
         if board::is_upright_heading(line, labels) {
             return Some(Shape::Columns(columns::Frame::Named {
@@ -112,9 +119,13 @@ pub fn first_board(lines: &[String], labels: Labels) -> Option<Stacks> {
             true => format!("{}:", label.to_lowercase()),
             false => format!("{label}:"),
         })))
-    })?;
-    let boards = Reader::new(shape, Style::default()).boards(lines);
-    boards.into_iter().next().map(|shown| shown.stacks)
+    });
+    let boards = shape.map(|shape| Reader::new(shape, Style::default()).boards(lines));
+    boards
+        .into_iter()
+        .flatten()
+        .map(|shown| shown.stacks)
+        .collect()
 }
 
 /// The lines of an output as the screen would show them.
@@ -148,7 +159,18 @@ pub fn shown_lines(lines: &[String], from_end: bool) -> Vec<String> {
 impl Reader {
     /// Learns the format from the first board in `lines`. That board need not be legal.
     pub fn learn(lines: &[String]) -> Option<(Reader, Shown)> {
-        let lines = &lines[..lines.len().min(OPENING_LINES)];
+        Reader::learn_from(&lines[..lines.len().min(OPENING_LINES)], |boards| {
+            boards.into_iter().next()
+        })
+    }
+
+    /// Learns from the last board, as those above it may be left over from the student's own tests.
+    pub fn learn_from_last(lines: &[String]) -> Option<(Reader, Shown)> {
+        let end = &lines[lines.len().saturating_sub(OPENING_LINES)..];
+        Reader::learn_from(end, |mut boards| boards.pop())
+    }
+
+    fn learn_from(lines: &[String], pick: Pick) -> Option<(Reader, Shown)> {
         let empty_mark = rows::empty_mark(lines);
         let lines = &*rows::without_mark(lines, empty_mark.as_deref());
         let shapes = rows::labelled(lines)
@@ -159,7 +181,7 @@ impl Reader {
         'search: for shape in shapes {
             for style in (0..16).map(Style::numbered) {
                 let reader = Reader::new(shape.clone(), style);
-                let Some((fit, first)) = reader.fit(lines) else {
+                let Some((fit, first)) = reader.fit(lines, pick) else {
                     continue;
                 };
                 if best.as_ref().is_none_or(|(best, ..)| fit > *best) {
@@ -186,14 +208,14 @@ impl Reader {
         }
     }
 
-    /// The first board as this reader sees it, if that is at all likely to be one.
-    fn fit(&self, lines: &[String]) -> Option<(Fit, Shown)> {
-        let first = self.boards(lines).into_iter().next()?;
+    /// The picked board as this reader sees it, if that is at all likely to be one.
+    fn fit(&self, lines: &[String], pick: Pick) -> Option<(Fit, Shown)> {
+        let first = pick(self.boards(lines))?;
         if self.style.zero_is_gap {
             // Padding fills the empty towers too, so a lone 0 is a disk.
             let mut literal = self.clone();
             literal.style.zero_is_gap = false;
-            let padded = literal.boards(lines).into_iter().next()?;
+            let padded = pick(literal.boards(lines))?;
             if padded.stacks.iter().any(Vec::is_empty) {
                 return None;
             }

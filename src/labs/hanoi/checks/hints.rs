@@ -1,8 +1,9 @@
 //! Choosing the advice for a finding, from its cause and from what else works.
 
 use super::catalogue::{GameCheck, Listed, SolverCheck};
+use super::diagnosis::wrong_functions;
 use super::scorecard::Scorecard;
-use crate::finding::Cause;
+use crate::finding::{Cause, Finding};
 use crate::labs::hanoi::mistake::Mistake;
 use crate::session::Fault;
 
@@ -10,22 +11,27 @@ const READ_THE_ERROR: &str =
     "run it yourself: the error's last line says what went wrong, and the lines above say where";
 
 pub fn add_to_game(card: &mut Scorecard<GameCheck>, goal: &str) {
-    add(card, goal, |card, check, cause| {
-        by_exception(cause)
-            .or((check == GameCheck::Starts && is_crash(cause)).then_some(READ_THE_ERROR))
-            .map(String::from)
-            .or_else(|| look_at_main(card, check))
+    add(card, goal, |card, check, finding| {
+        let cause = &finding.cause;
+        let function = finding.source.as_ref().map(|source| &*source.function);
+        let mut wrong = wrong_functions(card).into_iter().map(Listed::entry);
+        let of_function = wrong
+            .find(|entry| Some(entry.name) == function)
+            .map(|entry| entry.hint);
+        let of_crash = (check == GameCheck::Starts && is_crash(cause)).then_some(READ_THE_ERROR);
+        let hint = by_cause(cause).or(of_function).or(of_crash);
+        hint.map(String::from).or_else(|| look_at_main(card, check))
     });
 }
 
 pub fn add_to_solver(card: &mut Scorecard<SolverCheck>, goal: &str) {
-    add(card, goal, |_, check, cause| match check {
+    add(card, goal, |_, check, Finding { cause, .. }| match check {
         // With a bad n, the recursion should never have begun.
         SolverCheck::DiskCount if exception(cause) == Some("RecursionError") => None,
         SolverCheck::Starts if is_crash(cause) => {
-            Some(by_exception(cause).unwrap_or(READ_THE_ERROR).into())
+            Some(by_cause(cause).unwrap_or(READ_THE_ERROR).into())
         }
-        _ => by_exception(cause).map(String::from),
+        _ => by_cause(cause).map(String::from),
     });
 }
 
@@ -33,14 +39,15 @@ pub fn add_to_solver(card: &mut Scorecard<SolverCheck>, goal: &str) {
 fn add<C: Listed>(
     card: &mut Scorecard<C>,
     goal: &str,
-    particular: impl Fn(&Scorecard<C>, C, &Cause) -> Option<String>,
+    particular: impl Fn(&Scorecard<C>, C, &Finding) -> Option<String>,
 ) {
     for check in card.wanted() {
         let hint = card
             .finding(check)
-            .and_then(|finding| particular(card, check, &finding.cause));
+            .and_then(|finding| particular(card, check, finding));
         if let Some(finding) = card.finding_mut(check) {
-            finding.hint = hint.or_else(|| Some(check.entry().hint.replace("{goal}", goal)));
+            let hint = hint.unwrap_or(check.entry().hint.into());
+            finding.hint.get_or_insert(hint.replace("{goal}", goal));
         }
     }
 }
@@ -57,8 +64,27 @@ fn exception(cause: &Cause) -> Option<&str> {
     }
 }
 
-fn by_exception(cause: &Cause) -> Option<&'static str> {
-    match exception(cause)? {
+fn by_cause(cause: &Cause) -> Option<&'static str> {
+    let of_mistake = match cause.of_lab() {
+        Some(Mistake::MainNotCalled) => Some(
+            "defining a function does not run it: add the line `main()` at the end of the file",
+        ),
+        Some(Mistake::NeverCalled(_)) => {
+            Some("the handout asks main() to call this function, and not to do its work again")
+        }
+        Some(Mistake::StartsAgain) => {
+            Some("main() should be called once, and should end after the victory")
+        }
+        Some(Mistake::IgnoresCount(_)) => {
+            Some("take n from sys.argv, turn it into an int, and pass it to Hanoi")
+        }
+        _ => None,
+    };
+    of_mistake.or_else(|| by_exception(exception(cause)?))
+}
+
+fn by_exception(exception: &str) -> Option<&'static str> {
+    match exception {
         "RecursionError" => {
             Some("a function keeps calling itself: its base case must be reached, and must return")
         }
@@ -88,7 +114,10 @@ fn look_at_main(card: &Scorecard<GameCheck>, check: GameCheck) -> Option<String>
         .iter()
         .map(|function| function.entry().name)
         .collect();
-    let all_work = functions.iter().all(|&function| card.holds(function));
+    let wrong = wrong_functions(card);
+    let all_work = functions
+        .iter()
+        .all(|function| card.has_verdict(*function) && !wrong.contains(function));
     all_work.then(|| {
         format!(
             "no fault was found in {}, so look at main(): {advice}",

@@ -1,24 +1,29 @@
 //! Playing a program against a lab's rules, with no transcript.
 
 pub mod catalogue;
+mod diagnosis;
 mod game;
 mod hints;
 mod probe;
 mod scorecard;
 mod solver;
+mod stand_ins;
+
+use std::collections::HashMap;
 
 use anyhow::Result;
 
 use super::board::PEGS;
 use super::game::Setup;
+use super::game_lab::GameLab;
 use super::replay::answers::answers;
 use super::variant::Variant;
-use crate::finding::{Kind, Points};
+use crate::finding::{Finding, Kind, Points};
 use crate::lab::{Check, Examination, Restyle};
 use crate::process::Launcher;
-use crate::session::GUESSED_NOTE;
 use crate::transcript::Run;
 use catalogue::{GameCheck, Listed, SolverCheck};
+use probe::{Probe, Task};
 use scorecard::Scorecard;
 
 pub fn list<C: Listed>() -> Vec<Check> {
@@ -34,22 +39,39 @@ pub fn list<C: Listed>() -> Vec<Check> {
     C::ALL.iter().map(check).collect()
 }
 
-pub fn examine_game(
-    program: &Launcher,
-    variant: &'static Variant,
-    wanted: &[&str],
-) -> Result<Examination> {
+pub fn examine_game(program: &Launcher, lab: &GameLab, wanted: &[&str]) -> Result<Examination> {
+    let variant = lab.variant;
     let mut card = Scorecard::new(|check: GameCheck| wanted.contains(&check.entry().name));
-    let setup = game::examine(program, variant, &mut card)?;
-    if card.holds(GameCheck::Starts) {
-        probe::examine(program, &[], setup, &mut card)?;
-    }
-    hints::add_to_game(&mut card, variant.label(setup.goal));
+    let mut played = game::examine(program, variant, &mut card)?;
 
-    Ok(Examination {
-        restyle: setup.vertical.then(|| upright(variant)),
-        ..examination(&card, GameCheck::Starts)
-    })
+    let mut rescue = None;
+    if program.has_python() {
+        rescue = Rescue::find(
+            &Probe::new(program, played.setup, &[]),
+            &card,
+            GameCheck::Starts,
+        )?;
+        if let Some(rescue) = &rescue {
+            played = game::examine(&rescue.program, variant, &mut card)?;
+        }
+
+        let probe = Probe::new(program, played.setup, &[]);
+        let calls_main = rescue.is_some();
+        let whole_game = played
+            .whole_game
+            .map(|run| Task::Unused { run, calls_main });
+        diagnosis::judge_contracts(&probe, whole_game, &mut card)?;
+        if lab.allows_stand_ins {
+            stand_ins::retry(&probe, variant, calls_main, &mut card)?;
+        }
+        diagnosis::locate(&probe, calls_main, &mut card)?;
+    }
+
+    let mut examination = conclude(card, GameCheck::Starts, rescue, |card| {
+        hints::add_to_game(card, variant.label(variant.game_goal()));
+    });
+    examination.restyle = played.setup.vertical.then(|| upright(variant));
+    Ok(examination)
 }
 
 pub fn examine_solver(
@@ -59,24 +81,87 @@ pub fn examine_solver(
 ) -> Result<Examination> {
     let mut card = Scorecard::new(|check: SolverCheck| wanted.contains(&check.entry().name));
     solver::examine(program, variant, &mut card)?;
-    if card.holds(SolverCheck::Starts) {
-        probe::examine(program, &["1"], Setup::of(variant), &mut card)?;
+
+    let mut rescue = None;
+    if program.has_python() {
+        let probe = Probe::new(program, Setup::of(variant), &["1"]);
+        rescue = Rescue::find(&probe, &card, SolverCheck::Starts)?;
+        if let Some(rescue) = &rescue {
+            solver::examine(&rescue.program, variant, &mut card)?;
+        }
+        diagnosis::judge_contracts(&probe, None, &mut card)?;
+        diagnosis::locate(&probe, rescue.is_some(), &mut card)?;
     }
-    hints::add_to_solver(&mut card, PEGS[variant.solver_goal() as usize]);
-    Ok(examination(&card, SolverCheck::Starts))
+
+    Ok(conclude(card, SolverCheck::Starts, rescue, |card| {
+        hints::add_to_solver(card, PEGS[variant.solver_goal() as usize]);
+    }))
 }
 
-fn examination<C: Listed>(card: &Scorecard<C>, starts: C) -> Examination {
-    let verdict = |check: C| (check.entry().name, card.verdict(check));
+/// A program whose `main` we call, because the student forgot to. That costs only `starts`.
+struct Rescue {
+    program: Launcher,
+    finding: Finding,
+}
+
+impl Rescue {
+    fn find<C: Listed>(probe: &Probe, card: &Scorecard<C>, starts: C) -> Result<Option<Rescue>> {
+        let Some(failure) = card
+            .finding(starts)
+            .filter(|failure| failure.cause.fault().is_none())
+        else {
+            return Ok(None);
+        };
+        let run = failure.invocation.clone().unwrap_or_default();
+        let Some(finding) = diagnosis::forgotten_main(probe, run)? else {
+            return Ok(None);
+        };
+        Ok(Some(Rescue {
+            program: probe.assisted(&[], true)?,
+            finding: Finding {
+                transcript: failure.transcript.clone(),
+                ..finding
+            },
+        }))
+    }
+}
+
+fn conclude<C: Listed>(
+    mut card: Scorecard<C>,
+    starts: C,
+    rescue: Option<Rescue>,
+    add_hints: impl Fn(&mut Scorecard<C>),
+) -> Examination {
+    let obstacle = card.obstacle(starts);
+    let mut verdicts: HashMap<_, _> = HashMap::new();
+    // A check that is still blocked is so for its own reason, and not for want of a call.
+    for check in card.wanted() {
+        verdicts.insert(check.entry().name, card.verdict(check));
+    }
+
+    let program = rescue.map(|rescue| {
+        if let Some(finding) = card.finding(starts) {
+            card.note(starts, format!("when main() is called, {}", finding.cause));
+        }
+        card.record(starts, Some(rescue.finding.into()));
+        rescue.program
+    });
+    add_hints(&mut card);
+    for check in card
+        .wanted()
+        .into_iter()
+        .filter(|&check| card.has_verdict(check))
+    {
+        verdicts.insert(check.entry().name, card.verdict(check));
+    }
+
     Examination {
-        verdicts: card.wanted().into_iter().map(verdict).collect(),
-        obstacle: card.obstacle(starts),
+        verdicts,
+        notes: card.notes(),
+        obstacle,
+        program,
         restyle: None,
-        notes: card
-            .guessed
-            .then(|| GUESSED_NOTE.into())
-            .into_iter()
-            .collect(),
+        guessed: card.guessed,
     }
 }
 

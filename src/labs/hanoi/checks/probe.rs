@@ -1,99 +1,177 @@
-//! The `code` checks: a Python script calls the student's functions one at a time.
+//! Looking into a Python program, with the scripts in `python/`.
 
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::catalogue::Listed;
-use super::is_code;
-use super::scorecard::Scorecard;
-use crate::finding::{Cause, Finding, Verdict};
+use crate::finding::{Cause, Invocation, Source};
 use crate::labs::hanoi::board;
 use crate::labs::hanoi::game::{QUIT_WORDS, Setup};
 use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::process::Launcher;
-use crate::session::{Spawn, Stop};
-use crate::text::{excerpt, visible};
+use crate::session::{Fault, Spawn, Stop};
+use crate::text::excerpt;
 
-const SCRIPT: &str = include_str!("probe.py");
-
-/// The script's line on one check.
-#[derive(Deserialize)]
-struct Report {
-    problem: Option<String>,
-    exception: Option<String>,
-    #[serde(default)]
-    expected: Vec<String>,
-    #[serde(default)]
-    printed: Vec<String>,
-}
-
-pub fn examine<C: Listed>(
-    program: &Launcher,
-    args: &[&str],
-    setup: Setup,
-    card: &mut Scorecard<C>,
-) -> Result<()> {
-    let mut pending = card.wanted();
-    pending.retain(|&check| is_code(check));
-    while !pending.is_empty() {
-        let names: Vec<_> = pending.iter().map(|check| check.entry().name).collect();
-        for verdict in run_script(program, args, setup, &names)? {
-            card.record(pending.remove(0), Some(verdict));
-        }
-    }
-    Ok(())
-}
-
-/// The verdicts on the first few checks, up to one that brings the script down.
-fn run_script(
-    program: &Launcher,
-    args: &[&str],
-    setup: Setup,
-    checks: &[&str],
-) -> Result<Vec<Verdict>> {
-    // Only lines that carry this are the script's. It is typed before any of the student's code runs.
-    let token = format!("{:016x}", RandomState::new().hash_one(0));
-    let request = json!({
-        "token": token,
-        "checks": checks,
-        "args": args,
-        "disks": setup.start.disks(),
-        "boards": boards(setup),
-        "prompt": setup.variant.prompts[0],
-        "quit": QUIT_WORDS,
-        "junk": super::game::junk(setup.variant),
-    });
-
-    let mut script = program
-        .through_python(&[("probe.py", SCRIPT)], "")?
-        .start(&[], 0)?;
-    let opening = script.listen()?;
-    ensure!(
-        opening.stop == Stop::Waiting,
-        "Python could not run our probe: {}",
-        excerpt(opening.output.trim())
-    );
-    let turn = script.answer(&request.to_string())?;
-
-    let report = |line: &str| serde_json::from_str(line.split_once(&token)?.1).ok();
-    let mut verdicts: Vec<_> = turn
-        .output
-        .lines()
-        .filter_map(report)
-        .map(Report::verdict)
-        .collect();
-    let cause: Cause = match turn.stop {
-        Stop::Failed(fault) => fault.into(),
-        Stop::Waiting => Mistake::ReadsTerminalDirectly.into(),
-        _ => Mistake::EndsProcess.into(),
+macro_rules! modules {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("python/", $name)))),*]
     };
-    verdicts.push(Finding::new(cause.introduced("called alone, it ")).into());
-    verdicts.truncate(checks.len());
-    Ok(verdicts)
+}
+
+const PROBE: &[(&str, &str)] = modules![
+    "probe.py",
+    "hanoi_calls.py",
+    "hanoi_game_contracts.py",
+    "hanoi_locate.py",
+    "hanoi_right.py",
+    "hanoi_solver_contracts.py",
+    "hanoi_student.py"
+];
+const ASSIST: &[(&str, &str)] = modules!["assist.py", "hanoi_right.py"];
+
+/// A Python program, with what the scripts need to know of its lab.
+pub struct Probe<'a> {
+    program: &'a Launcher,
+    lab: Value,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Task {
+    /// Calls a function or a class alone.
+    Contract {
+        module: &'static str,
+        name: &'static str,
+        defined_as: &'static str,
+    },
+    /// Finds the functions that a run never calls.
+    Unused {
+        #[serde(flatten)]
+        run: Invocation,
+        calls_main: bool,
+    },
+    /// Finds the line at fault in a failing run.
+    Locate {
+        #[serde(flatten)]
+        run: Invocation,
+        calls_main: bool,
+        /// The functions that broke their contracts.
+        wrong: Vec<&'static str>,
+        /// The line of output that is wrong.
+        text: Option<String>,
+        is_layout: bool,
+        /// The function to name if no line stands out.
+        caller: &'static str,
+    },
+}
+
+/// A file, a function and perhaps a line.
+#[derive(Deserialize)]
+pub struct Site(String, String, Option<usize>);
+
+/// The script's answer to one task.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub does_not_compile: bool,
+    pub problem: Option<String>,
+    pub exception: Option<String>,
+    pub expected: Vec<String>,
+    pub printed: Vec<String>,
+    pub site: Option<Site>,
+    /// Whether the site is a test such as `x == "A" or "a"`.
+    pub is_always_true: bool,
+    pub unused: Vec<Site>,
+    /// Why the script gave no answer.
+    #[serde(skip)]
+    pub failure: Option<Cause>,
+}
+
+impl From<Site> for Source {
+    fn from(Site(file, function, line): Site) -> Source {
+        Source::new(&file, &function, line)
+    }
+}
+
+impl<'a> Probe<'a> {
+    /// `args` are those with which the file's top level is run before its functions are called.
+    pub fn new(program: &'a Launcher, setup: Setup, args: &[&str]) -> Probe<'a> {
+        let lab = json!({
+            "args": args,
+            "disks": setup.start.disks(),
+            "goal": setup.goal as usize,
+            "towers": setup.variant.towers,
+            "boards": boards(setup),
+            "prompts": setup.variant.prompts,
+            "quit": QUIT_WORDS,
+            "junk": super::game::junk(setup.variant),
+        });
+        Probe { program, lab }
+    }
+
+    /// The program with these functions replaced by right ones, and with `main` called if asked.
+    pub fn assisted(&self, stand_ins: &[&str], calls_main: bool) -> Result<Launcher> {
+        self.launcher(
+            ASSIST,
+            json!({ "lab": self.lab, "stand_ins": stand_ins, "calls_main": calls_main }),
+        )
+    }
+
+    fn launcher(&self, modules: &[(&str, &str)], settings: Value) -> Result<Launcher> {
+        // JSON is nearly Python, and a module of this form needs no parser.
+        let settings = format!("true, false, null = True, False, None\nSETTINGS = {settings}\n");
+        self.program
+            .through_python(&[modules, &[("hanoi_settings.py", &settings)]].concat())
+    }
+
+    /// One report for each task.
+    pub fn run(&self, tasks: &[Task]) -> Result<Vec<Report>> {
+        let mut reports = Vec::new();
+        while reports.len() < tasks.len() {
+            reports.extend(self.run_script(&tasks[reports.len()..])?);
+        }
+        reports.truncate(tasks.len());
+        Ok(reports)
+    }
+
+    /// The reports up to a task that brings the script down, and one for that.
+    fn run_script(&self, tasks: &[Task]) -> Result<Vec<Report>> {
+        // Only lines that carry this are the script's.
+        let token = format!("{:016x}", RandomState::new().hash_one(0));
+        let mut launcher = self.launcher(
+            PROBE,
+            json!({ "token": token, "lab": self.lab, "tasks": tasks }),
+        )?;
+        // One process does the work of many runs, and watches every step of it.
+        launcher.limits.cpu = launcher.limits.cpu * 2 + Duration::from_secs(2);
+        let turn = launcher.start(&[], 0)?.listen()?;
+
+        let report = |line: &str| serde_json::from_str(line.split_once(&token)?.1).ok();
+        let mut reports: Vec<Report> = turn.output.lines().filter_map(report).collect();
+        let cause: Cause = match turn.stop {
+            Stop::Failed(fault) => {
+                // Once the script has started, all that Python says goes to a file.
+                let is_ours = matches!(fault, Fault::Crashed(_)) && reports.is_empty();
+                ensure!(
+                    !is_ours,
+                    "Python could not run our probe: {}",
+                    excerpt(&fault.to_string())
+                );
+                fault.into()
+            }
+            Stop::Waiting => Mistake::ReadsTerminalDirectly.into(),
+            _ => Mistake::EndsProcess.into(),
+        };
+        reports.push(Report {
+            failure: Some(cause),
+            ..Report::default()
+        });
+        Ok(reports)
+    }
 }
 
 /// Some positions, each with the two ways in which `print_towers` may show it.
@@ -114,21 +192,4 @@ fn boards(setup: Setup) -> Vec<serde_json::Value> {
         json!([position.stacks(), printed])
     };
     positions.into_iter().map(with_printed).collect()
-}
-
-impl Report {
-    fn verdict(self) -> Verdict {
-        let Some(problem) = self.problem else {
-            return Verdict::HOLDS;
-        };
-        let shown = |lines: Vec<String>| lines.iter().map(|line| excerpt(line)).collect();
-        Verdict::from(Finding {
-            expected: shown(self.expected),
-            printed: shown(self.printed),
-            ..Finding::new(Mistake::BrokenContract {
-                problem: visible(&problem).into_owned(),
-                exception: self.exception,
-            })
-        })
-    }
 }

@@ -10,6 +10,7 @@ use crate::finding::{Finding, Verdict};
 pub struct Scorecard<C> {
     wanted: Vec<C>,
     verdicts: HashMap<C, Verdict>,
+    notes: HashMap<C, String>,
     /// Whether any wait was inferred from silence.
     pub guessed: bool,
 }
@@ -23,6 +24,7 @@ impl<C: Listed> Scorecard<C> {
                 .filter(|&check| wanted(check))
                 .collect(),
             verdicts: HashMap::new(),
+            notes: HashMap::new(),
             guessed: false,
         }
     }
@@ -41,6 +43,22 @@ impl<C: Listed> Scorecard<C> {
             Some(verdict) => self.verdicts.insert(check, verdict),
             None => self.verdicts.remove(&check),
         };
+    }
+
+    /// Says how a verdict came about.
+    pub fn note(&mut self, check: C, note: String) {
+        self.notes.insert(check, note);
+    }
+
+    pub fn notes(&self) -> HashMap<&'static str, String> {
+        self.notes
+            .iter()
+            .map(|(check, note)| (check.entry().name, note.clone()))
+            .collect()
+    }
+
+    pub fn has_verdict(&self, check: C) -> bool {
+        self.verdicts.contains_key(&check)
     }
 
     pub fn holds(&self, check: C) -> bool {

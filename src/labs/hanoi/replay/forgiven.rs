@@ -3,7 +3,7 @@
 use crate::finding::Cause;
 use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::solver::{Misuse, Task};
-use crate::labs::hanoi::tally::{self, Label, Number};
+use crate::labs::hanoi::tally::{self, Label};
 use crate::labs::hanoi::variant::{HANDOUT, Variant};
 use crate::session::Fault;
 use crate::text::{regex, traceback};
@@ -118,7 +118,7 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
     if let (Some(at), Some(crash)) = (traceback_start, traceback::cause(&lines.join("\n")))
         && !(is_bad_count && crash.exception == BAD_COUNT_EXCEPTION)
     {
-        return Err(Objection::new(at, Fault::Crashed(crash)));
+        return Err(Objection::new(at, Fault::Crashed(crash.into())));
     }
 
     for (at, line) in lines.iter().enumerate() {
@@ -141,12 +141,17 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
 
 /// Judges the non-blank lines after a solver's last board. Returns a note if the depth is off by one.
 pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Objection> {
-    let mut numbers = Vec::new();
+    let numbers: Vec<_> = lines.iter().flat_map(|line| tally::numbers(line)).collect();
+    let reading = tally::read(&numbers, task.moves(), task.depth());
+    let are_both_right = reading.moves.is_ok() && reading.depth.is_ok();
     for (at, line) in lines.iter().enumerate() {
-        numbers.extend(totals_in(line, task).map_err(|mistake| Objection::new(at, mistake))?);
+        match judge_line_of_totals(line, task) {
+            // A label can be misread until the other total has been seen.
+            Err(Mistake::WrongTotal { .. }) if are_both_right => {}
+            judged => judged.map_err(|mistake| Objection::new(at, mistake))?,
+        }
     }
 
-    let reading = tally::read(&numbers, task.moves(), task.depth());
     let printed = reading.moves.and(reading.depth);
     let printed = printed.map_err(|missing| Objection::new(lines.len(), missing))?;
     let depth = u64::from(task.depth());
@@ -156,8 +161,8 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
     )
 }
 
-/// The numbers of a line that gives the count, the depth or both.
-fn totals_in(line: &str, task: &Task) -> Result<Vec<Number>, Mistake> {
+/// Each line must give the count, the depth or both.
+fn judge_line_of_totals(line: &str, task: &Task) -> Result<(), Mistake> {
     if let Some(what) = unforgivable(line, &HANDOUT) {
         let line = line.into();
         return Err(Mistake::InPlaceOfTotals { line, what });
@@ -179,5 +184,5 @@ fn totals_in(line: &str, task: &Task) -> Result<Vec<Number>, Mistake> {
         let line = line.into();
         return Err(Mistake::NeitherTotal { line, moves, depth });
     }
-    Ok(numbers)
+    Ok(())
 }

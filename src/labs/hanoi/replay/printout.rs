@@ -335,6 +335,7 @@ impl<'a> Printout<'a> {
             context: heading.into_iter().collect(),
             expected,
             printed: shown,
+            wrong_text: printed_line.map(String::from),
             ..Finding::new(crash.unwrap_or(cause)).at_line(line)
         }
     }

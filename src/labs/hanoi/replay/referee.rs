@@ -4,7 +4,7 @@ use super::answers::Padding;
 use super::forgiven::{self, MOST_LINES, Misfit};
 use crate::compare::{OnTrial, Parting, Referee, Rules, Screen, Sides};
 use crate::finding::Cause;
-use crate::labs::hanoi::boards::first_board;
+use crate::labs::hanoi::boards::{first_board, lab_boards};
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::{Event, Game, Setup};
 use crate::labs::hanoi::mistake::Mistake;
@@ -257,6 +257,9 @@ impl<'a> GameReferee<'a> {
         if expected == printed {
             return explain::rows_out_of_order(sides, labels).map(Cause::from);
         }
+        if lab_boards(sides.printed, labels).contains(&expected) {
+            return Some(Mistake::ExtraBoard.into());
+        }
         if let Some(mistake) = explain::wrong_board(self.before, step, &printed, labels) {
             return Some(mistake.into());
         }
@@ -282,6 +285,12 @@ impl<'a> GameReferee<'a> {
 /// If a program's `prompt` ends with the lab's, the text before that.
 fn text_before(lab_prompt: &str, prompt: &str, rules: Rules) -> Option<String> {
     let prompt = rules.seen_prompt(prompt);
+    // The handout quotes its prompts without their final space.
+    let lab_prompt = if rules.is_for_marks {
+        lab_prompt.trim_end()
+    } else {
+        lab_prompt
+    };
     let (before, after) = prompt.rsplit_once(lab_prompt)?;
     (after.is_empty() || (!rules.is_exact() && is_blank(after))).then(|| before.into())
 }

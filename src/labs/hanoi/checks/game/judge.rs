@@ -118,6 +118,12 @@ impl<'a> Reply<'a> {
             return None;
         }
 
+        let has_won =
+            self.should_win() && self.boards.iter().any(|board| board.is(&self.expected()));
+        if has_won && shown.is(&self.setup.start) {
+            return Some(self.finding(Mistake::StartsAgain, None));
+        }
+
         let tried = self.made().or(self.step.illegal);
         let mistake = match explain::wrong_board(
             self.before,
@@ -153,8 +159,14 @@ impl<'a> Reply<'a> {
                 || (habits.has_moved && habits.is_new(line) && variant.announces_victory(line))
         };
         if let Some(line) = self.text().find(announces) {
-            let line = line.into();
-            return Some(self.finding(Mistake::FalseVictory { line, goal }, None));
+            let mistake = Mistake::FalseVictory {
+                line: line.into(),
+                goal,
+            };
+            return Some(Finding {
+                wrong_text: Some(line.into()),
+                ..self.finding(mistake, None)
+            });
         }
 
         let mistake = match (self.effect, self.stop) {

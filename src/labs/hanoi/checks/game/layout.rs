@@ -9,7 +9,7 @@ use super::player::Player;
 use super::profile::OUTPUT_ALLOWANCE;
 use super::step::{spell, transcript};
 use crate::compare::{Rules, dialogue};
-use crate::finding::{Finding, Verdict};
+use crate::finding::{Finding, Invocation, Verdict};
 use crate::labs::hanoi::game::{Game, Setup};
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::referee::GameReferee;
@@ -67,6 +67,7 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
     };
     Ok(Some(Verdict::from(Finding {
         line: None,
+        invocation: Some(Invocation::answering(typed.clone())),
         input: Some(input),
         transcript: Some(transcript(setup, typed)),
         ..*finding

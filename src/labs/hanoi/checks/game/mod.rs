@@ -21,7 +21,7 @@ use anyhow::Result;
 
 use super::catalogue::GameCheck;
 use super::scorecard::Scorecard;
-use crate::finding::Verdict;
+use crate::finding::{Invocation, Verdict};
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::variant::Variant;
 use crate::session::Spawn;
@@ -29,19 +29,30 @@ use map::Map;
 use player::Player;
 use profile::Opening;
 
-/// Plays the checks that need a running game. Returns the game that the program plays.
+/// What playing showed, beyond the verdicts.
+pub struct Played {
+    /// The game that the program plays.
+    pub setup: Setup,
+    /// If its legal moves work, a game that goes as far as it can.
+    pub whole_game: Option<Invocation>,
+}
+
+/// Plays the checks that need a running game.
 pub fn examine(
     program: &dyn Spawn,
     variant: &'static Variant,
     card: &mut Scorecard<GameCheck>,
-) -> Result<Setup> {
+) -> Result<Played> {
     let opening = Opening::find(program, variant)?;
     card.guessed |= opening.driver.guessed();
     let profile = match opening.profile() {
         Ok(profile) => profile,
         Err(finding) => {
             card.record(GameCheck::Starts, Some(Verdict::Broken(finding)));
-            return Ok(Setup::of(variant));
+            return Ok(Played {
+                setup: Setup::of(variant),
+                whole_game: None,
+            });
         }
     };
     card.record(GameCheck::Starts, Some(Verdict::HOLDS));
@@ -66,7 +77,14 @@ pub fn examine(
         card.record(check, verdict);
     }
     card.guessed |= player.guessed;
-    Ok(profile.setup)
+
+    let to_win = map
+        .way_to_win(map.start)
+        .filter(|_| card.holds(GameCheck::LegalMoves));
+    Ok(Played {
+        setup: profile.setup,
+        whole_game: to_win.map(|steps| profile.invocation(&steps)),
+    })
 }
 
 #[cfg(test)]

@@ -61,6 +61,7 @@ impl Failure {
         let turns = self.trail.iter().map(|step| &*step.typed);
         let answers = turns.clone().flatten().copied();
         Verdict::from(Finding {
+            invocation: Some(profile.invocation(&self.trail)),
             input: Some(spell(turns, profile.setup.variant)),
             transcript: Some(transcript(profile.lab_setup(), answers)),
             ..self.finding

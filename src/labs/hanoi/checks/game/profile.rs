@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::step::transcript;
-use crate::finding::{Cause, Finding};
+use super::step::{Step, transcript};
+use crate::finding::{Cause, Finding, Invocation};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
 use crate::labs::hanoi::explain;
@@ -43,6 +43,11 @@ pub struct Opening {
 }
 
 impl Profile {
+    pub fn invocation(&self, steps: &[Step]) -> Invocation {
+        let answers = steps.iter().flat_map(|step| step.typed.iter().copied());
+        Invocation::answering(self.opener.into_iter().chain(answers))
+    }
+
     /// The lab's own game, drawn as this program draws it.
     pub fn lab_setup(&self) -> Setup {
         Setup {
@@ -100,7 +105,7 @@ impl Opening {
     }
 
     fn has_board(&self) -> bool {
-        Reader::learn(&self.log.lines()).is_some()
+        Reader::learn_from_last(&self.log.lines()).is_some()
     }
 
     /// The program's profile, or why it fails `starts`.
@@ -110,6 +115,7 @@ impl Opening {
             let is_runaway = cause.fault().is_some_and(|fault| fault.is_slow());
             Box::new(Finding {
                 printed: shown_lines(&lines, !is_runaway),
+                invocation: Some(Invocation::answering(self.log.typed.clone())),
                 transcript: Some(transcript(Setup::of(self.variant), [])),
                 ..Finding::new(cause)
             })
@@ -130,7 +136,7 @@ impl Opening {
     }
 
     fn read_start(&self, lines: &[String]) -> Result<(Reader, Position), Cause> {
-        let mistake = match (Reader::learn(lines), self.stop()) {
+        let mistake = match (Reader::learn_from_last(lines), self.stop()) {
             (_, Stop::Failed(fault)) => return Err(fault.clone().into()),
             (Some((reader, first)), Stop::Waiting) => {
                 return Ok((reader, self.start_shown(&first)?));

@@ -58,16 +58,25 @@ fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverChe
         };
         card.record(check, Some(finding.into()));
     }
-    card.record(Layout, Some(bench.pause.take().or(misprint).into()));
+    let misprint = bench.pause.take().or(misprint);
+    let opens_legally = |trial: &Trial| {
+        trial
+            .boards
+            .first()
+            .is_some_and(|first| first.position().is_some())
+    };
+    if misprint.is_some() || shown.iter().any(opens_legally) {
+        card.record(Layout, Some(misprint.into()));
+    }
     Ok(())
 }
 
 fn judge_moves(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
-    card.record(
-        LegalMoves,
-        Some(shown.iter().find_map(moves::illegal_move).into()),
-    );
-    let is_legal = card.holds(LegalMoves);
+    let illegal =
+        moves::ignored_count(shown).or_else(|| shown.iter().find_map(moves::illegal_move));
+    let is_legal = illegal.is_none();
+    let has_moved = shown.iter().any(|trial| trial.positions().len() > 1);
+    card.record(LegalMoves, (has_moved || !is_legal).then(|| illegal.into()));
 
     let unsolved = shown.iter().find_map(moves::unsolved);
     if is_legal || unsolved.is_none() {

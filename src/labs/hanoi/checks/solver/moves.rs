@@ -7,7 +7,23 @@ use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::Shown;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
+
+/// Every run starts with the same number of disks, whatever was asked.
+pub fn ignored_count(trials: &[Trial]) -> Option<Finding> {
+    let disks = |trial: &Trial| trial.boards.first().map(Shown::disks);
+    let always = disks(trials.first()?)?;
+    let is_ignored = trials.len() > 1 && trials.iter().all(|trial| disks(trial) == Some(always));
+    let trial = trials
+        .iter()
+        .find(|trial| is_ignored && trial.disks as usize != always)?;
+    Some(trial.finding_beside(
+        Mistake::IgnoresCount(always),
+        Some(trial.start()),
+        trial.boards.first(),
+    ))
+}
 
 pub fn illegal_move(trial: &Trial) -> Option<Finding> {
     let mut before = trial.start();
@@ -72,17 +88,17 @@ pub fn detour(trial: &Trial) -> Option<Finding> {
 
 /// Judges the output from the first board on, up to one whose meaning belongs to `legal-moves`.
 pub fn misprint(trial: &Trial) -> Option<Finding> {
+    let start = Position::new(trial.boards.first()?.disks() as u32).ok()?;
     let position_of = |shown: &Shown| {
         shown
             .position()
-            .filter(|position| position.disks() == trial.disks)
+            .filter(|position| position.disks() == start.disks())
     };
     let mut positions: Vec<_> = trial.boards.iter().map_while(position_of).collect();
     let last = &trial.boards[positions.len().checked_sub(1)?];
     let lines: Vec<_> = trial.output.lines().collect();
     let printed = lines[trial.boards[0].lines.start..last.lines.end].join("\n");
 
-    let start = trial.start();
     if start
         .legal_moves()
         .any(|step| start.after(step) == positions[0])

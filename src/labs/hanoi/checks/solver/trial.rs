@@ -1,6 +1,6 @@
 //! One run of a solver, and the evidence that a finding takes from it.
 
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Finding, Invocation};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::{Shown, shown_lines};
 use crate::labs::hanoi::engine::Engine;
@@ -110,6 +110,10 @@ impl Trial {
         }
         Finding {
             line: None,
+            invocation: Some(Invocation {
+                args: self.args.clone(),
+                answers: Vec::new(),
+            }),
             input: Some(input),
             transcript: Some(transcript),
             ..finding

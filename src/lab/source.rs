@@ -1,0 +1,29 @@
+//! Putting a student's own code beside a finding.
+
+use crate::finding::{Finding, Source};
+use crate::process::Launcher;
+use crate::session::Fault;
+use crate::text::excerpt;
+
+const LINES_ABOVE: usize = 2;
+const LINES_BELOW: usize = 1;
+
+/// Fills in the lines of code at fault. A crash that no lab has placed points to where it was raised.
+pub fn show_source(finding: &mut Finding, program: &Launcher) {
+    if let (None, Some(Fault::Crashed(crash))) = (&finding.source, finding.cause.fault()) {
+        let mut frames = crash.frames.iter().rev();
+        let own = frames.find(|frame| program.source_of(&frame.file).is_some());
+        finding.source =
+            own.map(|frame| Source::new(&frame.file, &frame.function, Some(frame.line)));
+    }
+
+    if let Some(source) = &mut finding.source
+        && let (Some(line), Some(text)) = (source.line, program.source_of(&source.file))
+    {
+        let numbered = (1..).zip(text.lines()).take(line + LINES_BELOW);
+        source.code = numbered
+            .skip(line.saturating_sub(LINES_ABOVE + 1))
+            .map(|(number, code)| (number, excerpt(&code.replace('\t', "    "))))
+            .collect();
+    }
+}

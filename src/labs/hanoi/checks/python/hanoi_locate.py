@@ -1,0 +1,153 @@
+"""Finding the line at fault, by playing a failing input again and watching each call."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from hanoi_calls import Call, Watcher, site_of, stack_of
+from hanoi_right import Right, is_legal
+from hanoi_student import FUNCTIONS, Student
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+    from hanoi_calls import Site
+
+
+class Referee(Watcher):
+    """Notes the first call of each suspect function that does the wrong thing."""
+
+    def __init__(self, lab: dict[str, Any], suspects: list[str]) -> None:
+        self.right = Right(lab)
+        self.suspects = suspects
+        self.open: dict[FrameType, Entry] = {}
+        self.wrong: dict[str, Site] = {}
+        self.calls_of_main: list[Site] = []
+
+    def enter(self, frame: FrameType) -> None:
+        name = frame.f_code.co_name
+        if name == "main":
+            self.calls_of_main += stack_of(frame.f_back)[-1:]
+        if name in self.suspects:
+            self.open[frame] = Entry(frame)
+
+    def leave(self, frame: FrameType, value: object) -> None:
+        entry = self.open.pop(frame, None)
+        if entry and self.is_wrong(frame.f_code.co_name, entry, value):
+            self.wrong.setdefault(frame.f_code.co_name, site_of(frame, frame.f_lineno))
+
+    def finish(self, call: Call) -> None:
+        """Judges a get_tower that asked on after a good answer, or that left the program on a bad one."""
+        asking = [site for site in call.end if site[1] == "get_tower"]
+        for frame, entry in self.open.items():
+            typed = call.typed[entry.typed :]
+            quits = isinstance(call.error, SystemExit) and typed and typed[-1] in self.right.lab["quit"]
+            ignored = any(map(self.is_good_answer, typed[:-1] if quits else typed))
+            left_unasked = isinstance(call.error, SystemExit) and not quits
+            if frame.f_code.co_name == "get_tower" and asking and (ignored or left_unasked):
+                self.wrong.setdefault("get_tower", asking[-1])
+
+    def is_good_answer(self, answer: str) -> bool:
+        return self.right.tower_named(answer) is not None or answer in self.right.lab["quit"]
+
+    def is_wrong(self, name: str, entry: Entry, value: object) -> bool:
+        """Whether a call did harm. A slip that a game can live with, such as None for False, does none."""
+        lists, before = entry.lists, entry.before
+        if len(lists) != (2 if name in ("validate_move", "move_disk") else 3):
+            return False
+        if name == "move_disk":
+            return is_legal(*before) and lists != [before[0][:-1], before[1] + before[0][-1:]]
+        if lists != before:
+            return True
+        if name == "get_tower":
+            *earlier, last = Call.current.typed[entry.typed :] or [""]
+            index = self.right.tower_named(last)
+            return index is None or value is not lists[index] or any(map(self.is_good_answer, earlier))
+        if name == "print_towers":
+            return not shows("".join(text for text, _ in Call.current.writes[entry.writes :]), lists)
+        return bool(value) != bool(getattr(self.right, name)(*before))
+
+
+class Entry:
+    """How things stood as a function began."""
+
+    def __init__(self, frame: FrameType) -> None:
+        code = frame.f_code
+        args = [frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount]]
+        self.lists = [arg for arg in args if isinstance(arg, list) and all(isinstance(disk, int) for disk in arg)]
+        self.before = [list(tower) for tower in self.lists]
+        self.typed = len(Call.current.typed)
+        self.writes = len(Call.current.writes)
+
+
+def shows(output: str, towers: list[list[int]]) -> bool:
+    """Whether the output has the towers' disks, in whatever format."""
+    rows = [line.partition(":")[2] for line in output.splitlines() if ":" in line]
+    if len(rows) != 3:
+        return all(str(disk) in output for tower in towers for disk in tower)
+    is_clean = not any(re.search(r"None|^\W*,|,\s*,", row) for row in rows)
+    return is_clean and [sorted(map(int, re.findall("[1-9]", row))) for row in rows] == list(map(sorted, towers))
+
+
+def locate(student: Student, task: dict[str, Any]) -> Site:
+    """`task["wrong"]` names the functions that broke their contracts. The others are known to be right."""
+    referee = Referee(student.lab, task["wrong"])
+    call = student.play(task, referee)
+    referee.finish(call)
+    right = [name for name in FUNCTIONS if name not in task["wrong"]]
+
+    if not task["is_layout"]:
+        for name, site in referee.wrong.items():
+            if goes_away_with_stand_in(student, task, name, call):
+                return site
+    if call.crashed or call.endless:
+        return blame(call.end, right) or caller(student, task)
+    if len(referee.calls_of_main) > 1 and not task["is_layout"]:
+        return referee.calls_of_main[1]
+
+    text = task["text"]
+    if text is not None and text.strip() in [prompt.strip() for prompt in student.lab["prompts"]]:
+        # The prompt itself is right, so what is missing above it is the caller's.
+        right.append("get_tower")
+    for line, stack in call.printed_lines():
+        if text is not None and line.strip() == text.strip() and (site_of_text := blame(stack, right)):
+            return site_of_text
+    if task["is_layout"] and "print_towers" in task["wrong"]:
+        return student.site_of("print_towers")
+    return caller(student, task)
+
+
+def goes_away_with_stand_in(student: Student, task: dict[str, Any], name: str, before: Call) -> bool:
+    """A caller may have been written to suit the wrong function. Then a right one changes nothing, or breaks it."""
+    right = getattr(Right(student.lab), name)
+    after = student.play(task, Watcher(), {name: lambda own: right})
+    if after.crashed:
+        return before.crashed and after.end != before.end
+    return (after.output, after.blocked, type(after.error)) != (before.output, before.blocked, type(before.error))
+
+
+def blame(stack: list[Site], right: list[str]) -> Site | None:
+    """The innermost frame that is not inside a right function, which only did as it was told."""
+    for depth, (_, function, _) in enumerate(stack):
+        if function in right and depth > 0:
+            return stack[depth - 1]
+    return stack[-1] if stack else None
+
+
+def caller(student: Student, task: dict[str, Any]) -> Site:
+    defined = (name for name in (task["caller"], "main") if student.definition(name))
+    return student.file, next(defined, "<module>"), None
+
+
+def always_true_test(student: Student, site: Site) -> ast.BoolOp | None:
+    """A test such as `x == "A" or "a"` that guards this line, and so is the real fault."""
+    for node in ast.walk(student.tree):
+        if isinstance(node, ast.If) and any(statement.lineno == site[2] for statement in node.body):
+            test = node.test
+            if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or):
+                if any(isinstance(value, ast.Constant) and value.value for value in test.values):
+                    return test
+    return None

@@ -1,0 +1,63 @@
+"""The game's five functions, done right, to stand in for a student's."""
+
+from __future__ import annotations
+
+import ast
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def is_legal(source: list[int], target: list[int]) -> bool:
+    return bool(source) and (not target or target[-1] > source[-1])
+
+
+class Right:
+    def __init__(self, lab: dict[str, Any]) -> None:
+        self.lab = lab
+
+    def tower_named(self, answer: str) -> int | None:
+        names = [name.lower() for name in self.lab["towers"]]
+        answer = answer.strip().lower()
+        return names.index(answer) if answer in names else None
+
+    def print_towers(self, tower_a: list[int], tower_b: list[int], tower_c: list[int]) -> None:
+        print()
+        for name, tower in zip(self.lab["towers"], (tower_a, tower_b, tower_c)):
+            print(f"{name}:", *tower)
+
+    def get_tower(self, tower_a: list[int], tower_b: list[int], tower_c: list[int], prompt: str) -> list[int]:
+        while True:
+            answer = input(prompt)
+            index = self.tower_named(answer)
+            if index is not None:
+                return (tower_a, tower_b, tower_c)[index]
+            if answer in self.lab["quit"]:
+                sys.exit()
+
+    def validate_move(self, src: list[int], dst: list[int]) -> bool:
+        return is_legal(src, dst)
+
+    def move_disk(self, src: list[int], dst: list[int]) -> None:
+        dst.append(src.pop())
+
+    def check_victory(self, tower_a: list[int], tower_b: list[int], tower_c: list[int]) -> bool:
+        towers = [tower_a, tower_b, tower_c]
+        goal = towers.pop(self.lab["goal"])
+        return not any(towers) and goal == sorted(goal, reverse=True)
+
+
+def run_program(path: str, names: dict[str, Any], replace: dict[str, Callable[[Any], Any]]) -> None:
+    """Runs a file. Each function in `replace` is given the student's own, or None, and returns what takes its place."""
+    with open(path, "rb") as file:
+        tree = ast.parse(file.read(), path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and node.name in replace:
+            decorator = ast.copy_location(ast.Name(f"__replace_{node.name}__", ast.Load()), node)
+            node.decorator_list.insert(0, decorator)
+    for name, replacement in replace.items():
+        names.update({name: replacement(None), f"__replace_{name}__": replacement})
+    exec(compile(tree, path, "exec", dont_inherit=True), names)

@@ -1,0 +1,88 @@
+"""Does each task that the harness has set, and writes one line of JSON for each."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import json
+import os
+import sys
+
+from hanoi_calls import HOME, Watcher, take_over_terminal
+from hanoi_settings import SETTINGS
+from hanoi_student import Broken, Student
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any, NoReturn
+
+    from hanoi_calls import Site
+
+
+class Roll(Watcher):
+    """The names of the functions that were called."""
+
+    def __init__(self) -> None:
+        self.called: set[str] = set()
+
+    def enter(self, frame: FrameType) -> None:
+        self.called.add(frame.f_code.co_name)
+
+
+def contract(student: Student, task: dict[str, Any]) -> dict[str, object]:
+    try:
+        importlib.import_module(task["module"]).CONTRACTS[task["name"]](student)
+    except Broken as broken:
+        return {**broken.report, **pointing_to(student, broken.site or student.site_of(task["defined_as"]))}
+    return {}
+
+
+def unused(student: Student, task: dict[str, Any]) -> dict[str, object]:
+    """The top-level functions that a run never calls. A run that goes astray shows nothing."""
+    roll = Roll()
+    call = student.play(task, roll)
+    if call.crashed or call.endless or call.answers or (call.blocked and not task["answers"]):
+        return {}
+    functions = [node.name for node in student.tree.body if isinstance(node, ast.FunctionDef)]
+    return {"unused": [student.site_of(name) for name in functions if name not in roll.called]}
+
+
+def locate(student: Student, task: dict[str, Any]) -> dict[str, object]:
+    from hanoi_locate import locate
+
+    return pointing_to(student, locate(student, task))
+
+
+def pointing_to(student: Student, site: Site) -> dict[str, object]:
+    from hanoi_locate import always_true_test
+
+    test = always_true_test(student, site) if site[0] == student.file else None
+    if test:
+        return {"site": (site[0], site[1], test.lineno), "is_always_true": True}
+    return {"site": site}
+
+
+def main() -> NoReturn:
+    end_process = os._exit
+    # The student's code must not find the token, with which it could write reports of its own.
+    os.remove(sys.modules.pop("hanoi_settings").__file__ or "")
+    token = SETTINGS.pop("token").encode()
+    terminal = take_over_terminal()
+    # It comes last, so that a student's file cannot take the place of a module that we import.
+    sys.path.append(HOME)
+
+    try:
+        student = Student(sys.argv[1], SETTINGS["lab"])
+    except (SyntaxError, ValueError):
+        student = None
+    kinds = {"contract": contract, "unused": unused, "locate": locate}
+    for task in SETTINGS["tasks"]:
+        report = kinds[task["kind"]](student, task) if student else {"does_not_compile": True}
+        # A lone surrogate is no JSON that the harness can read.
+        line = json.dumps(report, ensure_ascii=False).encode(errors="replace")
+        os.write(terminal, token + line + b"\n")
+    end_process(0)
+
+
+main()

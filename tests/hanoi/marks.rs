@@ -1,0 +1,147 @@
+//! Fair marks for unfinished work, and the line at fault.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::patches;
+use crate::support::*;
+
+fn check(file: &str, source: &str) -> Value {
+    Folder::with(file, source)
+        .run(&format!("check {file} --format json"))
+        .json()
+}
+
+fn line_of(source: &str, text: &str) -> usize {
+    1 + source.lines().position(|line| line.contains(text)).unwrap()
+}
+
+#[test]
+fn functions_are_judged_whatever_main_does() {
+    for body in [
+        "print(validate_move([1], [2]))",
+        "check_victory()",
+        "while True: pass",
+    ] {
+        let source = edit(
+            GAME,
+            "\nmain()",
+            &format!("\ndef main():\n    {body}\nmain()"),
+        );
+        let folder = Folder::with("tower.py", &source);
+        let report = folder
+            .run("check tower.py --format json --timeout 0.3")
+            .json();
+        assert_eq!(report["score"], 25, "{body}");
+        assert_eq!(report["results"][0]["source"]["function"], "main", "{body}");
+    }
+}
+
+#[test]
+fn a_stand_in_gives_no_marks_for_nothing() {
+    let names = [
+        "print_towers",
+        "get_tower",
+        "validate_move",
+        "move_disk",
+        "check_victory",
+    ];
+    let emptied = |names: &[&str]| {
+        let stubs: String = names
+            .iter()
+            .map(|name| format!("def {name}(*args): pass\n"))
+            .collect();
+        edit(GAME, "\nmain()", &format!("\n{stubs}main()"))
+    };
+    assert_eq!(check("tower.py", &emptied(&names))["score"], 0);
+    assert!(
+        check("tower.py", &emptied(&names[2..]))["score"]
+            .as_u64()
+            .unwrap()
+            <= 35
+    );
+
+    for (name, own_check) in
+        names
+            .into_iter()
+            .zip(["layout", "quit", "legal-moves", "legal-moves", "victory"])
+    {
+        let passed = named(&check("tower.py", &emptied(&[name])), "passed");
+        assert!(!passed.contains(&own_check.into()), "{name}: {passed:?}");
+    }
+}
+
+#[test]
+fn a_stand_in_leaves_illegal_moves_to_the_student() {
+    let source = edit(
+        GAME,
+        "\nmain()",
+        "\ndef validate_move(src, dst): return bool(src and dst) and src[-1] > dst[-1]\nmain()",
+    );
+    assert!(named(&check("tower.py", &source), "failed").contains(&"larger-on-smaller".into()));
+}
+
+#[test]
+fn stand_ins_are_named_and_can_be_turned_off() {
+    let folder = Folder::with("tower.py", patches::game("refuses-every-move"))
+        .and("r.toml", "stand_ins = false");
+    folder
+        .run("check tower.py")
+        .stdout(contains("with a right validate_move standing in"));
+    folder
+        .run("check tower.py --rubric r.toml")
+        .stdout(contains("Score: 40/100"));
+}
+
+#[test]
+fn findings_point_to_the_line_and_stand_together() {
+    let source = patches::game("test-is-always-true");
+    let place =
+        json!({"file": "tower.py", "function": "get_tower", "line": line_of(&source, "or \"a\"")});
+    for result in check("tower.py", &source)["results"].as_array().unwrap() {
+        assert!(
+            result["status"] != "failed" || result["source"] == place,
+            "{result}"
+        );
+    }
+    insta::assert_snapshot!(
+        Folder::with("tower.py", source)
+            .run("check tower.py")
+            .text()
+    );
+}
+
+#[test]
+fn an_unused_or_misnamed_function_fails_and_says_so() {
+    let unused = edit(
+        GAME,
+        "            move_disk(src, dst)",
+        "            dst.append(src.pop())",
+    );
+    Folder::with("tower.py", unused)
+        .run("check tower.py")
+        .stdout(contains("move_disk is right, but the game never calls it"));
+    Folder::with("tower.py", GAME.replace("validate_move", "validateMove"))
+        .run("check tower.py")
+        .stdout(contains("but validateMove is"))
+        .stdout(contains("Score: 95/100"));
+}
+
+#[test]
+fn a_solver_earns_only_what_was_seen() {
+    let with_solve = |body: &str| {
+        SOLVER.replace(
+            "\ndef main",
+            &format!(
+                "\ndef solve(self):\n    'Solves.'\n    {body}\nHanoi.solve = solve\ndef main"
+            ),
+        )
+    };
+    let never_moves = check("hanoi.py", &with_solve("self.display()"));
+    assert!(named(&never_moves, "skipped").contains(&"legal-moves".into()));
+
+    let endless = Folder::with("hanoi.py", with_solve("while True: pass"))
+        .run("check hanoi.py --timeout 0.3 --format json")
+        .json();
+    assert!(named(&endless, "passed").contains(&"style".into()));
+}
