@@ -12,9 +12,11 @@ use std::{env, iter};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::limits::MAX_TYPED_BYTES;
+use super::pool::Pool;
 use super::python::{self, Python};
 use super::running::Running;
-use super::{Bundle, Limits, confine};
+use super::{Bundle, Limits, confine, tree};
 use crate::session::{Driver, Spawn};
 
 /// What version managers and runtimes need in order to find themselves.
@@ -82,6 +84,7 @@ pub struct Launcher {
     /// For a Python program, unless the interpreter is too old.
     python: Option<Python>,
     python_settings: python::Settings,
+    pool: Pool,
     pub limits: Limits,
 }
 
@@ -144,6 +147,7 @@ impl Runner {
         Ok(Launcher {
             python: is_python.then(|| self.python(&words)).flatten(),
             python_settings: self.python_settings,
+            pool: Pool::default(),
             bundle,
             command,
             readable: tool.readable,
@@ -250,13 +254,40 @@ fn locate(name: &str) -> Result<PathBuf> {
 
 impl Spawn for Launcher {
     fn start(&self, args: &[String], expected_bytes: usize) -> Result<Driver> {
-        Running::start(self, args, expected_bytes)
-            .map(Driver::new)
+        self.start_run(args, expected_bytes)
             .with_context(|| format!("cannot run {}", self.name().display()))
     }
 }
 
 impl Launcher {
+    fn start_run(&self, args: &[String], expected_bytes: usize) -> Result<Driver> {
+        let can_fork = self.python.is_some()
+            && python::is_interpreter(&self.command[0].to_string_lossy())
+            && python::request(args).len() <= MAX_TYPED_BYTES
+            // Otherwise we could not tell that a run has left no process behind.
+            && tree::is_visible();
+        if !can_fork {
+            let mut running = Running::start(self, Some(args))?;
+            running.begin(args, expected_bytes)?;
+            return Ok(Driver::new(running));
+        }
+
+        let mut running = self
+            .pool
+            .take()
+            .map_or_else(|| Running::start(self, None), Ok)?;
+        running.begin(args, expected_bytes)?;
+        Ok(Driver::new(self.pool.lease(running)))
+    }
+
+    /// The same program, sharing no process with this one. Its processes end when it is dropped.
+    pub fn apart(&self) -> Launcher {
+        Launcher {
+            pool: Pool::default(),
+            ..self.clone()
+        }
+    }
+
     pub fn name(&self) -> &Path {
         &self.bundle.name
     }
@@ -300,7 +331,7 @@ impl Launcher {
     pub fn through_python(&self, modules: &[(&str, &str)]) -> Result<Launcher> {
         const FOLDER: &str = ".harness";
         let python = self.python.as_ref().context("there is no Python to run")?;
-        let mut launcher = self.clone();
+        let mut launcher = self.apart();
         for (name, source) in modules {
             launcher
                 .bundle

@@ -9,6 +9,7 @@ mod clock;
 mod confine;
 mod launcher;
 mod limits;
+mod pool;
 pub mod python;
 mod running;
 pub mod supervisor;

@@ -10,8 +10,10 @@ use std::sync::Arc;
 use memchr::memmem;
 
 const SOURCE: &str = include_str!("runner.py");
-/// What the runner prints just before the program waits.
-const WAITING: &[u8] = b"\x1b_waiting\x1b\\";
+/// What the runner prints round a signal.
+const OPENING: &[u8] = b"\x1b_runner ";
+const CLOSING: &[u8] = b"\x1b\\";
+const LONGEST_SIGNAL: usize = 32;
 /// Prints the runner as a `.pyc` file, which saves compiling it at each start. An old Python prints nothing.
 const COMPILE: &str = "\
 import sys
@@ -83,11 +85,35 @@ pub fn is_interpreter(word: &str) -> bool {
     name.starts_with("python") || name.starts_with("pypy")
 }
 
-/// Takes the runner's signal out of the output, if it has come since offset `from`.
-pub fn take_signal(output: &mut Vec<u8>, from: usize) -> bool {
-    let from = from.saturating_sub(WAITING.len());
-    let found = memmem::find(&output[from..], WAITING).map(|at| from + at);
-    found
-        .map(|at| output.drain(at..at + WAITING.len()))
-        .is_some()
+/// The line that asks a forking runner for a run with these arguments.
+pub fn request(args: &[String]) -> String {
+    let hex = |arg: &String| {
+        arg.bytes()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+    };
+    args.iter()
+        .fold("run".into(), |line, arg| format!("{line},{}", hex(arg)))
+}
+
+/// What the runner tells us.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signal {
+    Waiting,
+    /// A run has ended with this status, or with this signal negated.
+    Ended(i32),
+}
+
+/// Takes the signals that have come since offset `from` out of the output, and returns the last.
+pub fn take_signal(output: &mut Vec<u8>, from: usize) -> Option<Signal> {
+    let from = from.saturating_sub(LONGEST_SIGNAL);
+    let start = from + memmem::find(&output[from..], OPENING)?;
+    let word_start = start + OPENING.len();
+    let length = memmem::find(&output[word_start..], CLOSING)?;
+    let signal = match str::from_utf8(&output[word_start..word_start + length]).ok()? {
+        "waiting" => Signal::Waiting,
+        status => Signal::Ended(status.parse().ok()?),
+    };
+    output.drain(start..word_start + length + CLOSING.len());
+    take_signal(output, start).or(Some(signal))
 }

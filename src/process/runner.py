@@ -6,6 +6,7 @@ exit status are untouched. Only modules that cost nothing to import are used her
 
 import _thread
 import _warnings
+import gc
 import io
 import os
 import select
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# The harness takes this out of the output. It must match `python.rs`.
-WAITING = b"\x1b_waiting\x1b\\"
+# The harness takes these out of the output. They must match `python.rs`.
+SIGNAL = b"\x1b_runner %b\x1b\\"
+WAITING = SIGNAL % b"waiting"
 
 
 class Terminal(io.RawIOBase):
@@ -105,6 +107,24 @@ def leave_no_trace() -> None:
     del sys.modules["select"]
 
 
+def fork_for_each_run() -> None:
+    """Returns only in a child. Starting Python costs more than most runs do, so one start serves many."""
+    while True:
+        os.set_blocking(0, True)
+        request = os.read(0, 4096)
+        if not request:
+            os._exit(0)
+        child = os.fork()
+        if child == 0:
+            sys.argv += [os.fsdecode(bytes.fromhex(word)) for word in request.decode().strip().split(",")[1:]]
+            return
+
+        status = os.waitpid(child, 0)[1]
+        ending = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+        os.set_blocking(0, True)
+        os.write(0, SIGNAL % (b"%d" % ending))
+
+
 def main() -> None:
     leave_no_trace()
     hide_warnings()
@@ -115,6 +135,10 @@ def main() -> None:
         stdin = io.TextIOWrapper(io.BufferedReader(Terminal()), "utf-8", sys.stdin.errors)
         vars(stdin)["mode"] = "r"
         vars(sys).update(stdin=stdin, __stdin__=stdin)
+    if os.environ.pop("RUNNER_FORKS", None):
+        # Otherwise each child's collector would touch, and so copy, all that is loaded by now.
+        gc.freeze()
+        fork_for_each_run()
 
 
 main()

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 
 use super::clock::IdleClock;
 use super::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
+use super::pool::Listing;
 use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
@@ -43,6 +44,9 @@ pub struct Running {
     line_room: usize,
     clock: IdleClock,
     has_runner: bool,
+    /// Where the runner forks for each run, the scratch folder as a run must find it.
+    pristine: Option<Listing>,
+    has_ended: bool,
     asks_on_whole_lines: bool,
     echo: Option<String>,
     use_fallback: bool,
@@ -58,11 +62,8 @@ enum Halt {
 }
 
 impl Running {
-    pub(super) fn start(
-        launcher: &Launcher,
-        args: &[String],
-        expected_bytes: usize,
-    ) -> Result<Running> {
+    /// With no `args`, the process is a runner that forks, and waits for [`Running::begin`].
+    pub(super) fn start(launcher: &Launcher, args: Option<&[String]>) -> Result<Running> {
         let limits = launcher.limits;
         let scratch = tempfile::Builder::new()
             .prefix("hanoi-")
@@ -73,6 +74,7 @@ impl Running {
                     .context("the temporary folder is missing")?,
             )?;
         launcher.bundle.copy_to(scratch.path())?;
+        let pristine = args.is_none().then(|| Listing::of(scratch.path()));
         let runner = launcher.install_runner(scratch.path())?;
         let terminal = Terminal::open().context("cannot open a terminal")?;
         let (socket, far_end) = UnixStream::pair()?;
@@ -82,7 +84,7 @@ impl Running {
                 .command
                 .iter()
                 .cloned()
-                .chain(args.iter().map(Into::into))
+                .chain(args.into_iter().flatten().map(Into::into))
                 .collect(),
             readable: launcher.readable.clone(),
             // The kernel's limit is a backstop in whole seconds. The audit is exact.
@@ -96,6 +98,7 @@ impl Running {
         .env_clear()
         .envs(Launcher::environment(scratch.path()))
         .envs(runner.iter().flatten().cloned())
+        .envs(args.is_none().then_some(("RUNNER_FORKS", "1")))
         .stdin(OwnedFd::from(far_end))
         .stdout(terminal.slave.try_clone()?)
         .stderr(terminal.slave.try_clone()?)
@@ -109,8 +112,10 @@ impl Running {
             proc: Proc::default(),
             scratch,
             limits,
-            byte_room: expected_bytes + limits.output_mib as usize * MIB as usize,
-            line_room: expected_bytes + limits.output_mib as usize * LINES_PER_MIB,
+            byte_room: 0,
+            line_room: 0,
+            pristine,
+            has_ended: false,
             clock: IdleClock::new(),
             has_runner: runner.is_some(),
             asks_on_whole_lines: false,
@@ -119,6 +124,50 @@ impl Running {
             guessed: false,
             in_shell: launcher.starts_shell(),
         })
+    }
+
+    /// Sets the limits going, and asks a runner that forks for a run.
+    pub(super) fn begin(&mut self, args: &[String], expected_bytes: usize) -> Result<()> {
+        let mib = self.limits.output_mib as usize;
+        self.byte_room = expected_bytes + mib * MIB as usize;
+        self.line_room = expected_bytes + mib * LINES_PER_MIB;
+        self.clock = IdleClock::new();
+        (self.echo, self.has_ended) = (None, false);
+        (self.guessed, self.asks_on_whole_lines) = (false, false);
+        if self.pristine.is_some() {
+            self.terminal.type_line(&python::request(args))?;
+        }
+        Ok(())
+    }
+
+    /// Ends a forked run. Returns whether another would find everything as this one did.
+    pub(super) fn wind_up(&mut self) -> Result<bool> {
+        const PATIENCE: Duration = Duration::from_millis(100);
+        if !self.has_ended {
+            let [run] = &self.threads()[..] else {
+                return Ok(false);
+            };
+            kill_process(
+                Pid::from_raw(run.process as i32).context("no process")?,
+                Signal::KILL,
+            )?;
+        }
+
+        let (started, mut output) = (Instant::now(), Vec::new());
+        while !self.has_ended && started.elapsed() < PATIENCE {
+            self.sleep_until_event(LONGEST_NAP)?;
+            self.terminal.drain(&mut output)?;
+            self.has_ended = matches!(
+                python::take_signal(&mut output, 0),
+                Some(python::Signal::Ended(_))
+            );
+        }
+        self.terminal.reset()?;
+        Ok(self.has_ended
+            && self.threads().is_empty()
+            && !is_readable(&self.socket)?
+            && !is_readable(&self.terminal.master)?
+            && self.pristine == Some(Listing::of(self.scratch.path())))
     }
 }
 
@@ -161,7 +210,9 @@ impl Program for Running {
             output.len()
         };
         text.push_str(&output[..kept]);
-        let _ = self.socket.shutdown(Shutdown::Write);
+        if !self.has_ended {
+            let _ = self.socket.shutdown(Shutdown::Write);
+        }
         Ok(fault.map_or(Stop::Ended, Stop::Failed))
     }
 }
@@ -179,12 +230,20 @@ impl Running {
         loop {
             let (has_output, has_ended) = self.sleep_until_event(nap)?;
             let printed = (has_output || has_ended) && self.terminal.drain(output)?;
-            let has_told = self.has_runner && python::take_signal(output, counted);
+            let signal = python::take_signal(output, counted).filter(|_| self.has_runner);
             if let Some(flood) = self.take_room(output.get(counted..).unwrap_or_default()) {
                 return Ok(Halt::Fault(flood));
             }
             counted = output.len();
 
+            if let Some(python::Signal::Ended(status)) = signal {
+                self.has_ended = true;
+                return Ok(if status < 0 {
+                    Halt::Fault(self.signal(-status))
+                } else {
+                    Halt::Exited(status)
+                });
+            }
             if has_ended && !printed {
                 return self.ending();
             }
@@ -194,7 +253,7 @@ impl Running {
             if let Some(fault) = self.audit() {
                 return Ok(Halt::Fault(fault));
             }
-            if has_told {
+            if signal == Some(python::Signal::Waiting) {
                 return Ok(Halt::Waiting);
             }
 
@@ -283,9 +342,13 @@ impl Running {
         }))
     }
 
+    /// The program's threads, which a runner that forks is not among.
     fn threads(&mut self) -> Vec<Thread> {
-        self.proc
-            .descendants(self.supervisor.id(), self.limits.processes as usize + 1)
+        let runners = usize::from(self.pristine.is_some());
+        let most = self.limits.processes as usize + 1 + runners;
+        let mut threads = self.proc.descendants(self.supervisor.id(), most);
+        threads.drain(..runners.min(threads.len()));
+        threads
     }
 
     fn scan(&mut self) -> (Vec<Thread>, Activity) {

@@ -17,6 +17,7 @@ pub struct Terminal {
     /// Kept so that we can see whether a typed line has been taken.
     pub slave: OwnedFd,
     pub device: u64,
+    modes: termios::Termios,
 }
 
 impl Terminal {
@@ -55,6 +56,7 @@ impl Terminal {
             master: master.into(),
             slave: slave.into(),
             device,
+            modes,
         })
     }
 
@@ -76,6 +78,16 @@ impl Terminal {
 
     pub fn has_unread_input(&self) -> io::Result<bool> {
         is_readable(&self.slave)
+    }
+
+    /// Makes it as it was when new.
+    pub fn reset(&mut self) -> io::Result<()> {
+        termios::tcflush(&self.slave, termios::QueueSelector::IFlush)?;
+        Ok(termios::tcsetattr(
+            &self.slave,
+            OptionalActions::Now,
+            &self.modes,
+        )?)
     }
 
     pub fn end_input(&mut self) -> io::Result<()> {

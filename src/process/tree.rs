@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Enough for one process with one thread, which is nearly every program.
@@ -141,7 +142,10 @@ impl Proc {
 
 /// Whether descendants can be seen at all. A kernel may be built without these lists.
 pub fn is_visible() -> bool {
-    fs::exists(format!("/proc/{0}/task/{0}/children", std::process::id())).unwrap_or(false)
+    static IS_VISIBLE: LazyLock<bool> = LazyLock::new(|| {
+        fs::exists(format!("/proc/{0}/task/{0}/children", std::process::id())).unwrap_or(false)
+    });
+    *IS_VISIBLE
 }
 
 pub fn usage(threads: &[Thread]) -> Usage {

@@ -245,8 +245,11 @@ fn only_a_value_error_on_a_bad_n_is_no_crash() {
 
 #[test]
 fn limits_hold_from_both_sides() {
-    let memory =
-        |mib| format!("import threading; block = b'x' * ({mib} << 20); threading.Event().wait(0.3); print('ok')");
+    let memory = |mib| {
+        format!(
+            "import threading; block = b'x' * ({mib} << 20); threading.Event().wait(0.3); print('ok')"
+        )
+    };
     other("ok\n", &memory(400)).success();
     other("ok\n", &memory(600))
         .code(1)

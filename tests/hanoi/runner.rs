@@ -98,3 +98,15 @@ fn a_pause_between_whole_lines_is_no_wait_under_the_fallback() {
         .assert()
         .success();
 }
+
+#[test]
+fn a_run_finds_nothing_of_the_one_before() {
+    let source = "import os, sys, termios\nprint(os.path.exists('left'), open('data').read(), termios.tcgetattr(0)[3] & termios.ECHO, sys.argv[1:])\nif sys.argv[1] == 'a': open('left', 'w')\nif sys.argv[1] == 'b': open('data', 'w').write('2')\nmodes = termios.tcgetattr(0); modes[3] |= termios.ECHO; termios.tcsetattr(0, 0, modes)";
+    let runs = ["a", "b", "c", "d"]
+        .map(|arg| format!("$ python3 p.py {arg} '' é\nFalse 1 0 ['{arg}', '', 'é']\n"));
+    Folder::with("t.txt", runs.concat())
+        .and("p.py", source)
+        .and("data", "1")
+        .run("verify t.txt --program p.py --jobs 1")
+        .success();
+}

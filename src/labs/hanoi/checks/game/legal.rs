@@ -1,6 +1,6 @@
 //! `legal-moves` and `victory`: every legal move from every position, going round each fault.
 
-use std::{mem, slice};
+use std::slice;
 
 use anyhow::Result;
 
@@ -99,13 +99,13 @@ pub fn explore(
         },
     };
     let mut session = survey.try_every_move(session)?;
-    survey.try_short_wins()?;
     if !survey.blame.is_exhausted() && !survey.map.is_erratic {
         survey.play_long_game(&mut session)?;
     }
+    survey.player.logs.push(session.into_log());
+    survey.try_short_wins()?;
 
     let blame = survey.blame;
-    player.logs.push(session.log);
     map.can_win = blame.victory.is_none() && blame.wins > 0;
 
     let sample = if map.is_sample() {
@@ -186,8 +186,8 @@ impl Survey<'_, '_> {
             {
                 break;
             }
-            let spent = mem::replace(&mut session, self.player.start()?);
-            self.player.logs.push(spent.log);
+            self.player.logs.push(session.into_log());
+            session = self.player.start()?;
         }
         self.map.exploring = false;
         Ok(session)

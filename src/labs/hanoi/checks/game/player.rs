@@ -40,6 +40,13 @@ pub struct Failure {
     pub finding: Finding,
 }
 
+impl Session {
+    /// Ends the run, so that its process can serve the next.
+    pub fn into_log(self) -> Log {
+        self.log
+    }
+}
+
 impl Failure {
     /// Whether it broke a limit, which takes time to see.
     pub fn is_runaway(&self) -> bool {
