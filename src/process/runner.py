@@ -50,6 +50,14 @@ class Terminal(io.RawIOBase):
         return self.descriptor
 
 
+def seed_for_good(module: "ModuleType", start: int) -> None:
+    seed = getattr(module, "seed", None)
+    if seed:
+        seed(start)
+        # With no argument, seed() would start again from chance.
+        vars(module)["seed"] = lambda a=None, version=2: None if a is None else seed(a, version)
+
+
 class Seeder:
     """Seeds `random` if it is imported, as importing it here would slow every start."""
 
@@ -66,11 +74,7 @@ class Seeder:
 
         def load_and_seed(module: "ModuleType") -> None:
             load(module)
-            seed = getattr(module, "seed", None)
-            if seed:
-                seed(self.seed)
-                # With no argument, seed() would start again from chance.
-                vars(module)["seed"] = lambda a=None, version=2: None if a is None else seed(a, version)
+            seed_for_good(module, self.seed)
 
         loader.exec_module = load_and_seed
         return spec
@@ -128,7 +132,7 @@ def fork_for_each_run() -> None:
 def main() -> None:
     leave_no_trace()
     hide_warnings()
-    sys.meta_path.insert(0, Seeder(int(os.environ.pop("RUNNER_SEED"))))
+    seed = int(os.environ.pop("RUNNER_SEED"))
     if os.environ.pop("RUNNER_SLEEP") == "skip":
         skip_sleeps()
     if os.isatty(0):
@@ -139,6 +143,12 @@ def main() -> None:
         # Otherwise each child's collector would touch, and so copy, all that is loaded by now.
         gc.freeze()
         fork_for_each_run()
+
+    # An installed package may have imported it already, and then a fork seeds it afresh.
+    if "random" in sys.modules:
+        seed_for_good(sys.modules["random"], seed)
+    else:
+        sys.meta_path.insert(0, Seeder(seed))
 
 
 main()

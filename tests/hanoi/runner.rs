@@ -110,3 +110,15 @@ fn a_run_finds_nothing_of_the_one_before() {
         .run("verify t.txt --program p.py --jobs 1")
         .success();
 }
+
+#[test]
+fn random_is_seeded_even_if_a_package_imported_it_first() {
+    Folder::with("t.txt", "$ python3 p.py\n50\n")
+        .and("p.py", "import random; print(random.randint(1, 100))")
+        .shell(
+            "python3 -m venv --without-pip env &&
+             echo 'import random' >\"$(echo env/lib/*/site-packages)/early.pth\" &&
+             hanoi verify t.txt --program p.py --run 'env/bin/python3 {}'",
+        )
+        .success();
+}
