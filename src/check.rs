@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::compare::Comparison;
 use crate::finding::{Kind, Outcome, Status, Verdict};
 use crate::lab::{Check, Course, Lab, Restyle, Transcript, show_source};
 use crate::process::Launcher;
@@ -25,6 +24,31 @@ pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Res
 
     let wanted: Vec<_> = checks.iter().map(|(check, _)| check.name).collect();
     let mut examination = lab.examine(launcher, &wanted)?;
+    let program = examination.program.take().unwrap_or(launcher.clone());
+    let subject = Subject::submission(program, rubric.course, lab);
+    let mut replays = Vec::new();
+    let mut runs = Vec::new();
+    for entry in transcripts {
+        let outcome = if let Some(reason) = &examination.obstacle {
+            Outcome::new(entry.name(), Status::Skipped, reason)
+        } else {
+            let own_runs = replay(
+                entry,
+                lab,
+                rubric.course,
+                &subject,
+                examination.restyle.as_ref(),
+            );
+            let outcome = sum_up(entry.name(), &own_runs)?;
+            runs.extend(own_runs);
+            outcome
+        };
+        replays.push(outcome.marked(entry.marks));
+    }
+    if let Some(name) = examination.charges_slips {
+        examination.verdicts.insert(name, verdict_on_slips(runs));
+    }
+
     let mut outcomes = Vec::new();
     for (check, marks) in checks {
         let Some(verdict) = examination.verdicts.remove(check.name) else {
@@ -39,25 +63,7 @@ pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Res
         }
         outcomes.push(outcome);
     }
-
-    let subject = Subject::submission(
-        examination.program.unwrap_or(launcher.clone()),
-        rubric.course,
-        lab,
-    );
-    for entry in transcripts {
-        let outcome = match &examination.obstacle {
-            Some(reason) => Outcome::new(entry.name(), Status::Skipped, reason),
-            None => replay(
-                entry,
-                lab,
-                rubric.course,
-                &subject,
-                examination.restyle.as_ref(),
-            )?,
-        };
-        outcomes.push(outcome.marked(entry.marks));
-    }
+    outcomes.append(&mut replays);
 
     let notes = &mut outcomes[0].notes;
     notes.extend(examination.guessed.then(|| GUESSED_NOTE.into()));
@@ -77,43 +83,58 @@ fn outcome_of(check: Check, mut verdict: Verdict) -> Outcome {
     Outcome::of(check.name, verdict)
 }
 
+fn verdict_on_slips(mut runs: Vec<Outcome>) -> Verdict {
+    runs.retain(|run| run.status == Status::Passed);
+    if runs.is_empty() {
+        return Verdict::Untestable("no run matches, so there is no layout to judge".into());
+    }
+    runs.into_iter()
+        .find_map(|run| run.slip)
+        .map_or(Verdict::HOLDS, Verdict::Broken)
+}
+
+/// The outcome of each run of a transcript.
 fn replay(
     entry: &ScoredTranscript,
     lab: &dyn Lab,
     course: &dyn Course,
     subject: &Subject,
     restyle: Option<&Restyle>,
-) -> Result<Outcome> {
+) -> Vec<Outcome> {
     let name = entry.name();
-    let restyled = restyle
-        .filter(|_| departure(entry, course).is_none())
-        .and_then(|restyle| {
-            let text = convert(&entry.text, lab, course, restyle)?;
-            Some((format!("{name}, {}", restyle.label), text))
-        });
-    let runs = match &restyled {
-        Some((label, text)) => verify(course, subject, label, text),
-        None => verify(course, subject, &name, &entry.text),
-    };
+    if let Some(restyle) = restyle
+        && departure(entry, course).is_none()
+        && let Some(text) = convert(&entry.text, lab, course, restyle)
+    {
+        return verify(
+            course,
+            subject,
+            &format!("{name}, {}", restyle.label),
+            &text,
+        );
+    }
+    verify(course, subject, &name, &entry.text)
+}
 
-    if let Some(error) = runs.iter().find(|run| run.status == Status::Error) {
+/// A transcript earns its points if all its runs that apply pass.
+fn sum_up(name: String, runs: &[Outcome]) -> Result<Outcome> {
+    let with = |status| runs.iter().find(|run| run.status == status);
+    if let Some(error) = with(Status::Error) {
         bail!("{}: {}", error.name, error.message);
     }
-    if let Some(failure) = runs.iter().find(|run| run.status == Status::Failed) {
+    if let Some(failure) = with(Status::Failed) {
         return Ok(Outcome {
             name,
             ..failure.clone()
         });
     }
-    ensure!(
-        runs.iter().any(|run| run.status == Status::Passed),
-        "no run of {name} could be given to this program"
-    );
-    Ok(Outcome::new(
-        name,
-        Status::Passed,
-        "the program matches this transcript",
-    ))
+    let Some(passed) = with(Status::Passed) else {
+        bail!("no run of {name} could be given to this program");
+    };
+    Ok(Outcome {
+        notes: passed.notes.clone(),
+        ..Outcome::new(name, Status::Passed, "the program matches this transcript")
+    })
 }
 
 fn convert(text: &str, lab: &dyn Lab, course: &dyn Course, restyle: &Restyle) -> Option<String> {
@@ -129,15 +150,14 @@ fn convert(text: &str, lab: &dyn Lab, course: &dyn Course, restyle: &Restyle) ->
 /// A transcript's first run that is not what the lab's reference prints.
 pub fn departure(entry: &ScoredTranscript, course: &dyn Course) -> Option<Outcome> {
     let runs = verify(course, &Subject::Reference, &entry.name(), &entry.text);
-    runs.into_iter().find(|run| run.status == Status::Failed)
+    runs.into_iter()
+        .find(|run| matches!(run.status, Status::Failed | Status::Error))
 }
 
 fn verify(course: &dyn Course, subject: &Subject, name: &str, text: &str) -> Vec<Outcome> {
-    let comparison = Comparison::Forgiving;
-    Verifier {
-        course,
-        subject,
-        comparison,
-    }
-    .verify(name, text)
+    let verifier = Verifier {
+        is_rubrics: true,
+        ..Verifier::new(course, subject)
+    };
+    verifier.verify(name, text)
 }

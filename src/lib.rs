@@ -56,6 +56,7 @@ pub fn verify_transcript(name: &str, transcript: &[u8], comparison: Comparison) 
         course: &HanoiCourse::default(),
         subject: &Subject::Reference,
         comparison,
+        is_rubrics: false,
     };
     verifier.verify(name, &text::decode(transcript))
 }

@@ -3,12 +3,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 
-use super::programs::{LabName, RunArgs, chosen_lab, load_rubric};
+use super::programs::{LabName, RunArgs, bundle_without, chosen_lab, read_rubric, ready_to_mark};
 use super::{Exit, console};
 use crate::check;
 use crate::finding::{self, Outcome, Status};
 use crate::grade::{self, Search, Submission, Wanted};
 use crate::lab::Lab;
+use crate::labs::custom;
 use crate::process::Bundle;
 use crate::report;
 use crate::rubric::Rubric;
@@ -48,49 +49,38 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let rubric = load_rubric(args.rubric.as_deref())?;
-    let (bundle, lab, private) = if args.program.is_dir() {
-        match search(args, &rubric)? {
-            Ok((bundle, lab)) => (
-                bundle,
-                lab,
-                Some(
-                    args.rubric
-                        .iter()
-                        .map(|path| files::folder_of(path).into())
-                        .collect(),
-                ),
-            ),
-            Err(reason) if args.format == Format::Gradescope => {
-                console::print(&report::json::gradescope(
-                    &format!("Not graded: {reason}."),
-                    &[],
-                ))?;
-                return Ok(Exit::AtFault);
-            }
-            Err(reason) => bail!("{}: {reason}", args.program.display()),
-        }
+    let rubric = read_rubric(args.rubric.as_deref())?;
+    let runner = args.running.runner(&rubric, private_paths(args, &rubric))?;
+    ready_to_mark(&rubric, &runner)?;
+
+    let found = if args.program.is_dir() {
+        search(args, &rubric)?
     } else {
-        let is_scored = |path: &Path| {
-            rubric
-                .transcripts
-                .iter()
-                .any(|entry| entry.path.file_name() == path.file_name())
-        };
-        let bundle = Bundle::of_path(&args.program, is_scored)?;
         let by_name = || {
             rubric
                 .course
                 .named_by_command(&Command::of_file(&args.program))
         };
+        let bundle = bundle_without(&args.program, &rubric.private_files())?;
         let lab = chosen_lab(args.lab, &rubric)?.or_else(by_name);
-        (
+        Ok((
             bundle,
             lab.context("only tower.* and hanoi.* name their lab; say --lab game or --lab solver")?,
-            None,
-        )
+        ))
     };
-    let launcher = args.running.runner(&rubric, private)?.launcher(bundle)?;
+    let (bundle, lab) = match found {
+        Ok(found) => found,
+        Err(reason) if args.format == Format::Gradescope => {
+            console::print(&report::json::gradescope(
+                &format!("Not graded: {reason}."),
+                &[],
+            ))?;
+            return Ok(Exit::AtFault);
+        }
+        Err(reason) => bail!("{}: {reason}", args.program.display()),
+    };
+
+    let launcher = runner.launcher(bundle)?;
     let outcomes = console::explain_delay(
         &args.program.to_string_lossy(),
         &ProgressBar::hidden(),
@@ -114,6 +104,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     } else {
         Exit::AtFault
     })
+}
+
+/// What the program may not read. A student who checks one Hanoi file has nothing to hide from it.
+fn private_paths(args: &Args, rubric: &Rubric) -> Option<Vec<PathBuf>> {
+    let folder = args.rubric.as_ref().map(|_| rubric.folder.clone());
+    let paths = rubric.private_files().into_iter().chain(folder);
+    (args.program.is_dir() || custom::is_its_rubric(rubric)).then(|| paths.collect())
 }
 
 /// The program in a student's folder, or why there is none to check.

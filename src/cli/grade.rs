@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::programs::{Jobs, LabName, RunArgs, chosen_lab, load_rubric};
+use super::programs::{Jobs, LabName, RunArgs, chosen_lab, read_rubric, ready_to_mark};
 use super::{Exit, console};
 use crate::grade::gradebook::Gradebook;
 use crate::grade::{self, Class, Enrolled, Wanted};
@@ -46,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
-    let rubric = load_rubric(args.rubric.as_deref())?;
+    let rubric = read_rubric(args.rubric.as_deref())?;
     let gradebook = args
         .gradebook
         .as_deref()
@@ -65,6 +65,15 @@ pub fn run(args: &Args) -> Result<Exit> {
         None => grade::lab_of(enrolled.iter().map(Enrolled::submission), rubric.course, any_language)?
             .context("no submission has a tower.* or hanoi.* program; give the lab with --lab, and any other name as the rubric's `file`")?,
     };
+    let private = [&args.submissions, &args.out]
+        .into_iter()
+        .chain(&args.gradebook)
+        .chain(&args.rubric)
+        .cloned()
+        .chain(rubric.private_files())
+        .collect();
+    let runner = args.running.runner(&rubric, Some(private))?;
+    ready_to_mark(&rubric, &runner)?;
     let checks: Vec<_> = rubric
         .columns(lab)
         .into_iter()
@@ -77,13 +86,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
     fs::create_dir_all(&args.out)
         .with_context(|| format!("cannot create {}", args.out.display()))?;
-    let private = [&args.submissions, &args.out]
-        .into_iter()
-        .chain(&args.gradebook)
-        .chain(&args.rubric)
-        .cloned()
-        .collect();
-    let runner = args.running.runner(&rubric, Some(private))?;
 
     let wanted = Wanted {
         lab,

@@ -1,11 +1,13 @@
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::programs::read_rubric;
+use super::programs::{RunArgs, read_rubric, ready_to_mark};
 use super::{Exit, console};
 use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
-use crate::labs::hanoi;
+use crate::labs::{custom, hanoi};
+use crate::rubric::RubricFile;
 use crate::text::{files, visible};
 
 macro_rules! embed {
@@ -33,52 +35,98 @@ const TRANSCRIPTS: &[(&str, &str)] = &embed![
 
 /// Write sample transcripts and a rubric, overwriting nothing
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hanoi init\n  hanoi init lab5 --gradescope")]
+#[command(
+    after_help = "Examples:\n  hanoi init\n  hanoi init median --reference solution.py\n  hanoi init lab5 --gradescope"
+)]
 pub struct Args {
     /// The folder to write into
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Start a custom lab from this solution, in place of the Hanoi labs
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
     /// Also pack the folder's rubric and transcripts as autograder.zip
     #[arg(long)]
     gradescope: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let rubric = hanoi::rubric::template();
-    let transcripts = TRANSCRIPTS
-        .iter()
-        .map(|&(name, text)| (args.dir.join(TRANSCRIPT_FOLDER).join(name), text));
-    let create = |path: PathBuf, bytes: &[u8]| {
-        let is_new = files::create(&path, bytes)?;
-        let path = path.strip_prefix(".").unwrap_or(&path).to_string_lossy();
-        console::print(&format!(
-            "{} {}\n",
-            if is_new { "wrote" } else { "kept " },
-            visible(&path)
-        ))
-        .map(|()| is_new)
-    };
-    for (path, text) in transcripts.chain([(args.dir.join(RUBRIC_FILE), rubric.as_str())]) {
-        create(path, text.as_bytes())?;
-    }
-    if args.gradescope {
-        let rubric = read_rubric(Some(&args.dir.join(RUBRIC_FILE)))?;
-        let (path, zip) = (
-            args.dir.join("autograder.zip"),
-            autograder::pack(&args.dir, &rubric)?,
-        );
-        let is_current =
-            create(path.clone(), &zip)? || std::fs::read(&path).is_ok_and(|old| old == zip);
-        ensure!(
-            is_current,
-            "{} is out of date, and init overwrites nothing; delete it and run this again",
-            path.display()
-        );
-        if rubric.course.declared().is_none() {
-            console::note(format_args!(
-                "{RUBRIC_FILE} names no `lab`, so this autograder gives marks for a program of either lab"
-            ));
+    let rubric_path = args.dir.join(RUBRIC_FILE);
+    let heading = RubricFile::load(Some(&rubric_path)).and_then(|file| file.heading());
+    let is_custom = heading.is_ok_and(|heading| heading.lab.as_deref() == Some(custom::NAME));
+    match &args.reference {
+        Some(reference) => start_custom_lab(&args.dir, reference)?,
+        None if is_custom => {
+            create(&rubric_path, b"")?;
+        }
+        None => {
+            for (name, text) in TRANSCRIPTS {
+                create(
+                    &args.dir.join(TRANSCRIPT_FOLDER).join(name),
+                    text.as_bytes(),
+                )?;
+            }
+            create(&rubric_path, hanoi::rubric::template().as_bytes())?;
         }
     }
+    if args.gradescope {
+        pack(&args.dir)?;
+    }
     Ok(Exit::Fine)
+}
+
+fn start_custom_lab(folder: &Path, reference: &Path) -> Result<()> {
+    let cannot_read = || format!("cannot read the reference {}", reference.display());
+    let solution = files::read(reference, 32 * files::MIB).with_context(cannot_read)?;
+    let name = reference.file_name().unwrap_or_default();
+    create_as(&folder.join(name), &solution)?;
+    create(
+        &folder.join(RUBRIC_FILE),
+        custom::template(&name.to_string_lossy()).as_bytes(),
+    )?;
+
+    let transcripts = folder.join(TRANSCRIPT_FOLDER);
+    fs::create_dir_all(&transcripts)
+        .with_context(|| format!("cannot create {}", transcripts.display()))?;
+    console::note(format_args!(
+        "now paste each sample run into a .txt file in {}",
+        transcripts.display()
+    ));
+    Ok(())
+}
+
+fn pack(folder: &Path) -> Result<()> {
+    let rubric = read_rubric(Some(&folder.join(RUBRIC_FILE)))?;
+    if custom::is_its_rubric(&rubric) {
+        ready_to_mark(&rubric, &RunArgs::default().runner(&rubric, None)?)?;
+    }
+    create_as(
+        &folder.join("autograder.zip"),
+        &autograder::pack(folder, &rubric)?,
+    )?;
+    if rubric.course.declared().is_none() {
+        console::note(format_args!(
+            "{RUBRIC_FILE} names no `lab`, so this autograder gives marks for a program of either lab"
+        ));
+    }
+    Ok(())
+}
+
+/// Writes a file unless one is there, and says which. Returns whether it wrote.
+fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let is_new = files::create(path, bytes)?;
+    let shown = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
+    let what = if is_new { "wrote" } else { "kept " };
+    console::print(&format!("{what} {}\n", visible(&shown)))?;
+    Ok(is_new)
+}
+
+/// Like `create`, but a file that is there must have these very bytes.
+fn create_as(path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure!(
+        create(path, bytes)? || fs::read(path).is_ok_and(|old| old == bytes),
+        "{} is out of date, and init overwrites nothing; delete it and run this again",
+        path.display()
+    );
+    Ok(())
 }

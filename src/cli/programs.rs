@@ -4,18 +4,19 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Resource, getrlimit};
 
 use super::console;
 use crate::check;
 use crate::lab::Lab;
+use crate::labs::custom::{self, CustomLab};
 use crate::labs::hanoi;
 use crate::labs::hanoi::course::HanoiCourse;
-use crate::process::{self, Limits, Runner};
+use crate::process::{self, Bundle, Limits, Runner};
 use crate::rubric::{Rubric, RubricFile};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct RunArgs {
     /// How to run a program, with {} for its file, such as 'ruby {}'
     #[arg(long, value_name = "COMMAND")]
@@ -35,6 +36,8 @@ impl RunArgs {
         };
         let mut runner = Runner::new(self.run.as_deref(), limits, private)?;
         runner.python_settings.seed = rubric.seed;
+        runner.data = rubric.data.clone();
+        runner.build = rubric.build.clone();
         Ok(runner)
     }
 }
@@ -67,6 +70,9 @@ pub fn chosen_lab(flag: Option<LabName>, rubric: &Rubric) -> Result<Option<&'sta
 /// Reads a rubric, and chooses the course by it.
 pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
     let file = RubricFile::load(path)?;
+    if file.heading()?.lab.as_deref() == Some(custom::NAME) {
+        return Ok(CustomLab::load(&file)?.1);
+    }
     // One course serves the whole call.
     let course = Box::leak(Box::new(hanoi::rubric::course(&file)?));
     Rubric::new(&file, course)
@@ -74,28 +80,60 @@ pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
 
 /// The Hanoi labs as a rubric has them, for the commands that play the engine.
 pub fn hanoi_course(path: Option<&Path>) -> Result<HanoiCourse> {
-    read_rubric(path)?;
+    ensure!(
+        !custom::is_its_rubric(&read_rubric(path)?),
+        "the engine plays only Tower of Hanoi, and this rubric is for a custom lab"
+    );
     hanoi::rubric::course(&RubricFile::load(path)?)
 }
 
-/// Reads a rubric for marking. A transcript in it may differ from the lab on purpose, so that earns only a warning.
-pub fn load_rubric(path: Option<&Path>) -> Result<Rubric> {
-    let rubric = read_rubric(path)?;
-    for entry in &rubric.transcripts {
-        if let Some(run) = check::departure(entry, rubric.course) {
-            console::note(format_args!(
-                "a correct program will fail the rubric's {}: {}",
-                run.name, run.message
-            ));
-        }
+/// Makes sure that a right program can earn every point, before any is judged.
+pub fn ready_to_mark(rubric: &Rubric, runner: &Runner) -> Result<()> {
+    if let Some(problem) = &rubric.empty_folder {
+        bail!("{problem}");
     }
-    Ok(rubric)
+    rubric.course.prepare(runner)?;
+    let is_custom = custom::is_its_rubric(rubric);
+    ensure!(
+        !is_custom || !rubric.transcripts.is_empty(),
+        "{}, line 1: a custom lab needs [[transcripts]], and this has none",
+        rubric.path.display()
+    );
+    if is_custom && rubric.course.private_files().is_empty() {
+        return Ok(());
+    }
+
+    for run in rubric
+        .transcripts
+        .iter()
+        .filter_map(|entry| check::departure(entry, rubric.course))
+    {
+        let place = run
+            .finding
+            .and_then(|finding| finding.place)
+            .unwrap_or(run.name);
+        ensure!(!is_custom, "{place}: {}", run.message);
+        // A Hanoi transcript may differ from the lab on purpose.
+        console::note(format_args!(
+            "a correct program will fail the rubric's {place}: {}",
+            run.message
+        ));
+    }
+    Ok(())
+}
+
+/// A program and the files beside it, less those with these canonical paths.
+pub fn bundle_without(program: &Path, private: &[PathBuf]) -> Result<Bundle> {
+    Bundle::of_path(program, |path| {
+        path.canonicalize()
+            .is_ok_and(|path| private.contains(&path))
+    })
 }
 
 /// A program is a natural thing to give where a session or a move list belongs.
 pub fn refuse_source_code(path: &Path) -> Result<()> {
     ensure!(
-        process::interpreter(path).is_none(),
+        !process::is_source(path),
         "{0} is a program, not a session or a list of moves; try `hanoi check {0}`",
         path.display()
     );

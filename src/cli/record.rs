@@ -1,26 +1,24 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
 use super::programs::{RunArgs, hanoi_course, read_rubric};
 use super::{Exit, console};
-use crate::compare::Comparison;
-use crate::finding::Status;
 use crate::lab::{Claimed, Transcript};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, Kind, Script};
-use crate::process::{self, Bundle};
+use crate::process::Bundle;
 use crate::rubric::Rubric;
 use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
 use crate::transcript::{self, writer};
-use crate::verify::{Subject, Verifier};
+use crate::verify::{Subject, Verifier, command_line_of};
 
 /// Save a session with the engine or a program as a transcript
 #[derive(clap::Args)]
@@ -135,12 +133,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         _ => converse(&subject, &claimed, &mut tape)?,
     }
 
-    let verifier = Verifier {
-        course,
-        subject: &subject,
-        comparison: Comparison::Forgiving,
-    };
-    let (text, problem) = form_that_reads_back(verifier, &command_line, &tape.text);
+    let verifier = Verifier::new(course, &subject);
+    let (text, problem) = verifier.form_that_reads_back(&command_line, &tape.text);
     ensure!(files::create(&args.file, text.as_bytes())?, exists());
     let name = args.file.to_string_lossy();
     let Some(problem) = problem else {
@@ -154,6 +148,16 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)> {
+    let mut runner = args.running.runner(rubric, None)?;
+    runner.python_settings.really_sleeps = io::stdin().is_terminal();
+    if args.program.is_none() && rubric.course.lab_of_bare_text().is_some() {
+        rubric.course.prepare(&runner)?;
+        return Ok((
+            Subject::Reference,
+            command_line_of(&rubric.sample_file(), &args.args),
+        ));
+    }
+
     let Some(program) = &args.program else {
         let mut words: Vec<_> = args.args.iter().map(String::as_str).collect();
         if !matches!(words.first(), Some(&"play" | &"solve")) {
@@ -164,59 +168,10 @@ fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)
     };
 
     let bundle = Bundle::of_path(program, |_| false)?;
-    let mut runner = args.running.runner(rubric, None)?;
-    runner.python_settings.really_sleeps = io::stdin().is_terminal();
+    rubric.course.prepare(&runner)?;
     let launcher = runner.launcher(bundle)?;
     let line = command_line_of(launcher.name(), &args.args);
     Ok((Subject::program(launcher, rubric.course), line))
-}
-
-/// The plain form if it verifies as one whole run, or else the quoted form, with what is still wrong.
-fn form_that_reads_back(
-    verifier: Verifier,
-    command_line: &str,
-    session: &str,
-) -> (String, Option<String>) {
-    let plain = format!("{command_line}{session}");
-    let parts = transcript::read(&plain, verifier.course).count();
-    let problem_in = |text: &str| {
-        let outcomes = verifier.verify("", text);
-        let fault = outcomes
-            .into_iter()
-            .find(|outcome| outcome.status != Status::Passed);
-        fault.map(|outcome| outcome.message)
-    };
-    // The first part is the empty text above the command.
-    let problem = if parts == 2 {
-        problem_in(&plain)
-    } else {
-        Some("it holds a shell's prompt".into())
-    };
-    if problem.is_none() {
-        return (plain, None);
-    }
-
-    let quoted = writer::quoted_run(command_line, session);
-    match problem_in(&quoted) {
-        Some(_) if parts == 2 => (plain, problem),
-        problem => (quoted, problem),
-    }
-}
-
-fn command_line_of(program: &Path, args: &[String]) -> String {
-    let interpreter = process::interpreter(program);
-    let name = program.to_string_lossy();
-    let name = if interpreter.is_some() && !name.starts_with('-') {
-        name
-    } else {
-        format!("./{name}").into()
-    };
-    writer::command_line(
-        interpreter
-            .into_iter()
-            .chain([&*name])
-            .chain(args.iter().map(String::as_str)),
-    )
 }
 
 fn play_script(claimed: &Claimed, course: &HanoiCourse, tape: &mut Tape) -> Result<()> {

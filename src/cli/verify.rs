@@ -3,18 +3,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use super::programs::{Jobs, RunArgs, read_rubric, refuse_source_code};
+use super::programs::{Jobs, RunArgs, bundle_without, read_rubric, refuse_source_code};
 use super::{Exit, console};
 use crate::compare::Comparison;
 use crate::finding::{Outcome, Status};
 use crate::lab::Course;
-use crate::process::Bundle;
+use crate::labs::custom;
 use crate::report;
 use crate::rubric::Rubric;
 use crate::text::{self, files, visible};
-use crate::transcript::MAX_BYTES;
+use crate::transcript::{self, MAX_BYTES};
 use crate::verify::{self, Subject, Verifier};
 
 /// Replay pasted sessions against the engine or a program, and diff them
@@ -57,43 +56,26 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
     let rubric = read_rubric(args.rubric.as_deref())?;
     let mut paths = find_transcripts(&roots(args, &rubric), rubric.course)?;
-    let subject = match &args.program {
-        None => Subject::Reference,
-        Some(program) => {
-            let found = paths.clone();
-            paths.retain(|path| {
-                args.paths.contains(path) || !is_data_of(program, path, &found, rubric.course)
-            });
-            // A program that could read the transcripts could print them.
-            let answers: HashSet<_> = paths.iter().flat_map(|path| path.canonicalize()).collect();
-            let is_withheld = |path: &Path| {
-                path.canonicalize()
-                    .is_ok_and(|path| answers.contains(&path))
-            };
-            let bundle = Bundle::of_path(program, is_withheld)?;
-            let launcher = args.running.runner(&rubric, None)?.launcher(bundle)?;
-            Subject::program(launcher, rubric.course)
-        }
-    };
-    ensure!(
-        !paths.is_empty(),
-        "there is no transcript, only the program's data"
-    );
-    let verifier = Verifier {
-        course: rubric.course,
-        subject: &subject,
+    let subject = subject(args, &rubric, &mut paths)?;
+    let rubrics_own = rubric.private_files();
+    let verifier_of = |path: &Path| Verifier {
         comparison: if args.exact {
             Comparison::Exact
         } else {
             Comparison::Forgiving
         },
+        is_rubrics: !rubrics_own.is_empty()
+            && path
+                .canonicalize()
+                .is_ok_and(|path| rubrics_own.contains(&path)),
+        ..Verifier::new(rubric.course, &subject)
     };
     let progress = args
         .program
         .is_some()
         .then(|| console::progress(paths.len()));
     let verify = |path: &PathBuf| {
-        let outcomes = verify_file(verifier, path, args.bless);
+        let outcomes = verify_file(verifier_of(path), path, args.bless);
         progress.iter().for_each(|bar| bar.inc(1));
         outcomes.unwrap_or_else(|error| {
             vec![Outcome::new(
@@ -126,6 +108,36 @@ pub fn run(args: &Args) -> Result<Exit> {
         "every run was skipped, so nothing was verified"
     );
     Ok(Exit::of(&outcomes))
+}
+
+/// What to replay against. A program's data files are taken out of `paths`.
+fn subject(args: &Args, rubric: &Rubric, paths: &mut Vec<PathBuf>) -> Result<Subject> {
+    let has_reference = !rubric.course.private_files().is_empty();
+    let Some(program) = &args.program else {
+        if has_reference {
+            rubric.course.prepare(&args.running.runner(rubric, None)?)?;
+        }
+        return Ok(Subject::Reference);
+    };
+
+    let found = paths.clone();
+    paths.retain(|path| {
+        args.paths.contains(path) || !is_data_of(program, path, &found, rubric.course)
+    });
+    ensure!(
+        !paths.is_empty(),
+        "there is no transcript, only the program's data"
+    );
+
+    // A program that could read the transcripts could print them.
+    let mut private = rubric.private_files();
+    private.extend(paths.iter().flat_map(|path| path.canonicalize()));
+    let bundle = bundle_without(program, &private)?;
+    let runner = args
+        .running
+        .runner(rubric, custom::is_its_rubric(rubric).then_some(private))?;
+    rubric.course.prepare(&runner)?;
+    Ok(Subject::program(runner.launcher(bundle)?, rubric.course))
 }
 
 fn roots(args: &Args, rubric: &Rubric) -> Vec<PathBuf> {
@@ -198,23 +210,7 @@ fn find_transcripts(roots: &[PathBuf], course: &dyn Course) -> Result<Vec<PathBu
             continue;
         }
         let before = found.len();
-        let walk = WalkDir::new(root)
-            .min_depth(1)
-            .follow_links(true)
-            .into_iter();
-        // Hidden files include the `._name.txt` that macOS leaves beside each file.
-        for entry in walk.filter_entry(|entry| !entry.is_hidden()) {
-            let entry = entry.with_context(|| format!("cannot search {}", root.display()))?;
-            if entry.file_type().is_file()
-                && entry
-                    .path()
-                    .extension()
-                    .is_some_and(|ending| ending.eq_ignore_ascii_case("txt"))
-            {
-                found.push(entry.into_path());
-            }
-        }
-        found[before..].sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+        found.extend(transcript::find_in(root)?);
         ensure!(
             found.len() > before,
             "{} holds no transcript (*.txt); {}",

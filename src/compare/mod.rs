@@ -2,10 +2,17 @@
 
 pub mod dialogue;
 mod difference;
+mod matching;
 mod referee;
+mod script;
+mod tokens;
+mod wildcard;
 
 pub use difference::{WINDOW, crash_in, describe, fault_finding, list_input};
+pub use matching::Matching;
 pub use referee::{Parting, Referee, Screen, Sides, Strict};
+pub use script::{Exchange, Script};
+pub use tokens::Grain;
 
 use std::borrow::Cow;
 
@@ -38,6 +45,8 @@ pub struct Rules {
     pub on_trial: OnTrial,
     /// Whether points are at stake, so that a lab forgives what its handout leaves unclear.
     pub is_for_marks: bool,
+    /// Whether the transcript is one of the rubric's. Only those may hold wildcards.
+    pub is_rubrics: bool,
 }
 
 impl Rules {
@@ -46,6 +55,7 @@ impl Rules {
         comparison: Comparison::Forgiving,
         on_trial: OnTrial::Program,
         is_for_marks: true,
+        is_rubrics: false,
     };
 
     pub fn is_exact(&self) -> bool {

@@ -38,6 +38,8 @@ pub enum Cause {
     PrintedAfterEnd(String),
     #[error("asked for more input than the transcript holds, with the prompt {}", quote(.0))]
     WantsMoreInput(String),
+    #[error("ended early: it never asks for the answer {}", quote(.0))]
+    AnswerUnread(String),
     #[error("read before it prompted: {} should come first", quote(.0))]
     ReadBeforePrompt(String),
     #[error("the run ended early: a shell prompt follows the open prompt {}", quote(.0))]

@@ -71,6 +71,12 @@ impl Points {
         Points(points * 100)
     }
 
+    /// Share number `index` of so many. The first shares get the odd hundredths.
+    pub fn share(self, index: usize, shares: usize) -> Points {
+        let (each, odd) = (self.0 / shares as u64, self.0 % shares as u64);
+        Points(each + u64::from((index as u64) < odd))
+    }
+
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / 100.0
     }

@@ -21,6 +21,8 @@ pub enum Verdict {
     Holds {
         remark: String,
         notes: Vec<String>,
+        /// A slip of layout that was forgiven.
+        slip: Option<Box<Finding>>,
     },
     Broken(Box<Finding>),
     /// With the reason why there was nothing to judge.
@@ -161,6 +163,7 @@ impl Verdict {
         Verdict::Holds {
             remark,
             notes: Vec::new(),
+            slip: None,
         }
     }
 

@@ -32,6 +32,9 @@ pub struct Outcome {
     pub(crate) finding: Option<Box<Finding>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) notes: Vec<String>,
+    /// A slip of layout that a passing run was forgiven.
+    #[serde(skip)]
+    pub(crate) slip: Option<Box<Finding>>,
     #[serde(flatten)]
     pub(crate) marks: Option<Marks>,
 }
@@ -48,14 +51,20 @@ impl Outcome {
             message: message.into(),
             finding: None,
             notes: Vec::new(),
+            slip: None,
             marks: None,
         }
     }
 
     pub(crate) fn of(name: impl Into<String>, verdict: Verdict) -> Outcome {
         match verdict {
-            Verdict::Holds { remark, notes } => Outcome {
+            Verdict::Holds {
+                remark,
                 notes,
+                slip,
+            } => Outcome {
+                notes,
+                slip,
                 ..Outcome::new(name, Status::Passed, remark)
             },
             Verdict::Untestable(reason) => Outcome::new(name, Status::Skipped, reason),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -39,34 +39,26 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
         ("hanoi".into(), env::current_exe()?),
         (RUBRIC_FILE.into(), folder.join(RUBRIC_FILE)),
     ]);
-    for entry in WalkDir::new(folder.join(TRANSCRIPT_FOLDER)).follow_links(true) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            files.insert(
-                Path::new(TRANSCRIPT_FOLDER).join(entry.relative_path()),
-                entry.into_path(),
-            );
-        }
-    }
-    for entry in &rubric.transcripts {
-        let is_inside = entry
-            .path
+    let samples = WalkDir::new(folder.join(TRANSCRIPT_FOLDER))
+        .follow_links(true)
+        .into_iter()
+        .flatten();
+    let samples = samples.filter(|entry| entry.file_type().is_file());
+    let samples = samples.map(|entry| Path::new(TRANSCRIPT_FOLDER).join(entry.relative_path()));
+    for path in samples.chain(rubric.named_files()) {
+        let name: PathBuf = path
             .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+            .filter(|part| *part != Component::CurDir)
+            .collect();
         ensure!(
-            is_inside,
+            name.components()
+                .all(|part| matches!(part, Component::Normal(_))),
             "{} is outside the rubric's folder, so it cannot go into the zip",
-            entry.path.display()
+            path.display()
         );
-        files.insert(
-            entry
-                .path
-                .components()
-                .filter(|part| *part != Component::CurDir)
-                .collect(),
-            folder.join(&entry.path),
-        );
+        files.insert(name, folder.join(path));
     }
+
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, bytes: &[u8]| -> Result<()> {
         zip.start_file(
@@ -92,7 +84,7 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
 }
 
 /// The loader and C libraries that we run with, for a container whose own are too old.
-fn c_libraries() -> Vec<(std::path::PathBuf, std::path::PathBuf)> {
+fn c_libraries() -> Vec<(PathBuf, PathBuf)> {
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let found =
         regex!(r"(?m) (/.*/((?:ld-linux|libc\.|libm\.|libgcc_s\.)[^/\n]*))$").captures_iter(&maps);

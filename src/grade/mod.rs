@@ -15,7 +15,6 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use crate::check;
-use crate::compare::Comparison;
 use crate::finding::{self, Outcome, Points};
 use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
 use crate::process::Runner;
@@ -267,11 +266,7 @@ fn own_transcript(entry: &download::Entry, course: &dyn Course) -> Vec<Outcome> 
     {
         return Vec::new();
     }
-    let verifier = Verifier {
-        course,
-        subject: &Subject::Reference,
-        comparison: Comparison::Forgiving,
-    };
+    let verifier = Verifier::new(course, &Subject::Reference);
     verifier.verify(&name, &text)
 }
 
@@ -322,4 +317,9 @@ impl Student {
     pub fn percent(&self) -> Option<f64> {
         Some(100.0 * self.score?.as_f64() / self.max_score.as_f64())
     }
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("zip"))
 }

@@ -42,6 +42,15 @@ fn original_name(name: &str) -> String {
     .into_owned()
 }
 
+/// Whether a name fits a pattern in which `*` is any text, in either letter case.
+fn fits_pattern(name: &str, pattern: &str) -> bool {
+    if !pattern.contains('*') {
+        return name.eq_ignore_ascii_case(pattern);
+    }
+    let pattern = format!("(?i)^{}$", regex_lite::escape(pattern).replace(r"\*", ".*"));
+    regex_lite::Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(name))
+}
+
 impl Wanted<'_> {
     fn matches(&self, name: &str) -> bool {
         let original = original_name(name);
@@ -52,15 +61,16 @@ impl Wanted<'_> {
                 .any(|data| ending.eq_ignore_ascii_case(data))
         };
         let can_run = path.extension().is_none_or(|ending| {
-            process::interpreter(path).is_some() || (self.any_language && !is_data(ending))
+            process::is_source(path) || (self.any_language && !is_data(ending))
         });
         if self.file.is_empty() {
             let stem = path.file_stem().unwrap_or_default();
             return can_run && stem.eq_ignore_ascii_case(self.lab.file_stem());
         }
-        let is_named =
-            |file: &String| name.eq_ignore_ascii_case(file) || original.eq_ignore_ascii_case(file);
-        self.file.iter().any(is_named)
+        self.file.iter().any(|pattern| {
+            let fits = |name| fits_pattern(name, pattern);
+            (fits(name) || fits(&original)) && (can_run || !pattern.ends_with('*'))
+        })
     }
 
     pub fn name(&self) -> String {

@@ -95,12 +95,19 @@ impl<'a> Transcript<'a> {
             is_below_run = transcript.runs.len() > runs_before;
         }
 
+        if let Some(lab) = course.lab_of_bare_text()
+            && transcript::read(text, course).all(|part| matches!(part, Part::Text { .. }))
+            && !text.trim().is_empty()
+        {
+            transcript.strays.clear();
+            transcript.add_run(Run::unmarked(Lines::new(text), false), Claim::Known(lab));
+        }
         transcript.share_claims_by_name();
         if let Some(run) = unmarked {
             transcript.add_unmarked(run, course);
         }
         for claimed in &mut transcript.runs {
-            if claimed.claim.known().is_some() {
+            if claimed.claim.rules().ends_at_commentary() {
                 let below = claimed.run.split_off_commentary();
                 let stray = below.and_then(|lines| Stray::find(lines, course));
                 transcript.strays.extend(stray);

@@ -7,13 +7,13 @@ pub use claim::{Claim, Claimed, Stray, Transcript};
 pub use source::show_source;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use crate::compare::{Rules, Strict, dialogue};
 use crate::finding::{Kind, Points, Verdict};
-use crate::process::Launcher;
+use crate::process::{Launcher, Runner};
 use crate::session::{Driver, Spawn};
 use crate::text::lines::Lines;
 use crate::transcript::{Command, Programs, Run};
@@ -62,6 +62,11 @@ pub trait Lab: Sync {
 
     fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
         dialogue::replay(run, program, rules, &mut Strict)
+    }
+
+    /// Whether a `#` line or a fence ends a run, as it may where no right program prints one.
+    fn ends_at_commentary(&self) -> bool {
+        false
     }
 
     /// Whether a run only quotes a command, as an answer in a questionnaire might.
@@ -124,6 +129,21 @@ pub trait Course: Programs + Sync {
         None
     }
 
+    /// The lab of a transcript that has no command line, whatever it looks like.
+    fn lab_of_bare_text(&self) -> Option<&dyn Lab> {
+        None
+    }
+
+    /// The files that hold the course's answers, relative to the rubric.
+    fn private_files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Gets a reference solution ready to run.
+    fn prepare(&self, _runner: &Runner) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether a command's output may quote a lab without being a run of it.
     fn is_report(&self, _command: &Command) -> bool {
         false
@@ -176,6 +196,8 @@ pub struct Examination {
     pub notes: HashMap<&'static str, String>,
     /// What to replay the transcripts against, if not the program as it was handed in.
     pub program: Option<Launcher>,
+    /// The check that charges for the slips of layout that the transcripts forgive.
+    pub charges_slips: Option<&'static str>,
     /// Why no transcript is worth replaying.
     pub obstacle: Option<String>,
     pub restyle: Option<Restyle>,

@@ -117,11 +117,38 @@ impl Bundle {
         self.others.push((path, bytes));
     }
 
-    pub(super) fn text_of(&self, path: &Path) -> Option<String> {
-        let bytes = match &self.program {
-            Content::Bytes(bytes) if path == self.name => bytes,
-            _ => &self.others.iter().find(|(other, _)| other == path)?.1,
+    /// Keeps only the files that the program imports, directly or through one another.
+    pub fn without_unused(mut self) -> Bundle {
+        let (mut code, mut unused) = (self.source(), std::mem::take(&mut self.others));
+        while let Some(at) = unused.iter().position(|(path, _)| imports(&code, path)) {
+            let (path, bytes) = unused.remove(at);
+            code += &String::from_utf8_lossy(&bytes);
+            self.others.push((path, bytes));
+        }
+        self
+    }
+
+    pub(super) fn rename(&mut self, name: PathBuf) {
+        self.remove(|path| path == name);
+        self.name = name;
+    }
+
+    pub(super) fn remove(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        self.others.retain(|(path, _)| !is_unwanted(path));
+    }
+
+    /// The path and the content of each file, the program first.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        let program = match &self.program {
+            Content::Bytes(bytes) => &bytes[..],
+            Content::File(_) => &[],
         };
+        let others = self.others.iter().map(|(path, bytes)| (&**path, &**bytes));
+        [(&*self.name, program)].into_iter().chain(others)
+    }
+
+    pub(super) fn text_of(&self, path: &Path) -> Option<String> {
+        let (_, bytes) = self.files().find(|(other, _)| *other == path)?;
         Some(text::decode(bytes).into_owned())
     }
 
@@ -182,4 +209,17 @@ pub fn is_executable(start: &[u8]) -> bool {
 fn mentions(source: &str, path: &Path) -> bool {
     path.file_stem()
         .is_some_and(|stem| source.contains(&*stem.to_string_lossy()))
+}
+
+fn imports(code: &str, path: &Path) -> bool {
+    // Java needs no import for a class in the same folder.
+    let is_java = path.extension().is_some_and(|ending| ending == "java");
+    let is_import = |line: &str| text::regex!(r"\b(import|include|require)\b").is_match(line);
+    let module = if path.ends_with("__init__.py") {
+        files::folder_of(path)
+    } else {
+        path
+    };
+    code.lines()
+        .any(|line| (is_java || is_import(line)) && mentions(line, module))
 }

@@ -6,10 +6,12 @@
 
 mod bundle;
 mod clock;
+mod compile;
 mod confine;
 mod launcher;
 mod limits;
 mod pool;
+mod prepare;
 pub mod python;
 mod running;
 pub mod supervisor;
@@ -18,8 +20,9 @@ mod tree;
 mod waiting;
 
 pub use bundle::{Bundle, Content, is_executable};
-pub use launcher::{Launcher, Runner, interpreter};
+pub use launcher::Launcher;
 pub use limits::Limits;
+pub use prepare::{Runner, interpreter, is_source};
 
 /// A warning for each safeguard that this system cannot enforce.
 pub fn unenforced() -> impl Iterator<Item = &'static str> {

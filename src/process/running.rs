@@ -7,6 +7,7 @@ use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -47,12 +48,20 @@ pub struct Running {
     /// Where the runner forks for each run, the scratch folder as a run must find it.
     pristine: Option<Listing>,
     has_ended: bool,
+    status: Option<i32>,
     asks_on_whole_lines: bool,
     echo: Option<String>,
     use_fallback: bool,
     /// Whether any wait was inferred from silence.
     guessed: bool,
     in_shell: bool,
+}
+
+/// What becomes of the scratch folder when the program ends.
+#[derive(PartialEq)]
+enum Afterwards {
+    Remove,
+    Keep,
 }
 
 enum Halt {
@@ -64,6 +73,30 @@ enum Halt {
 impl Running {
     /// With no `args`, the process is a runner that forks, and waits for [`Running::begin`].
     pub(super) fn start(launcher: &Launcher, args: Option<&[String]>) -> Result<Running> {
+        Running::spawn(launcher, args, Afterwards::Remove)
+    }
+
+    /// Starts a run whose files stay until it is dropped.
+    pub(super) fn start_keeping_files(launcher: &Launcher) -> Result<Running> {
+        let mut running = Running::spawn(launcher, Some(&[]), Afterwards::Keep)?;
+        running.begin(&[], 0)?;
+        Ok(running)
+    }
+
+    pub(super) fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// The exit status, once the program has exited.
+    pub(super) fn status(&self) -> Option<i32> {
+        self.status
+    }
+
+    fn spawn(
+        launcher: &Launcher,
+        args: Option<&[String]>,
+        afterwards: Afterwards,
+    ) -> Result<Running> {
         let limits = launcher.limits;
         let scratch = tempfile::Builder::new()
             .prefix("hanoi-")
@@ -89,6 +122,7 @@ impl Running {
             readable: launcher.readable.clone(),
             // The kernel's limit is a backstop in whole seconds. The audit is exact.
             cpu_seconds: limits.cpu.as_secs() + 1,
+            keeps_scratch: afterwards == Afterwards::Keep,
             file_bytes: u64::from(limits.file_mib) * MIB,
         };
         let supervisor = Command::new(
@@ -116,6 +150,7 @@ impl Running {
             line_room: 0,
             pristine,
             has_ended: false,
+            status: None,
             clock: IdleClock::new(),
             has_runner: runner.is_some(),
             asks_on_whole_lines: false,
@@ -196,7 +231,10 @@ impl Program for Running {
         let (output, bad_line) = self.decode(bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes));
         let fault = match halt {
             Halt::Fault(fault) => Some(fault),
-            Halt::Exited(status) => self.crash(status, &output).or(bad_line.map(Fault::NotText)),
+            Halt::Exited(status) => {
+                self.status = Some(status);
+                self.crash(status, &output).or(bad_line.map(Fault::NotText))
+            }
             Halt::Waiting if bad_line.is_some() => bad_line.map(Fault::NotText),
             Halt::Waiting => {
                 text.push_str(&output);

@@ -32,6 +32,8 @@ pub(super) struct Plan {
     pub readable: Option<Vec<OsString>>,
     pub cpu_seconds: u64,
     pub file_bytes: u64,
+    /// Whether we want the files that the program leaves.
+    pub keeps_scratch: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +49,9 @@ pub fn main(plan: &str) -> ExitCode {
         let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
         let report = run(&plan).unwrap_or_else(|error| Report::NotStarted(format!("{error:#}")));
         sweep();
-        remove_scratch(Path::new(&plan.scratch));
+        if !(plan.keeps_scratch && matches!(report, Report::Exited(0))) {
+            remove_scratch(Path::new(&plan.scratch));
+        }
         Ok(io::Write::write_all(
             &mut &socket,
             &serde_json::to_vec(&report)?,

@@ -14,7 +14,7 @@ use crate::text::{self, files};
 /// The default is a rubric that says nothing.
 #[derive(Default)]
 pub struct RubricFile {
-    path: PathBuf,
+    pub path: PathBuf,
     text: String,
 }
 
@@ -27,7 +27,14 @@ pub struct Heading {
 #[derive(Deserialize)]
 struct WrittenHeading {
     lab: Option<String>,
-    file: Option<Spanned<String>>,
+    file: Option<Spanned<OneOrMore>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a file's name, or a list of them")]
+enum OneOrMore {
+    One(String),
+    More(Vec<String>),
 }
 
 impl RubricFile {
@@ -50,15 +57,33 @@ impl RubricFile {
 
     pub fn heading(&self) -> Result<Heading> {
         let WrittenHeading { lab, file } = self.read()?;
-        let mut names = Vec::new();
-        if let Some(file) = file {
-            if file.get_ref().is_empty() || file.get_ref().contains(['/', '\\']) {
-                let problem = "`file` is a file's name, such as \"lab5.py\", with no folder";
-                return Err(self.flaw(file.span(), problem));
-            }
-            names.push(file.into_inner());
+        let Some(file) = file else {
+            return Ok(Heading {
+                lab,
+                file: Vec::new(),
+            });
+        };
+        let names = match file.get_ref() {
+            OneOrMore::One(name) => vec![name.clone()],
+            OneOrMore::More(names) => names.clone(),
+        };
+        if names.is_empty()
+            || names
+                .iter()
+                .any(|name| name.is_empty() || name.contains(['/', '\\']))
+        {
+            let problem = "`file` is a file's name, such as \"lab5.py\", with no folder";
+            return Err(self.flaw(file.span(), problem));
         }
         Ok(Heading { lab, file: names })
+    }
+
+    /// The line that holds a key, for an error about its value.
+    pub fn span_of(&self, name: &str) -> Range<usize> {
+        let table = DeTable::parse(&self.text).ok();
+        table
+            .and_then(|table| Some(table.get_ref().get(name)?.span()))
+            .unwrap_or_default()
     }
 
     /// Reads the keys that `T` has, and leaves the others alone.

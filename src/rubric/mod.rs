@@ -8,6 +8,7 @@ pub use scored::ScoredTranscript;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -17,19 +18,38 @@ use toml::Spanned;
 use crate::finding::{Marks, Points, Visibility};
 use crate::lab::{Check, Course, Lab};
 use crate::process::Limits;
+use crate::text::files::{self, MIB};
 use scored::WrittenTranscript;
 
+const MOST_DATA_BYTES: u64 = 16 * MIB;
 /// The keys that every rubric may have.
-const KEYS: [&str; 5] = ["lab", "file", "seed", "limits", "transcripts"];
+const KEYS: [&str; 7] = [
+    "lab",
+    "file",
+    "files",
+    "build",
+    "seed",
+    "limits",
+    "transcripts",
+];
 
 pub struct Rubric {
     pub course: &'static dyn Course,
     /// The names that a student's program may have. If there is none, the lab's own will do.
     pub file: Vec<String>,
+    pub path: PathBuf,
+    /// The folder that its paths start from.
+    pub folder: PathBuf,
+    /// Files to copy beside each program, by their paths in the rubric.
+    pub data: Vec<(PathBuf, Vec<u8>)>,
+    /// The words of the command that compiles a program.
+    pub build: Option<Vec<String>>,
     pub limits: Limits,
     /// Where `random` starts in a Python program.
     pub seed: u64,
     pub transcripts: Vec<ScoredTranscript>,
+    /// The error for a folder of transcripts that has none. It can still be recorded into.
+    pub empty_folder: Option<String>,
     /// By the name of the lab.
     tables: HashMap<&'static str, Table>,
 }
@@ -39,6 +59,9 @@ type Table = BTreeMap<Spanned<String>, Entry>;
 #[derive(Deserialize)]
 struct Written {
     lab: Option<Spanned<String>>,
+    #[serde(default)]
+    files: Vec<Spanned<PathBuf>>,
+    build: Option<Spanned<String>>,
     #[serde(default)]
     seed: u64,
     #[serde(default)]
@@ -70,7 +93,7 @@ impl Rubric {
         let written: Written = file.read()?;
         let lab_names: Vec<_> = course.labs().into_iter().map(Lab::name).collect();
         if let Some(lab) = &written.lab {
-            ensure_known(file, "lab", lab, &lab_names)?;
+            ensure_known(file, "lab", lab, &[&lab_names[..], &["custom"]].concat())?;
         }
         let keys = [&KEYS, course.rubric_keys(), &lab_names].concat();
         for key in file.read::<BTreeMap<Spanned<String>, IgnoredAny>>()?.keys() {
@@ -87,14 +110,57 @@ impl Rubric {
             tables.insert(lab.name(), table);
         }
 
+        let (transcripts, empty_folder) = scored::load(written.transcripts, file, course)?;
         Ok(Rubric {
             course,
+            path: file.path.clone(),
+            folder: file.folder().into(),
+            data: written
+                .files
+                .iter()
+                .map(|path| read_data(path, file))
+                .collect::<Result<_>>()?,
+            build: written
+                .build
+                .map(|command| split_build(&command, file))
+                .transpose()?,
             seed: written.seed,
             file: file.heading()?.file,
             limits: written.limits.resolve(file)?,
-            transcripts: scored::load(written.transcripts, file, course)?,
+            transcripts,
+            empty_folder,
             tables,
         })
+    }
+
+    /// Every file that the rubric names, relative to its folder.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let data = self.data.iter().map(|(path, _)| path.clone());
+        self.answer_files().into_iter().chain(data).collect()
+    }
+
+    fn answer_files(&self) -> Vec<PathBuf> {
+        let transcripts = self.transcripts.iter().map(|entry| entry.path.clone());
+        transcripts.chain(self.course.private_files()).collect()
+    }
+
+    /// The files that no student's program may read.
+    pub fn private_files(&self) -> Vec<PathBuf> {
+        let paths = self.answer_files().into_iter();
+        paths
+            .flat_map(|path| self.folder.join(path).canonicalize())
+            .collect()
+    }
+
+    /// A name for the program, to write on a transcript's command line.
+    pub fn sample_file(&self) -> PathBuf {
+        let plain = self
+            .file
+            .iter()
+            .find(|name| !name.contains('*'))
+            .map(PathBuf::from);
+        let reference = || Some(self.course.private_files().first()?.file_name()?.into());
+        plain.or_else(reference).unwrap_or("program".into())
     }
 
     /// The checks that carry points, in order, with none earned yet.
@@ -130,6 +196,22 @@ impl Rubric {
             .chain(transcripts.map(|entry| (entry.name(), entry.marks.max_score)))
             .collect()
     }
+}
+
+fn read_data(path: &Spanned<PathBuf>, file: &RubricFile) -> Result<(PathBuf, Vec<u8>)> {
+    let bytes = files::read(&file.folder().join(path.get_ref()), MOST_DATA_BYTES);
+    let flaw = |error| {
+        file.flaw(
+            path.span(),
+            format!("cannot read {}: {error}", path.get_ref().display()),
+        )
+    };
+    Ok((path.get_ref().clone(), bytes.map_err(flaw)?))
+}
+
+fn split_build(command: &Spanned<String>, file: &RubricFile) -> Result<Vec<String>> {
+    let words = shlex::split(command.get_ref()).filter(|words| !words.is_empty());
+    words.ok_or_else(|| file.flaw(command.span(), "`build` is empty or has an open quote"))
 }
 
 fn ensure_known(

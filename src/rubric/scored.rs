@@ -1,14 +1,15 @@
 //! The transcripts to which a rubric gives points.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::RubricFile;
 use crate::finding::{Kind, Marks, Points, Visibility};
-use crate::lab::{Claim, Claimed, Course, Transcript};
+use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
 use crate::text::{self, files};
 use crate::transcript;
 
@@ -36,21 +37,55 @@ impl ScoredTranscript {
     }
 }
 
+/// The transcripts, and what to say if a folder has none yet.
 pub(super) fn load(
     entries: Vec<WrittenTranscript>,
     file: &RubricFile,
     course: &dyn Course,
-) -> Result<Vec<ScoredTranscript>> {
-    let mut transcripts = Vec::new();
+) -> Result<(Vec<ScoredTranscript>, Option<String>)> {
+    let checks = course.labs().into_iter().flat_map(Lab::checks);
+    let mut names: HashSet<PathBuf> = checks.map(|check| check.name.into()).collect();
+    let (mut transcripts, mut gap) = (Vec::new(), None);
     for entry in entries {
-        let path = entry.path.get_ref().clone();
-        let marks = Marks::out_of(entry.points, Kind::Format, entry.visibility);
-        let loaded = load_file(path.clone(), marks, file, course).map_err(|error| {
+        let flaw = |path: &Path, error| {
             file.flaw(entry.path.span(), format!("{}: {error:#}", path.display()))
-        })?;
-        transcripts.push(loaded);
+        };
+        let paths = files_at(entry.path.get_ref(), file.folder())
+            .map_err(|error| flaw(entry.path.get_ref(), error))?;
+        if paths.is_empty() {
+            let problem =
+                anyhow!("it holds no transcript; paste a sample run into a .txt file there");
+            gap = Some(flaw(entry.path.get_ref(), problem).to_string());
+        }
+        for (index, path) in paths.iter().enumerate() {
+            if !names.insert(path.strip_prefix(".").unwrap_or(path).into()) {
+                return Err(flaw(path, anyhow!("two checks would have this name")));
+            }
+            let marks = Marks::out_of(
+                entry.points.share(index, paths.len()),
+                Kind::Format,
+                entry.visibility,
+            );
+            transcripts.push(
+                load_file(path.clone(), marks, file, course).map_err(|error| flaw(path, error))?,
+            );
+        }
     }
-    Ok(transcripts)
+    Ok((transcripts, gap))
+}
+
+/// The file itself, or the transcripts in a folder.
+fn files_at(path: &Path, rubric_folder: &Path) -> Result<Vec<PathBuf>> {
+    let folder = rubric_folder.join(path);
+    if !folder.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let found = transcript::find_in(&folder)?;
+    Ok(found
+        .iter()
+        .flat_map(|file| file.strip_prefix(&folder))
+        .map(|inside| path.join(inside))
+        .collect())
 }
 
 fn load_file(

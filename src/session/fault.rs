@@ -8,6 +8,8 @@ use crate::text::traceback::Crash;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     Crashed(Box<Crash>),
+    /// With the compiler's first error.
+    DoesNotCompile(String),
     Signal(i32),
     CpuTime(Duration),
     Pause(Duration),
@@ -28,7 +30,7 @@ impl Fault {
     pub fn is_slow(&self) -> bool {
         !matches!(
             self,
-            Fault::Crashed(_) | Fault::Signal(_) | Fault::NotText(_)
+            Fault::Crashed(_) | Fault::DoesNotCompile(_) | Fault::Signal(_) | Fault::NotText(_)
         )
     }
 
@@ -41,6 +43,7 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Fault::Crashed(crash) => write!(f, "crashed: {}", crash.line),
+            Fault::DoesNotCompile(error) => write!(f, "does not compile: {error}"),
             Fault::Signal(number) => write!(
                 f,
                 "crashed: killed by signal {number}{}",

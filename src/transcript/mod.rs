@@ -8,6 +8,11 @@ pub mod writer;
 pub use command::{Command, Programs};
 pub use reader::{Part, read};
 
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
 use crate::text::files::MIB;
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, tidy};
@@ -95,4 +100,23 @@ pub fn split_at_commentary(lines: Lines) -> Option<(Lines, Lines)> {
 
 pub fn is_command_line(line: &str) -> bool {
     shell::after_usual_prompt(line).is_some_and(|command| !command.is_empty())
+}
+
+/// The `.txt` files in a folder and below it, in name order.
+pub fn find_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    let walk = WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .into_iter();
+    // Hidden files include the `._name.txt` that macOS leaves beside each file.
+    for entry in walk.filter_entry(|entry| !entry.is_hidden()) {
+        let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
+        let ending = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file() && ending.eq_ignore_ascii_case("txt") {
+            found.push(entry.into_path());
+        }
+    }
+    found.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+    Ok(found)
 }

@@ -1,9 +1,11 @@
 //! Replaying transcripts against a lab's reference or a program.
 
 mod bless;
+mod recording;
 mod splice;
 mod subject;
 
+pub use recording::command_line_of;
 pub use subject::Subject;
 
 use anyhow::Result;
@@ -22,6 +24,8 @@ pub struct Verifier<'a> {
     pub course: &'a dyn Course,
     pub subject: &'a Subject,
     pub comparison: Comparison,
+    /// Whether the transcripts are the rubric's own.
+    pub is_rubrics: bool,
 }
 
 /// An outcome, with its run unless it belongs to none.
@@ -50,6 +54,16 @@ pub fn what_a_run_is(course: &dyn Course) -> String {
 }
 
 impl<'a> Verifier<'a> {
+    /// Forgives what the lab allows, in transcripts that are not the rubric's.
+    pub fn new(course: &'a dyn Course, subject: &'a Subject) -> Self {
+        Verifier {
+            course,
+            subject,
+            comparison: Comparison::Forgiving,
+            is_rubrics: false,
+        }
+    }
+
     pub fn verify(&self, file: &str, text: &str) -> Vec<Outcome> {
         let judged = self.judge(file, text);
         judged.into_iter().map(|judged| judged.outcome).collect()
@@ -163,7 +177,7 @@ impl<'a> Verifier<'a> {
                 Outcome::new(name, Status::Error, visible(&format!("{error:#}")))
             }),
         };
-        if let Some(finding) = &mut outcome.finding {
+        for finding in outcome.finding.iter_mut().chain(&mut outcome.slip) {
             finding.place = finding.line.map(|line| format!("{file}:{line}"));
             if let Some(program) = self.subject.launcher() {
                 show_source(finding, program);
@@ -180,8 +194,10 @@ impl<'a> Verifier<'a> {
         let rules = Rules {
             comparison: self.comparison,
             on_trial: self.subject.on_trial(),
+            is_rubrics: self.is_rubrics,
             is_for_marks: self.subject.is_marked(),
         };
+        job.lab.ensure_replayable(run)?;
         let mut program = self.subject.start(run, job.lab, run.body.rest().len())?;
         let mut verdict = job.lab.replay(run, &mut program, rules)?;
 
@@ -190,7 +206,9 @@ impl<'a> Verifier<'a> {
             verdict = Verdict::Untestable(subject::NO_REFERENCE.into());
         }
         let mut outcome = Outcome::of(name, verdict);
-        if let Some(line) = cut_at.filter(|_| is_unproven) {
+        if let Some(line) =
+            cut_at.filter(|_| outcome.status == Status::Passed && !job.lab.ends_at_commentary())
+        {
             outcome.notes.push(format!(
                 "line {line} was read as a command, so nothing from there on was compared"
             ));

@@ -98,7 +98,6 @@ impl Subject {
 
     /// `expected_bytes` is the output that does not count towards a flood.
     pub fn start(&self, run: &Run, lab: &dyn Lab, expected_bytes: usize) -> Result<Driver> {
-        lab.ensure_replayable(run)?;
         match self {
             Subject::Reference => lab.reference(run),
             Subject::Program(program) => {

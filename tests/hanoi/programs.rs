@@ -107,11 +107,11 @@ fn set_up_faults_exit_with_2() {
         .stderr(contains("pyhton3"));
     replay(HANDOUT, GAME, "--timeout 0").code(2);
     let folder = Folder::with("t.txt", HANDOUT)
-        .and("tower.c", "int main;")
+        .and("tower.rb", "puts 1")
         .and("tower", "#!/no/such/shell\n");
     for (program, cause) in [
         ("absent.py", "absent.py"),
-        ("tower.c", "--run"),
+        ("tower.rb", "--run"),
         ("tower", "#! line"),
     ] {
         folder

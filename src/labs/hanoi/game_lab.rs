@@ -60,6 +60,10 @@ impl Lab for GameLab {
         "tower"
     }
 
+    fn ends_at_commentary(&self) -> bool {
+        true
+    }
+
     fn reproduces(&self, run: &Run) -> bool {
         let (Ok(setup), Ok(answers)) = (self.setup(run), answers(run.body, self.variant)) else {
             return false;

@@ -67,6 +67,10 @@ impl Lab for SolverLab {
         "hanoi"
     }
 
+    fn ends_at_commentary(&self) -> bool {
+        true
+    }
+
     fn reproduces(&self, run: &Run) -> bool {
         let task = match self.request(run) {
             Ok(Ok(task)) if task.detail == Detail::Boards => task,

@@ -161,6 +161,7 @@ fn conclude<C: Listed>(
         obstacle,
         program,
         restyle: None,
+        charges_slips: None,
         guessed: card.guessed,
     }
 }

@@ -385,6 +385,10 @@ impl<'a> Printout<'a> {
             Plan::Positions(_) => String::new(),
         };
         let notes = note.into_iter().collect();
-        Verdict::Holds { remark, notes }
+        Verdict::Holds {
+            remark,
+            notes,
+            slip: None,
+        }
     }
 }

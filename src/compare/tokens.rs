@@ -1,0 +1,193 @@
+//! Cutting text into numbers, words and marks, and comparing numbers.
+
+/// What counts in a comparison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grain {
+    #[default]
+    Lines,
+    Words,
+    Numbers,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    pub is_number: bool,
+}
+
+const MINUS_SIGNS: [char; 2] = ['-', '−'];
+
+/// The tokens of one line. By lines, every character outside a number is one, spaces included.
+pub fn tokens(line: &str, grain: Grain) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let before = line[..line.len() - rest.len()].chars().next_back();
+        let number = number_length(rest, before, grain);
+        let length = match number {
+            Some(length) => length,
+            None if grain == Grain::Words && first.is_alphabetic() => rest
+                .find(|c: char| !c.is_alphabetic())
+                .unwrap_or(rest.len()),
+            None => first.len_utf8(),
+        };
+
+        let counts = match grain {
+            Grain::Lines => true,
+            Grain::Words => !first.is_whitespace(),
+            Grain::Numbers => number.is_some(),
+        };
+        let (text, after) = rest.split_at(length);
+        tokens.extend(counts.then_some(Token {
+            text,
+            is_number: number.is_some(),
+        }));
+        rest = after;
+    }
+    tokens
+}
+
+/// The length of the number that `text` starts with.
+fn number_length(text: &str, before: Option<char>, grain: Grain) -> Option<usize> {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    // In `1-9` the dash is a mark. Where marks are not compared it stays with the 9, or a minus could be lost.
+    let follows_digit = before.is_some_and(|c| c.is_ascii_digit());
+    let unsigned = text
+        .strip_prefix(MINUS_SIGNS)
+        .filter(|_| !follows_digit || grain == Grain::Numbers);
+    let start = text.len() - unsigned.unwrap_or(text).len();
+
+    let mut end = start + digits(&text[start..]);
+    let may_have_fraction = end > 0 || !before.is_some_and(|c| c.is_alphanumeric() || c == '.');
+    if let Some(fraction @ 1..) = text[end..]
+        .strip_prefix('.')
+        .map(digits)
+        .filter(|_| may_have_fraction)
+    {
+        end += 1 + fraction;
+    }
+    if end == start {
+        return None;
+    }
+
+    if let Some(exponent) = text[end..].strip_prefix(['e', 'E']) {
+        let unsigned = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+        if let length @ 1.. = digits(unsigned) {
+            end = text.len() - unsigned.len() + length;
+        }
+    }
+    Some(end)
+}
+
+impl Token<'_> {
+    pub fn matches(&self, other: &Token, grain: Grain, tolerance: f64) -> bool {
+        if self.text == other.text {
+            true
+        } else if self.is_number && other.is_number {
+            are_close(self.text, other.text, tolerance)
+        } else {
+            grain == Grain::Words && self.text.to_lowercase() == other.text.to_lowercase()
+        }
+    }
+}
+
+fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
+    // In `10:05` and `1,000` the zeros carry meaning.
+    let is_padded = |number: &str| {
+        matches!(
+            number.trim_start_matches(MINUS_SIGNS).as_bytes(),
+            [b'0', b'0'..=b'9', ..]
+        )
+    };
+    if is_padded(one) || is_padded(other) {
+        return false;
+    }
+
+    let [one, other] = [one, other].map(without_idle_zeros);
+    if one == other {
+        return true;
+    }
+    if let (Ok(one), Ok(other)) = (one.parse::<i128>(), other.parse::<i128>()) {
+        return one.abs_diff(other) as f64 <= tolerance;
+    }
+    let (Ok(x), Ok(y)) = (one.parse::<f64>(), other.parse::<f64>()) else {
+        return false;
+    };
+    // Beyond 15 digits, two different numbers can round to the same float.
+    let is_exact = one.len().max(other.len()) <= 15;
+    let is_resolved = tolerance > x.abs().max(y.abs()) * 1e-14;
+    (is_exact || is_resolved) && (x - y).abs() <= tolerance * (1.0 + 1e-9)
+}
+
+/// `3.50` as `3.5`, and `3.0` as `3`.
+fn without_idle_zeros(number: &str) -> String {
+    let has_plain_fraction = number.contains('.') && !number.contains(['e', 'E']);
+    let number = number.replace('−', "-");
+    if !has_plain_fraction {
+        return number;
+    }
+    number.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(one: &str, other: &str, grain: Grain, tolerance: f64) -> bool {
+        let (one, other) = (tokens(one, grain), tokens(other, grain));
+        one.len() == other.len()
+            && one
+                .iter()
+                .zip(&other)
+                .all(|(a, b)| a.matches(b, grain, tolerance))
+    }
+
+    #[test]
+    fn spacing_case_and_the_form_of_a_number_are_free() {
+        for (one, other) in [
+            ("Sum: 3", "SUM :3"),
+            ("1-9", "1 - 9"),
+            ("3.0", "3"),
+            (".50", "0.5"),
+            ("1e3", "1000"),
+            ("−2", "-2"),
+            ("-0.0", "0"),
+        ] {
+            assert!(same(one, other, Grain::Words, 0.0), "{one}");
+        }
+        assert!(same("The sum is 3.", "total=3", Grain::Numbers, 0.0));
+    }
+
+    #[test]
+    fn meaning_is_never_free() {
+        let big = "123456789012345678901234567890123456789012";
+        for (one, other) in [
+            ("3 2 1", "32 1"),
+            ("-3", "3"),
+            ("is-3", "is 3"),
+            ("5-3", "5 3"),
+            ("1.5", "1 5"),
+            (".5", "5"),
+            ("1,000", "1,0"),
+            ("10", "1.0"),
+            ("1e3", "1 3"),
+            ("1e999", "2e999"),
+            (big, &big.replace("12", "13")),
+            (&format!("{big}1"), &format!("{big}2")),
+        ] {
+            for grain in [Grain::Lines, Grain::Words, Grain::Numbers] {
+                assert!(!same(one, other, grain, 0.005), "{one} {grain:?}");
+            }
+        }
+        assert!(!same("not prime", "prime", Grain::Words, 0.0));
+    }
+
+    #[test]
+    fn the_tolerance_includes_its_bound() {
+        assert!(same("x 2.67", "x 2.675", Grain::Lines, 0.005));
+        assert!(!same("x 2.67", "x 2.6751", Grain::Lines, 0.005));
+        assert!(!same("x 2.67", "X 2.67", Grain::Lines, 0.005));
+        assert!(same("7", "8", Grain::Numbers, 1.0) && !same("7", "9", Grain::Numbers, 1.0));
+    }
+}
