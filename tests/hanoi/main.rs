@@ -3,6 +3,7 @@
 mod any_program;
 mod bless;
 mod check;
+mod custom;
 mod docs;
 mod grade;
 mod init;

@@ -97,6 +97,19 @@ impl Folder {
         self.command(args).write_stdin(input).assert()
     }
 
+    /// The students in `out/results.json`.
+    pub fn students(&self) -> Vec<Value> {
+        let results: Value = serde_json::from_slice(&self.bytes("out/results.json")).unwrap();
+        results["students"].as_array().unwrap().clone()
+    }
+
+    /// Unpacks `lab/autograder.zip` into `root`, runs it as Gradescope would, and returns its result.
+    pub fn autograde(&self) -> Value {
+        let script = "python3 -m zipfile -e lab/autograder.zip root/source && sh root/source/setup.sh >&2 &&
+            cp root/source/run_autograder root && sh root/run_autograder; cat root/results/results.json";
+        self.shell(script).json()
+    }
+
     /// Runs a shell script with `hanoi` on its path.
     pub fn shell(&self, script: &str) -> Assert {
         Command::from_std(self.start("sh"))

@@ -1,0 +1,7 @@
+with open("rain.txt") as file:
+    days = [float(line) for line in file]
+
+limit = float(input("How many millimetres? "))
+wet = [day for day in days if day > limit]
+print(f"mean : {sum(days) / len(days):.2f} mm")
+print(f"Days above the limit: {len(wet)}")
