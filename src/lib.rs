@@ -15,6 +15,7 @@ compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build i
 mod check;
 mod cli;
 mod compare;
+mod explore;
 mod finding;
 mod grade;
 mod lab;

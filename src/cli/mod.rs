@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod explore;
 mod grade;
 mod init;
 mod play;
@@ -43,6 +44,7 @@ enum Command {
     Record(record::Args),
     Check(check::Args),
     Grade(grade::Args),
+    Explore(explore::Args),
     Init(init::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hanoi completions bash)")]
@@ -100,6 +102,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Record(args) => record::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Grade(args) => grade::run(&args),
+        Command::Explore(args) => explore::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -90,6 +90,7 @@ fn help() {
         "record",
         "check",
         "grade",
+        "explore",
         "init",
         "completions",
     ];

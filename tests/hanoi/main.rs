@@ -5,6 +5,7 @@ mod bless;
 mod check;
 mod custom;
 mod docs;
+mod explore;
 mod grade;
 mod init;
 mod marks;

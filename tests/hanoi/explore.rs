@@ -1,0 +1,74 @@
+//! `hanoi explore`.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const LARGER: &str = "import sys\na, b = map(int, sys.argv[1:] or input('Two: ').split())\nprint('same' if a == b else max(a, b))\n";
+
+fn lab(sample: &str) -> Folder {
+    let folder = Folder::with("solution.py", LARGER)
+        .and(
+            "class/right/larger.py",
+            edit(LARGER, "max(a, b)", "sorted([a, b])[1]"),
+        )
+        .and("class/right-too/larger.py", LARGER)
+        .and("class/caught/larger.py", edit(LARGER, "max", "min"))
+        .and("class/no-ties/larger.py", edit(LARGER, "a == b", "False"))
+        .and(
+            "class/by-size/larger.py",
+            edit(LARGER, "max(a, b)", "max(a, b, key=abs)"),
+        );
+    folder.run("init lab --reference solution.py").success();
+    folder.and("lab/transcripts/sample.txt", sample)
+}
+
+fn proposals(folder: &Folder, options: &str) -> Vec<Value> {
+    let command = format!("explore {options} --rubric lab/rubric.toml --runs 80 --format json");
+    folder.run(&command).success().json()["proposals"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+#[test]
+fn it_exposes_the_hidden_faults_from_answers_or_arguments() {
+    for sample in [
+        "$ python3 larger.py\nTwo: 12 30\n30\n",
+        "$ python3 larger.py 12 30\n30\n",
+    ] {
+        let folder = lab(sample);
+        let found = proposals(&folder, "class --jobs 1");
+        let students: Vec<_> = found.iter().map(|proposal| &proposal["students"]).collect();
+        assert_eq!(students, [&json!(["no-ties"]), &json!(["by-size"])]);
+        assert_eq!(proposals(&folder, "class --jobs 3"), found);
+        assert_eq!(folder.shell("ls lab/proposed | wc -l").text().trim(), "2");
+
+        let check = "check class/no-ties --rubric lab/rubric.toml";
+        folder.run(check).success();
+        folder.shell("mv lab/proposed/* lab/transcripts").success();
+        folder.run(check).code(1);
+        assert!(proposals(&folder, "class").is_empty());
+    }
+}
+
+#[test]
+fn a_run_that_most_programs_fail_is_doubtful() {
+    let folder = lab("$ python3 larger.py 12 30\n30\n");
+    let found = proposals(&folder, "class/no-ties/larger.py --save mine");
+    assert_eq!(found[0]["doubtful"], true);
+    assert!(
+        folder
+            .read(found[0]["path"].as_str().unwrap())
+            .contains("doubtful")
+    );
+}
+
+#[test]
+fn it_needs_a_custom_lab() {
+    Folder::with("r.toml", "")
+        .run("explore . --rubric r.toml")
+        .code(2)
+        .stderr(contains("custom lab"));
+}
