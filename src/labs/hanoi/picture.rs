@@ -45,6 +45,6 @@ fn draw_disk(disk: u32, middle: u32, top: u32) -> String {
     let width = disk_width(disk);
     let (left, baseline) = (middle - width / 2, top + 12);
     format!(
-        r##"<rect x="{left}" y="{top}" width="{width}" height="16" rx="8" fill="#dce6f7" stroke="#222"/><text x="{middle}" y="{baseline}">{disk}</text>"##
+        r##"<rect x="{left}" y="{top}" width="{width}" height="16" rx="8" fill="#dce6f7" stroke="#222"/><text x="{middle}" y="{baseline}" fill="#111">{disk}</text>"##
     )
 }

@@ -7,6 +7,7 @@ use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::Shown;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::picture;
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
 
@@ -39,10 +40,34 @@ pub fn illegal_move(trial: &Trial) -> Option<Finding> {
             let mut finding =
                 trial.finding_beside(why_illegal(trial, shown, index), None, Some(shown));
             finding.context = [vec![heading], board::rows(&before, PEGS)].concat();
+            finding
+                .context
+                .extend(moved_disks(&before, shown).filter(|_| index > 0));
+            finding.pictures[0] = picture::draw(&before.stacks(), PEGS);
             return Some(finding);
         }
     }
     None
+}
+
+/// A sentence on the disks that a board shows on another peg than the board before.
+fn moved_disks(before: &Position, shown: &Shown) -> Option<String> {
+    let mut moves = Vec::new();
+    for (from, stack) in before.stacks().iter().enumerate() {
+        for disk in stack
+            .iter()
+            .filter(|disk| !shown.stacks[from].contains(disk))
+        {
+            let to = shown.stacks.iter().position(|stack| stack.contains(disk));
+            moves.extend(to.map(|to| {
+                format!(
+                    "disk {disk} moved from peg {} to peg {}",
+                    PEGS[from], PEGS[to]
+                )
+            }));
+        }
+    }
+    (!moves.is_empty()).then(|| format!("then {}", moves.join(", and ")))
 }
 
 fn why_illegal(trial: &Trial, shown: &Shown, index: usize) -> Cause {
