@@ -115,7 +115,7 @@ fn private_paths(args: &Args, rubric: &Rubric) -> Option<Vec<PathBuf>> {
 
 /// The program in a student's folder, or why there is none to check.
 fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, &'static dyn Lab), String>> {
-    let submission = Submission::of_folder(&args.program)?.unzipped();
+    let submission = Submission::of_folder(&args.program)?.unpacked();
     let any_language = args.running.run.is_some();
     let lab = match chosen_lab(args.lab, rubric)? {
         Some(lab) => lab,
@@ -138,8 +138,8 @@ fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, &'static dyn L
             file: &rubric.file,
             any_language,
         }) {
-            Ok(Search::Found(bundle, _)) => Ok((bundle, lab)),
-            Ok(Search::Missing(reason) | Search::Ambiguous(reason)) => Err(reason),
+            Ok(Search::Found(program)) => Ok((program.bundle, lab)),
+            Ok(Search::Missing(reason, _) | Search::Ambiguous(reason)) => Err(reason),
             Err(error) => Err(format!("{error:#}")),
         },
     )
@@ -160,7 +160,7 @@ fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
                 "# What the lab prints for the input that fails the {} check.\n{session}",
                 outcome.name
             );
-            files::replace(
+            files::overwrite(
                 &folder.join(format!("{}.txt", outcome.name)),
                 text.as_bytes(),
             )?;

@@ -121,7 +121,7 @@ fn programs(
     rubric: &Rubric,
     lab: &'static CustomLab,
 ) -> Result<Vec<(String, Bundle)>> {
-    if submissions.is_file() && !grade::is_archive(submissions) {
+    if submissions.is_file() && grade::archive_stem(&submissions.to_string_lossy()).is_none() {
         let name = submissions
             .file_name()
             .unwrap_or_default()
@@ -132,7 +132,8 @@ fn programs(
         )]);
     }
 
-    let (enrolled, notes) = grade::enrol(submissions, None, rubric.course)?;
+    let mut notes = Vec::new();
+    let enrolled = grade::enrol(&[submissions.into()], None, rubric.course, &mut notes)?;
     notes.into_iter().for_each(console::note);
     let wanted = Wanted {
         lab,
@@ -141,11 +142,13 @@ fn programs(
     };
     let mut programs = Vec::new();
     for student in enrolled {
-        match student.submission().unzipped().search(wanted) {
-            Ok(Search::Found(bundle, _)) => programs.push((student.name().into(), bundle)),
+        match student.submission.unpacked().search(wanted) {
+            Ok(Search::Found(program) | Search::Missing(_, Some(program))) => {
+                programs.push((student.name, program.bundle))
+            }
             _ => console::note(format_args!(
                 "{} has no one program to explore",
-                student.name()
+                student.name
             )),
         }
     }

@@ -153,14 +153,18 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn start(&self) -> Result<()> {
-        const FILES_PER_JOB: u64 = 16;
+        const FILES_PER_JOB: u64 = 24;
         const MOST_JOBS: u64 = 256;
         let wanted = self
             .jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
         let room = (getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / FILES_PER_JOB)
-            .clamp(1, MOST_JOBS);
+            .min(MOST_JOBS);
+        ensure!(
+            room > 0,
+            "too few files may be open at once; raise `ulimit -n`"
+        );
         Ok(rayon::ThreadPoolBuilder::new()
             .num_threads(wanted.min(room as usize))
             .build_global()?)

@@ -187,7 +187,7 @@ fn verify_file(verifier: Verifier, path: &Path, bless: bool) -> Result<Vec<Outco
     }
     let (outcomes, rewritten) = verifier.bless(&name, &bytes);
     if let Some(bytes) = rewritten {
-        files::replace(path, &bytes)?;
+        files::overwrite(path, &bytes)?;
     }
     Ok(outcomes)
 }

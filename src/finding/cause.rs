@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt::{Debug, Display};
+use std::mem::discriminant;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -52,6 +53,9 @@ pub enum Cause {
     /// Another cause, after words that say when or where it showed.
     #[error("{0}{1}")]
     Introduced(String, Box<Cause>),
+    /// The message of a cause that an earlier call found.
+    #[error("{0}")]
+    Recalled(String),
     #[error("{0}")]
     Lab(Arc<dyn LabCause>),
 }
@@ -59,6 +63,9 @@ pub enum Cause {
 /// A cause that only one lab knows.
 pub trait LabCause: Any + Debug + Display + Send + Sync + RefUnwindSafe {
     fn equals(&self, other: &dyn Any) -> bool;
+
+    /// See [`Cause::kind`].
+    fn kind(&self) -> String;
 }
 
 impl PartialEq for dyn LabCause {
@@ -89,6 +96,16 @@ impl Cause {
         match self {
             Cause::Introduced(_, cause) => cause.root(),
             cause => cause,
+        }
+    }
+
+    /// A key that is the same for causes that differ only in their details.
+    pub fn kind(&self) -> String {
+        match self.root() {
+            Cause::Fault(Fault::Crashed(crash)) => crash.exception.clone(),
+            Cause::Fault(fault) => format!("fault {:?}", discriminant(fault)),
+            Cause::Lab(cause) => format!("lab {}", cause.kind()),
+            cause => format!("{:?}", discriminant(cause)),
         }
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Marks {
     pub kind: Kind,
     pub score: Points,
@@ -27,7 +27,7 @@ impl Marks {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Rules,
@@ -75,6 +75,11 @@ impl Points {
     pub fn share(self, index: usize, shares: usize) -> Points {
         let (each, odd) = (self.0 / shares as u64, self.0 % shares as u64);
         Points(each + u64::from((index as u64) < odd))
+    }
+
+    /// The nearest number of points from 0 to `most`.
+    pub fn within(points: f64, most: Points) -> Points {
+        Points(((points * 100.0).round() as u64).min(most.0))
     }
 
     pub fn as_f64(self) -> f64 {

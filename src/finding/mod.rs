@@ -3,6 +3,7 @@
 mod cause;
 mod marks;
 mod outcome;
+pub mod stored;
 
 pub use cause::{Cause, LabCause};
 pub use marks::{Kind, Marks, Points, Visibility, score};

@@ -1,15 +1,12 @@
 //! A Gradescope autograder: this binary, a rubric, transcripts and the two scripts.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
-use zip::write::SimpleFileOptions;
 
-use crate::process::is_executable;
 use crate::rubric::Rubric;
 use crate::text::regex;
 
@@ -59,28 +56,14 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
         files.insert(name, folder.join(path));
     }
 
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |name: &str, bytes: &[u8]| -> Result<()> {
-        zip.start_file(
-            name,
-            SimpleFileOptions::default().unix_permissions(if is_executable(bytes) {
-                0o755
-            } else {
-                0o644
-            }),
-        )?;
-        Ok(zip.write_all(bytes)?)
-    };
-    for (name, script) in SCRIPTS {
-        add(name, script.as_bytes())?;
-    }
+    let mut entries: Vec<_> = SCRIPTS
+        .map(|(name, script)| (name.into(), script.into()))
+        .into();
     for (name, path) in files {
-        add(
-            &name.to_string_lossy(),
-            &fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?,
-        )?;
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        entries.push((name.to_string_lossy().into(), bytes));
     }
-    Ok(zip.finish()?.into_inner())
+    crate::text::files::zip(entries)
 }
 
 /// The loader and C libraries that we run with, for a container whose own are too old.

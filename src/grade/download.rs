@@ -1,19 +1,31 @@
-//! The files in a folder or a zip. Nothing is unpacked, so no entry can be written astray.
+//! The files in a folder or an archive. Nothing is unpacked by name, so no entry can be written astray.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use flate2::read::GzDecoder;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use crate::text::files::{self, MIB};
+use crate::text::{quote, regex};
 
+/// For one student.
 const MOST_ENTRIES: usize = 100_000;
 const MOST_UNPACKED_BYTES: u64 = 1024 * MIB;
 const TOO_LARGE: &str = "it unpacks to more than the limit of 1 GiB";
+const CLUTTER: [&str; 6] = [
+    "__MACOSX",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "Thumbs.db",
+    "desktop.ini",
+];
 
 #[derive(Clone)]
 pub struct Entry {
@@ -27,125 +39,216 @@ pub struct Entry {
 pub enum Source {
     Disk(PathBuf),
     Zip(Arc<Mutex<ZipArchive<File>>>, usize),
+    /// An offset in a temporary file that holds a tar's files end to end.
+    Spooled(Arc<Mutex<File>>, u64),
     Folder,
     /// Never followed, as it could lead to a classmate's work.
     Link,
     Unreadable(String),
 }
 
-/// What editors, tools and macOS leave among a student's files.
-fn is_clutter(name: &str) -> bool {
-    name.starts_with('.')
-        || [
-            "__MACOSX",
-            "__pycache__",
-            "node_modules",
-            "site-packages",
-            "Thumbs.db",
-            "desktop.ini",
-        ]
-        .contains(&name)
+#[derive(Default)]
+pub struct Contents {
+    /// In name order.
+    pub entries: Vec<Entry>,
+    /// On what was left out.
+    pub notes: Vec<String>,
 }
 
-/// The entries of a folder or zip in name order, less `excluded`, and notes on any that were left out.
-pub fn list(root: &Path, excluded: Option<&Path>) -> Result<(Vec<Entry>, Vec<String>)> {
-    let cannot_read = || format!("cannot read {}", root.display());
-    let real = root.canonicalize().with_context(cannot_read)?;
-    if !real.is_dir() {
-        return list_zip(File::open(root).with_context(cannot_read)?, &[])
-            .with_context(cannot_read);
-    }
+/// An archive's name without its ending, if it is one that we open.
+pub fn archive_stem(name: &str) -> Option<&str> {
+    let ending = regex!(r"(?i)\.(zip|tar|tgz|tar\.gz)$").find(name)?;
+    Some(&name[..ending.start()])
+}
+
+/// What editors, tools and macOS leave among a student's files.
+fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') || CLUTTER.contains(&name)
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The entries of a folder or an archive, less `excluded`.
+pub fn list(root: &Path, excluded: Option<&Path>) -> Result<Contents> {
+    let list = || {
+        let real = root.canonicalize()?;
+        if real.is_dir() {
+            list_folder(&real, excluded)
+        } else {
+            list_archive(File::open(root)?, &root.to_string_lossy())
+        }
+    };
+    list().with_context(|| format!("cannot read {}", root.display()))
+}
+
+/// Refuses one student's files if they are too many, or unpack to too much.
+pub fn ensure_within_limits(entries: &[Entry]) -> Result<()> {
+    ensure!(
+        entries.len() <= MOST_ENTRIES,
+        "it has more than the limit of 100,000 entries"
+    );
+    let packed = entries
+        .iter()
+        .filter(|entry| !matches!(entry.source, Source::Disk(_)));
+    ensure!(
+        packed.fold(0, |sum: u64, entry| sum.saturating_add(entry.size)) <= MOST_UNPACKED_BYTES,
+        TOO_LARGE
+    );
+    Ok(())
+}
+
+fn list_folder(root: &Path, excluded: Option<&Path>) -> Result<Contents> {
     let names = |path: &Path| {
         path.iter()
             .map(|name| name.to_string_lossy().into_owned())
             .collect()
     };
-    let walk = WalkDir::new(&real)
+    let walk = WalkDir::new(root)
         .min_depth(1)
         .sort_by_file_name()
         .into_iter();
-    let mut entries = Vec::new();
+    let mut contents = Contents::default();
     for found in walk.filter_entry(|entry| {
         !is_clutter(&entry.file_name().to_string_lossy()) && Some(entry.path()) != excluded
     }) {
         let (path, size, source) = match found {
-            Ok(entry) if entry.file_type().is_file() => (
-                names(entry.relative_path()),
-                entry.metadata().map_or(0, |file| file.len()),
-                Source::Disk(entry.into_path()),
-            ),
-            Ok(entry) => (
-                names(entry.relative_path()),
+            Ok(entry) if entry.file_type().is_file() => {
+                let size = entry.metadata().map_or(0, |file| file.len());
+                (
+                    names(entry.relative_path()),
+                    size,
+                    Source::Disk(entry.into_path()),
+                )
+            }
+            Ok(entry) if entry.file_type().is_dir() => {
+                (names(entry.relative_path()), 0, Source::Folder)
+            }
+            Ok(entry) => (names(entry.relative_path()), 0, Source::Link),
+            Err(error) => {
+                let inside = error.path().and_then(|path| path.strip_prefix(root).ok());
+                let Some(path) = inside.filter(|path| *path != "") else {
+                    return Err(error.into());
+                };
+                (
+                    names(path),
+                    0,
+                    Source::Unreadable(format!("cannot read the folder {}", path.display())),
+                )
+            }
+        };
+        contents.entries.push(Entry { path, size, source });
+    }
+    Ok(contents.tidied())
+}
+
+fn list_archive(file: File, name: &str) -> Result<Contents> {
+    let contents = match name.to_lowercase().rsplit('.').next() {
+        Some("tar") => list_tar(BufReader::new(file)),
+        Some("gz" | "tgz") => list_tar(GzDecoder::new(file)),
+        _ => list_zip(file),
+    };
+    Ok(contents?.tidied())
+}
+
+fn list_zip(file: File) -> Result<Contents> {
+    let shared = Arc::new(Mutex::new(
+        ZipArchive::new(file).context("it is neither a folder nor a sound zip")?,
+    ));
+    let archive = lock(&shared);
+    let mut contents = Contents::default();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index)?;
+        let Some(path) = contents.admit(&entry.name()?) else {
+            continue;
+        };
+        let source = match (entry.is_dir(), entry.is_symlink()) {
+            (true, _) => Source::Folder,
+            (_, true) => Source::Link,
+            _ => Source::Zip(shared.clone(), index),
+        };
+        contents.entries.push(Entry {
+            path,
+            size: entry.size(),
+            source,
+        });
+    }
+    Ok(contents)
+}
+
+fn list_tar(stream: impl Read) -> Result<Contents> {
+    let spool = Arc::new(Mutex::new(tempfile::tempfile()?));
+    let (mut contents, mut offset) = (Contents::default(), 0);
+    for entry in tar::Archive::new(stream.take(2 * MOST_UNPACKED_BYTES)).entries()? {
+        let mut entry = entry.context("it is not a sound tar")?;
+        let kind = entry.header().entry_type();
+        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let Some(path) = contents
+            .admit(&name)
+            .filter(|_| !kind.is_pax_global_extensions())
+        else {
+            continue;
+        };
+
+        let (size, source) = if kind.is_file() {
+            ensure!(entry.size() <= MOST_UNPACKED_BYTES - offset, TOO_LARGE);
+            (
+                io::copy(&mut entry, &mut *lock(&spool))?,
+                Source::Spooled(spool.clone(), offset),
+            )
+        } else {
+            (
                 0,
-                if entry.file_type().is_dir() {
+                if kind.is_dir() {
                     Source::Folder
                 } else {
                     Source::Link
                 },
-            ),
-            Err(error) => {
-                match error
-                    .path()
-                    .and_then(|path| path.strip_prefix(&real).ok())
-                    .filter(|path| *path != "")
-                {
-                    Some(path) => (
-                        names(path),
-                        0,
-                        Source::Unreadable(format!("cannot read the folder {}", path.display())),
-                    ),
-                    None => return Err(error).with_context(cannot_read),
-                }
-            }
+            )
         };
-        entries.push(Entry { path, size, source });
+        offset += size;
+        contents.entries.push(Entry { path, size, source });
     }
-    Ok((entries, Vec::new()))
+    Ok(contents)
 }
 
-fn list_zip(file: File, folder: &[String]) -> Result<(Vec<Entry>, Vec<String>)> {
-    let archive = ZipArchive::new(file).context("it is neither a folder nor a sound zip")?;
-    ensure!(
-        archive.len() <= MOST_ENTRIES,
-        "it has more than the limit of 100,000 entries"
-    );
-    let shared = Arc::new(Mutex::new(archive));
-    let archive = shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let (mut entries, mut notes, mut total) = (Vec::new(), Vec::new(), 0_u64);
-    for index in 0..archive.len() {
-        let entry = archive.by_index_data(index)?;
-        total = total.saturating_add(entry.size());
-        ensure!(total <= MOST_UNPACKED_BYTES, TOO_LARGE);
-        let name = entry.name()?;
+impl Contents {
+    /// The path for a name in an archive, unless it is clutter or points outside.
+    fn admit(&mut self, name: &str) -> Option<Vec<String>> {
         let parts: Vec<_> = name
             .split(['/', '\\'])
             .filter(|part| !matches!(*part, "" | "."))
             .collect();
         if name.starts_with(['/', '\\']) || name.contains('\0') || parts.contains(&"..") {
-            notes.push(format!(
-                "ignored the zip entry {}, which points outside the zip",
-                crate::text::quote(&name)
+            self.notes.push(format!(
+                "ignored the entry {}, which points outside its archive",
+                quote(name)
             ));
-        } else if !parts.is_empty() && !parts.iter().any(|part| is_clutter(part)) {
-            let source = match (entry.is_dir(), entry.is_symlink()) {
-                (true, _) => Source::Folder,
-                (_, true) => Source::Link,
-                _ => Source::Zip(shared.clone(), index),
-            };
-            let path = folder
-                .iter()
-                .cloned()
-                .chain(parts.into_iter().map(String::from))
-                .collect();
-            entries.push(Entry {
-                path,
-                size: entry.size(),
-                source,
-            });
+            return None;
         }
+        let is_wanted = !parts.is_empty() && !parts.iter().any(|part| is_clutter(part));
+        is_wanted.then(|| parts.into_iter().map(String::from).collect())
     }
-    entries.sort_by(|one, other| one.path.cmp(&other.path));
-    Ok((entries, notes))
+
+    /// Sorts the entries, and drops what virtual environments hold.
+    fn tidied(mut self) -> Contents {
+        let markers = self
+            .entries
+            .iter()
+            .filter(|entry| entry.name() == "pyvenv.cfg");
+        let tool_folders = [
+            "bin", "Scripts", "lib", "lib64", "Lib", "include", "Include",
+        ];
+        let inside: HashSet<_> = markers
+            .flat_map(|marker| tool_folders.map(|name| [marker.folder(), &[name.into()]].concat()))
+            .collect();
+        self.entries.retain(|entry| {
+            !(1..=entry.path.len()).any(|depth| inside.contains(&entry.path[..depth]))
+        });
+        self.entries.sort_by(|one, other| one.path.cmp(&other.path));
+        self
+    }
 }
 
 impl Entry {
@@ -153,48 +256,68 @@ impl Entry {
         self.path.last().map_or("", String::as_str)
     }
 
+    pub fn folder(&self) -> &[String] {
+        &self.path[..self.path.len().saturating_sub(1)]
+    }
+
+    pub fn full_name(&self) -> String {
+        self.path.join("/")
+    }
+
     pub fn is_file(&self) -> bool {
-        matches!(self.source, Source::Disk(_) | Source::Zip(..))
+        matches!(
+            self.source,
+            Source::Disk(_) | Source::Zip(..) | Source::Spooled(..)
+        )
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.is_file() && archive_stem(self.name()).is_some()
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        self.is_file()
-            && Path::new(self.name())
-                .extension()
-                .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        let own = Path::new(self.name()).extension();
+        self.is_file() && own.is_some_and(|own| own.eq_ignore_ascii_case(extension))
     }
 
     pub fn read(&self, limit: u64) -> io::Result<Vec<u8>> {
+        self.with_reader(|reader| files::read_all(reader, self.size, limit))
+    }
+
+    fn with_reader<T>(&self, read: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
         match &self.source {
-            Source::Disk(path) => files::read(path, limit),
-            Source::Zip(archive, index) => {
-                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                files::read_all(archive.by_index(*index)?, self.size, limit)
+            Source::Disk(path) => read(&mut File::open(path)?),
+            Source::Zip(archive, index) => read(&mut lock(archive).by_index(*index)?),
+            Source::Spooled(spool, offset) => {
+                let mut spool = lock(spool);
+                spool.seek(SeekFrom::Start(*offset))?;
+                read(&mut (&mut *spool).take(self.size))
             }
             _ => Err(io::Error::other("it is not a file")),
         }
     }
 
-    /// The entries of this entry, which is a zip, as if it were a folder.
-    pub fn unzip(&self) -> Result<Vec<Entry>> {
+    /// The entries of this entry, which is an archive, as if it were a folder.
+    pub fn unpack(&self) -> Result<Vec<Entry>> {
         let file = match &self.source {
             Source::Disk(path) => File::open(path)?,
-            Source::Zip(archive, index) => {
-                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let mut copy = tempfile::tempfile()?;
-                // An entry may hold more than it declares.
-                ensure!(
-                    io::copy(
-                        &mut archive.by_index(*index)?.take(self.size + 1),
-                        &mut copy
-                    )? <= self.size,
-                    TOO_LARGE
-                );
-                copy.rewind()?;
-                copy
-            }
-            _ => bail!("it is not a file"),
+            _ => self.temporary_copy()?,
         };
-        Ok(list_zip(file, &self.path)?.0)
+        let mut entries = list_archive(file, self.name())?.entries;
+        for entry in &mut entries {
+            entry.path.splice(..0, self.path.iter().cloned());
+        }
+        Ok(entries)
+    }
+
+    fn temporary_copy(&self) -> Result<File> {
+        ensure!(self.size <= MOST_UNPACKED_BYTES, TOO_LARGE);
+        let mut copy = tempfile::tempfile()?;
+        // An entry may hold more than it declares.
+        let length =
+            self.with_reader(|reader| io::copy(&mut reader.take(self.size + 1), &mut copy))?;
+        ensure!(length <= self.size, TOO_LARGE);
+        copy.rewind()?;
+        Ok(copy)
     }
 }

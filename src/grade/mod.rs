@@ -1,36 +1,43 @@
 //! Grading a class.
 
+pub mod adjustments;
+mod assess;
 pub mod autograder;
 mod download;
+mod enrol;
+mod folder;
 pub mod gradebook;
+mod memory;
+pub mod mistakes;
+pub mod names;
+pub mod platform;
 mod roster;
 mod submission;
+mod wanted;
 
-pub use submission::{Search, Submission, Wanted};
+pub use assess::{Assessment, Assessor, Listing, Opened};
+pub use download::archive_stem;
+pub use enrol::{Enrolled, enrol, lab_of};
+pub use folder::{Edition, OWN_FOLDER, ResultsFolder};
+pub use memory::Memory;
+pub use submission::{Search, Submission};
+pub use wanted::Wanted;
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::cmp::Reverse;
 
-use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::check;
-use crate::finding::{self, Outcome, Points};
-use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
-use crate::process::Runner;
-use crate::rubric::Rubric;
-use crate::text::files::MIB;
-use crate::text::{self, visible};
-use crate::verify::{Subject, Verifier};
-use roster::Owner;
+use crate::finding::{self, Outcome, Points, Status};
+use crate::lab::Lab;
+use adjustments::Adjustment;
+use mistakes::Mistake;
+use platform::Label;
 
-const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
-const MOST_STUDENT_RUNS: usize = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     Graded,
+    #[default]
     Missing,
     Ambiguous,
     Error,
@@ -54,7 +61,7 @@ impl Standing {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Student {
     /// The name, with the id added where two students share one.
     pub student: String,
@@ -69,212 +76,34 @@ pub struct Student {
     pub results: Vec<Outcome>,
     /// The student's own transcripts, which carry no points.
     pub transcripts: Vec<Outcome>,
+    pub late: bool,
+    pub automatic_score: Option<Points>,
+    pub adjustments: Vec<Adjustment>,
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub listings: Vec<Listing>,
+    #[serde(skip)]
+    pub mistakes: Vec<Mistake>,
+    #[serde(skip)]
+    pub likely_program: Option<String>,
+    #[serde(skip)]
+    pub labels: Vec<Label>,
 }
 
 #[derive(Serialize)]
 pub struct Class {
-    pub lab: &'static str,
-    #[serde(skip)]
-    pub title: String,
+    #[serde(serialize_with = "by_name")]
+    pub lab: &'static dyn Lab,
     /// The names of all that is scored.
     pub checks: Vec<String>,
     pub students: Vec<Student>,
+    /// The safeguards that were missing while the programs ran.
+    #[serde(skip)]
+    pub warnings: Vec<&'static str>,
 }
 
-/// A student whose work is yet to be graded.
-pub struct Enrolled {
-    name: String,
-    id: Option<String>,
-    feedback: String,
-    submission: Submission,
-}
-
-/// The students in a download, and notes on what was left out. `out` is not searched.
-pub fn enrol(
-    download: &Path,
-    out: Option<&Path>,
-    course: &dyn Course,
-) -> Result<(Vec<Enrolled>, Vec<String>)> {
-    let (entries, mut notes) = download::list(download, out)?;
-    let (students, strays) = roster::gather(
-        entries,
-        &download.file_stem().unwrap_or_default().to_string_lossy(),
-        course,
-    );
-    notes.extend(strays);
-    ensure!(
-        !students.is_empty(),
-        "{} holds no submissions: expected a folder for each student, or a Canvas or Moodle download",
-        download.display()
-    );
-    let mut seen = HashSet::new();
-    let shared: HashSet<_> = students
-        .iter()
-        .map(|(owner, _)| owner.name.clone())
-        .filter(|name| !seen.insert(name.clone()))
-        .collect();
-    let mut taken = HashSet::new();
-    let enrol = |(Owner { name, id }, submission)| {
-        let name = id
-            .as_ref()
-            .filter(|_| shared.contains(&name))
-            .map_or(name.clone(), |id| format!("{name} ({id})"));
-        Enrolled {
-            feedback: feedback_name(&name, &mut taken),
-            name,
-            id,
-            submission,
-        }
-    };
-    Ok((students.into_iter().map(enrol).collect(), notes))
-}
-
-/// A file name that is safe and distinct on any system.
-fn feedback_name(student: &str, taken: &mut HashSet<String>) -> String {
-    let safe = |c: char| {
-        if text::is_invisible(c) || r#"/\:*?"<>|"#.contains(c) {
-            '_'
-        } else {
-            c
-        }
-    };
-    let stem: String = student.chars().map(safe).collect();
-    let stem = &stem[..stem.floor_char_boundary(200)];
-    let names = (1..).map(|copy| {
-        if copy == 1 {
-            format!("{stem}.txt")
-        } else {
-            format!("{stem} ({copy}).txt")
-        }
-    });
-    names
-        .into_iter()
-        .find(|name| taken.insert(name.to_lowercase()))
-        .unwrap_or_default()
-}
-
-/// The lab whose files these submissions hold, if they hold any. A stray file of the other lab is outvoted.
-pub fn lab_of<'a>(
-    submissions: impl Iterator<Item = &'a Submission>,
-    course: &'static dyn Course,
-    any_language: bool,
-) -> Result<Option<&'static dyn Lab>> {
-    let mut votes: Vec<_> = course.labs().into_iter().map(|lab| (lab, 0)).collect();
-    for submission in submissions.map(Submission::unzipped) {
-        for (lab, count) in &mut votes {
-            let wanted = Wanted {
-                lab: *lab,
-                file: &[],
-                any_language,
-            };
-            *count += usize::from(submission.holds(wanted));
-        }
-    }
-
-    votes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    match votes[..] {
-        [] | [(_, 0), ..] => Ok(None),
-        [(_, most), (_, next), ..] if most < 2 * next => {
-            bail!("there are files of both labs; choose one with --lab")
-        }
-        [(lab, _), ..] => Ok(Some(lab)),
-    }
-}
-
-impl Enrolled {
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn submission(&self) -> &Submission {
-        &self.submission
-    }
-
-    pub fn grade(&self, wanted: Wanted, rubric: &Rubric, runner: &Runner) -> Student {
-        let files = self.submission.unzipped();
-        let graded = files.search(wanted).and_then(|search| match search {
-            Search::Found(bundle, path) => Ok((
-                Standing::Graded,
-                path,
-                check::check(&runner.launcher(bundle)?, wanted.lab, rubric)?,
-            )),
-            Search::Missing(reason) => Ok((Standing::Missing, reason, Vec::new())),
-            Search::Ambiguous(reason) => Ok((Standing::Ambiguous, reason, Vec::new())),
-        });
-        let (status, message, mut results) = graded.unwrap_or_else(|error| {
-            (
-                Standing::Error,
-                visible(&format!("{error:#}")).into_owned(),
-                Vec::new(),
-            )
-        });
-        for finding in results.iter_mut().flat_map(|outcome| &mut outcome.finding) {
-            finding.transcript = None;
-        }
-        let (score, max_score) = match finding::score(&results) {
-            (score, most) if status == Standing::Graded => (Some(score), most),
-            _ => (
-                None,
-                rubric
-                    .columns(wanted.lab)
-                    .into_iter()
-                    .map(|(_, points)| points)
-                    .sum(),
-            ),
-        };
-        let (student, id, feedback) = (self.name.clone(), self.id.clone(), self.feedback.clone());
-        Student {
-            student,
-            id,
-            status,
-            message,
-            score,
-            max_score,
-            feedback,
-            results,
-            transcripts: own_transcripts(&files, rubric.course),
-        }
-    }
-}
-
-/// Verifies the text files that hold a run. Others, such as the questionnaire, are none of our business.
-fn own_transcripts(files: &Submission, course: &dyn Course) -> Vec<Outcome> {
-    let texts = files.0.iter().filter(|entry| entry.has_extension("txt"));
-    let outcomes = texts.flat_map(|entry| own_transcript(entry, course));
-    outcomes.take(MOST_STUDENT_RUNS).collect()
-}
-
-fn own_transcript(entry: &download::Entry, course: &dyn Course) -> Vec<Outcome> {
-    let name = entry.path.join("/");
-    let bytes = match entry.read(STUDENT_TRANSCRIPT_BYTES) {
-        Ok(bytes) => bytes,
-        Err(error) => {
-            let reason = format!("not read: {error}");
-            return vec![Outcome::new(
-                visible(&name),
-                finding::Status::Skipped,
-                reason,
-            )];
-        }
-    };
-
-    let text = text::decode(&bytes);
-    if !Transcript::read(&text, course, |_| false)
-        .runs
-        .iter()
-        .any(is_session)
-    {
-        return Vec::new();
-    }
-    let verifier = Verifier::new(course, &Subject::Reference);
-    verifier.verify(&name, &text)
-}
-
-fn is_session(claimed: &Claimed) -> bool {
-    match claimed.claim {
-        Claim::Known(lab) | Claim::Suspected(lab) => !lab.is_mere_mention(&claimed.run),
-        Claim::None => false,
-    }
+fn by_name<S: serde::Serializer>(lab: &&dyn Lab, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(lab.name())
 }
 
 impl Class {
@@ -283,43 +112,63 @@ impl Class {
         let failed = |name: &str| {
             let results = self.students.iter().flat_map(|student| &student.results);
             results
-                .filter(|result| result.name == name && result.status == finding::Status::Failed)
+                .filter(|result| result.name == name && result.status == Status::Failed)
                 .count()
         };
         let mut failures: Vec<_> = self
             .checks
             .iter()
             .map(|name| (name.as_str(), failed(name)))
-            .filter(|(_, count)| *count > 0)
             .collect();
-        failures.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        failures.retain(|(_, count)| *count > 0);
+        failures.sort_by_key(|(_, count)| Reverse(*count));
         failures
     }
 }
 
 impl Student {
-    #[cfg(test)]
-    fn scoring(name: &str, id: Option<&str>, score: Points) -> Student {
+    /// A student before their work is assessed.
+    pub fn enrolled(enrolled: &Enrolled, max_score: Points) -> Student {
         Student {
-            student: name.into(),
-            id: id.map(String::from),
-            status: Standing::Graded,
-            message: String::new(),
-            score: Some(score),
-            max_score: Points::whole(100),
-            feedback: String::new(),
-            results: Vec::new(),
-            transcripts: Vec::new(),
+            student: enrolled.name.clone(),
+            id: enrolled.id.clone(),
+            late: enrolled.is_late,
+            labels: enrolled.labels.clone(),
+            max_score,
+            ..Student::default()
         }
+    }
+
+    pub fn take(&mut self, assessment: Assessment) {
+        if assessment.status == Standing::Graded {
+            let (score, most) = finding::score(&assessment.results);
+            (self.score, self.automatic_score, self.max_score) = (Some(score), Some(score), most);
+        }
+        self.status = assessment.status;
+        self.message = assessment.message;
+        self.results = assessment.results;
+        self.transcripts = assessment.transcripts;
+        self.notes = assessment.notes;
+        self.listings = assessment.listings;
+        self.mistakes = assessment.mistakes;
+        self.likely_program = assessment.likely_program;
+    }
+
+    pub fn result(&self, check: &str) -> Option<&Outcome> {
+        self.results.iter().find(|result| result.name == check)
     }
 
     /// The score out of 100, since programs in other languages have fewer points to earn.
     pub fn percent(&self) -> Option<f64> {
         Some(100.0 * self.score?.as_f64() / self.max_score.as_f64())
     }
-}
 
-pub fn is_archive(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("zip"))
+    /// Whether the score is a 0 that no grader has confirmed.
+    pub fn has_unseen_zero(&self) -> bool {
+        self.score == Some(Points::ZERO)
+            && self
+                .adjustments
+                .iter()
+                .all(|row| row.score.is_none() && row.change.is_none())
+    }
 }

@@ -5,191 +5,218 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::download::{self, Entry, Source};
-use crate::lab::Lab;
+use super::wanted::{Wanted, earlier_names};
 use crate::process::{self, Bundle, Content};
-use crate::text::files::MIB;
-use crate::text::{excerpt, regex};
+use crate::text::excerpt;
+use crate::text::files::{MIB, is_executable};
 
 const PROGRAM_BYTES: u64 = 32 * MIB;
-const MOST_ZIPS: usize = 10;
+const MOST_ARCHIVES: usize = 10;
 
 #[derive(Clone, Default)]
-pub struct Submission(pub Vec<Entry>);
+pub struct Submission {
+    pub(super) entries: Vec<Entry>,
+}
 
-/// What to look for.
-#[derive(Clone, Copy)]
-pub struct Wanted<'a> {
-    pub lab: &'static dyn Lab,
-    /// The rubric's names for it.
-    pub file: &'a [String],
-    /// Whether `--run` says how to run any kind of file.
-    pub any_language: bool,
+pub struct Program {
+    pub bundle: Bundle,
+    /// Within the submission.
+    pub path: String,
 }
 
 pub enum Search {
-    /// With its path in the submission.
-    Found(Bundle, String),
-    Missing(String),
+    Found(Program),
+    /// With the reason, and the student's only source file if there is one.
+    Missing(String, Option<Program>),
     Ambiguous(String),
 }
 
-/// A name without what a browser or a resubmission adds: `lab5 (1).py`, `lab5-1.py`, or a UUID.
-fn original_name(name: &str) -> String {
-    regex!(
-        r"(?i)(-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|-\d+| ?\(\d+\)| \d+|( -)? copy)+(\.\w+)$"
-    )
-    .replace(name, "$3")
-    .into_owned()
+/// The name of a source file, without the `.txt` that an editor may add.
+fn source_name(name: &str) -> Option<&str> {
+    let bare = name
+        .strip_suffix(".txt")
+        .or(name.strip_suffix(".TXT"))
+        .unwrap_or(name);
+    process::is_source(bare.as_ref()).then_some(bare)
 }
 
-/// Whether a name fits a pattern in which `*` is any text, in either letter case.
-fn fits_pattern(name: &str, pattern: &str) -> bool {
-    if !pattern.contains('*') {
-        return name.eq_ignore_ascii_case(pattern);
-    }
-    let pattern = format!("(?i)^{}$", regex_lite::escape(pattern).replace(r"\*", ".*"));
-    regex_lite::Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(name))
+fn read_program(entry: &Entry) -> Result<Vec<u8>> {
+    entry
+        .read(PROGRAM_BYTES)
+        .with_context(|| format!("cannot read {}", entry.full_name()))
 }
 
-impl Wanted<'_> {
-    fn matches(&self, name: &str) -> bool {
-        let original = original_name(name);
-        let path = Path::new(&original);
-        let is_data = |ending: &std::ffi::OsStr| {
-            ["txt", "md", "pdf", "zip", "pyc", "png", "jpg", "docx"]
-                .iter()
-                .any(|data| ending.eq_ignore_ascii_case(data))
-        };
-        let can_run = path.extension().is_none_or(|ending| {
-            process::is_source(path) || (self.any_language && !is_data(ending))
-        });
-        if self.file.is_empty() {
-            let stem = path.file_stem().unwrap_or_default();
-            return can_run && stem.eq_ignore_ascii_case(self.lab.file_stem());
-        }
-        self.file.iter().any(|pattern| {
-            let fits = |name| fits_pattern(name, pattern);
-            (fits(name) || fits(&original)) && (can_run || !pattern.ends_with('*'))
-        })
-    }
-
-    pub fn name(&self) -> String {
-        match self.file {
-            [] => format!("{}.py", self.lab.file_stem()),
-            names => names.join(" or "),
+/// Whether the files differ in more than their line ends.
+fn differ(copies: &[&Entry]) -> Result<bool> {
+    let without_returns = |entry| -> Result<Vec<u8>> {
+        Ok(read_program(entry)?
+            .into_iter()
+            .filter(|&byte| byte != b'\r')
+            .collect())
+    };
+    let [first, others @ ..] = copies else {
+        return Ok(false);
+    };
+    for other in others {
+        if without_returns(other)? != without_returns(first)? {
+            return Ok(true);
         }
     }
+    Ok(false)
 }
 
 impl Submission {
     pub fn of_folder(folder: &Path) -> Result<Submission> {
-        Ok(Submission(download::list(folder, None)?.0))
+        Ok(Submission {
+            entries: download::list(folder, None)?.entries,
+        })
     }
 
-    /// The same files, with each zip among them replaced by what it holds.
-    pub fn unzipped(&self) -> Submission {
-        let mut entries = self.0.clone();
-        for _ in 0..MOST_ZIPS {
-            let Some(at) = entries.iter().position(|entry| entry.has_extension("zip")) else {
+    /// The same files, with each archive among them replaced by what it holds.
+    pub fn unpacked(&self) -> Submission {
+        if let Err(error) = download::ensure_within_limits(&self.entries) {
+            let source = Source::Unreadable(format!("cannot read the submission: {error}"));
+            return Submission {
+                entries: vec![Entry {
+                    source,
+                    ..self.entries[0].clone()
+                }],
+            };
+        }
+
+        let mut entries = self.entries.clone();
+        for opened in 0.. {
+            let Some(at) = entries.iter().position(Entry::is_archive) else {
                 break;
             };
-            let zip = entries.remove(at);
-            entries.extend(zip.unzip().unwrap_or_else(|error| {
-                let source = Source::Unreadable(format!("cannot read {}: {error:#}", zip.name()));
-                vec![Entry { source, ..zip }]
+            let archive = entries.remove(at);
+            let open = || {
+                anyhow::ensure!(
+                    opened < MOST_ARCHIVES,
+                    "a submission may have at most {MOST_ARCHIVES} archives"
+                );
+                let inside = archive.unpack()?;
+                download::ensure_within_limits(&inside).map(|()| inside)
+            };
+            entries.extend(open().unwrap_or_else(|error| {
+                let source = Source::Unreadable(format!(
+                    "cannot read {}: {error:#}",
+                    excerpt(archive.name())
+                ));
+                vec![Entry {
+                    source,
+                    ..archive.clone()
+                }]
             }));
         }
-        Submission(entries)
+        Submission { entries }
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.is_file())
+    }
+
+    /// Why some of it could not be read.
+    pub(super) fn gaps(&self) -> impl Iterator<Item = &String> {
+        self.entries.iter().filter_map(|entry| match &entry.source {
+            Source::Unreadable(reason) => Some(reason),
+            _ => None,
+        })
+    }
+
+    pub(super) fn source_files(&self) -> Vec<&Entry> {
+        self.files()
+            .filter(|entry| source_name(entry.name()).is_some())
+            .collect()
     }
 
     pub fn holds(&self, wanted: Wanted) -> bool {
-        self.0
-            .iter()
-            .any(|entry| entry.is_file() && wanted.matches(entry.name()))
+        self.files()
+            .any(|entry| wanted.original_name(entry.name()).is_some())
     }
 
     pub fn search(&self, wanted: Wanted) -> Result<Search> {
         let mut copies: Vec<_> = self
-            .0
-            .iter()
-            .filter(|entry| entry.is_file() && wanted.matches(entry.name()))
+            .files()
+            .filter(|entry| wanted.original_name(entry.name()).is_some())
             .collect();
         // Where the source is there, a file with no ending is its compiled form or no program at all.
-        if copies.iter().any(|entry| entry.name().contains('.')) {
-            copies.retain(|entry| entry.name().contains('.'));
+        prefer(&mut copies, |entry| entry.name().contains('.'));
+        if wanted.file.is_empty() {
+            prefer(&mut copies, |entry| {
+                process::interpreter(entry.name().as_ref()).is_some()
+            });
         }
         copies.sort_by_key(|entry| (entry.path.len(), entry.name().len()));
-        let Some(program) = copies.first() else {
-            return self.missing(wanted);
-        };
-        let read = |entry: &Entry| {
-            entry
-                .read(PROGRAM_BYTES)
-                .with_context(|| format!("cannot read {}", entry.path.join("/")))
-        };
-        let bytes = read(program)?;
-        let is_kept = |byte: &&u8| **byte != b'\r';
-        for other in &copies[1..] {
-            if read(other)?
-                .iter()
-                .filter(is_kept)
-                .ne(bytes.iter().filter(is_kept))
-            {
-                return Ok(Search::Ambiguous(format!(
-                    "there are different copies of the program: {}",
-                    listed(copies.iter().copied())
-                )));
-            }
+
+        if differ(&copies)? {
+            return Ok(Search::Ambiguous(format!(
+                "there are different copies of the program: {}",
+                listed(copies.into_iter())
+            )));
         }
-        let name = original_name(program.name());
-        let name = name
-            .rsplit_once('.')
-            .map_or(name.clone(), |(stem, ending)| {
-                format!("{stem}.{}", ending.to_lowercase())
-            });
+        match copies.first() {
+            Some(entry) => Ok(Search::Found(self.program(entry, wanted)?)),
+            None => self.missing(wanted),
+        }
+    }
+
+    /// The file that a grader means by a path, or by a name that only one file has.
+    pub(super) fn file_named(&self, name: &str) -> Option<&Entry> {
+        let name = name.replace('\\', "/");
+        let name = name.trim_start_matches('\'').trim_start_matches("./");
+        let namesakes: Vec<_> = self.files().filter(|entry| entry.name() == name).collect();
+        let by_path = self.files().find(|entry| entry.full_name() == name);
+        by_path.or(namesakes.first().copied().filter(|_| namesakes.len() == 1))
+    }
+
+    /// Makes a program of one file, with those beside it.
+    pub(super) fn program(&self, entry: &Entry, wanted: Wanted) -> Result<Program> {
+        let bytes = read_program(entry)?;
+        let mut name = wanted
+            .original_name(entry.name())
+            .or(source_name(entry.name()).map(String::from));
+        if name.is_none() && !wanted.any_language && !is_executable(&bytes) {
+            name = source_name(&wanted.name()).map(String::from);
+        }
+        let name = name.unwrap_or(entry.name().into());
+        let name = match name.rsplit_once('.') {
+            Some((stem, ending)) => format!("{stem}.{}", ending.to_lowercase()),
+            None => name,
+        };
+
         let mut bundle = Bundle::new(name.into(), Content::Bytes(bytes));
-        let folder = &program.path[..program.path.len() - 1];
-        let beside = self.0.iter().filter(|entry| {
-            entry.is_file() && entry.path.starts_with(folder) && entry.path.len() > folder.len()
-        });
-        let mut candidates: Vec<_> = beside
-            .map(|entry| {
-                (
-                    entry.path[folder.len()..].iter().collect::<PathBuf>(),
-                    entry.size,
-                    entry,
-                )
-            })
-            .collect();
-        // A resubmitted `helper-1.py` is still imported as `helper`.
-        let renamed = candidates.iter().map(|(path, size, entry)| {
-            (
-                path.with_file_name(original_name(entry.name())),
-                *size,
-                *entry,
-            )
-        });
-        candidates.extend(
-            renamed
-                .filter(|(path, _, entry)| !path.ends_with(entry.name()))
-                .collect::<Vec<_>>(),
-        );
-        bundle.add_small(candidates, |entry| entry.read(MIB));
-        Ok(Search::Found(bundle, excerpt(&program.path.join("/"))))
+        bundle.add_small(self.beside(entry), |entry| entry.read(MIB));
+        Ok(Program {
+            bundle,
+            path: entry.full_name(),
+        })
+    }
+
+    /// The path, size and entry of each file in or below a file's folder.
+    fn beside(&self, program: &Entry) -> Vec<(PathBuf, u64, &Entry)> {
+        let folder = program.folder();
+        let (mut files, mut renamed) = (Vec::new(), Vec::new());
+        for entry in self
+            .files()
+            .filter(|entry| entry.folder().starts_with(folder))
+        {
+            let path: PathBuf = entry.path[folder.len()..].iter().collect();
+            // A resubmitted `helper-1.py` is still imported as `helper`.
+            let earlier = earlier_names(entry.name()).into_iter().skip(1);
+            renamed.extend(earlier.map(|name| (path.with_file_name(name), entry.size, entry)));
+            files.push((path, entry.size, entry));
+        }
+        [files, renamed].concat()
     }
 
     fn missing(&self, wanted: Wanted) -> Result<Search> {
-        if let Some(Source::Unreadable(reason)) = self
-            .0
-            .iter()
-            .map(|entry| &entry.source)
-            .find(|source| matches!(source, Source::Unreadable(_)))
-        {
+        if let Some(reason) = self.gaps().next() {
             bail!("{reason}");
         }
-        let others = match listed(self.0.iter().filter(|entry| entry.is_file())) {
+        let others = match listed(self.files()) {
             _ if self
-                .0
+                .entries
                 .iter()
                 .any(|entry| matches!(entry.source, Source::Link)) =>
             {
@@ -198,10 +225,23 @@ impl Submission {
             files if files.is_empty() => "there are no files".into(),
             files => format!("the files are {files}"),
         };
-        Ok(Search::Missing(format!(
-            "no {} was found; {others}",
-            wanted.name()
-        )))
+
+        let sources = self.source_files();
+        let only = sources
+            .first()
+            .filter(|_| differ(&sources).is_ok_and(|differ| !differ));
+        let only = only.and_then(|entry| self.program(entry, wanted).ok());
+        Ok(Search::Missing(
+            format!("no {} was found; {others}", wanted.name()),
+            only,
+        ))
+    }
+}
+
+/// Keeps only the entries of one kind, if there are any.
+fn prefer(entries: &mut Vec<&Entry>, is_better: impl Fn(&Entry) -> bool) {
+    if entries.iter().any(|entry| is_better(entry)) {
+        entries.retain(|entry| is_better(entry));
     }
 }
 
@@ -209,7 +249,7 @@ fn listed<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
     const MOST: usize = 8;
     let mut paths: Vec<_> = entries
         .take(MOST + 1)
-        .map(|entry| excerpt(&entry.path.join("/")))
+        .map(|entry| excerpt(&entry.full_name()))
         .collect();
     if let Some(last) = paths.get_mut(MOST) {
         *last = "…".into();

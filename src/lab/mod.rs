@@ -102,6 +102,11 @@ pub trait Lab: Sync {
         Vec::new()
     }
 
+    /// How to type the input that a finding shows.
+    fn input_help(&self) -> &'static str {
+        "Run the program, and type each answer of the input followed by Enter. Commas separate the answers, and quotes are not typed."
+    }
+
     /// Gives a verdict on each of the `wanted` checks.
     fn examine(&self, _program: &Launcher, _wanted: &[&str]) -> Result<Examination> {
         Ok(Examination::default())

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::text;
-use crate::text::files::{self, MIB};
+use crate::text::files::{self, MIB, is_executable};
 
 const MOST_FILES: usize = 100;
 const MOST_BYTES: u64 = 8 * MIB;
@@ -30,6 +30,8 @@ pub struct Bundle {
     program: Content,
     /// Paths relative to the program's folder.
     others: Vec<(PathBuf, Vec<u8>)>,
+    /// The files that the program names, and that a limit kept out.
+    pub left_out: Vec<PathBuf>,
 }
 
 impl Bundle {
@@ -38,6 +40,7 @@ impl Bundle {
             name,
             program,
             others: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 
@@ -85,29 +88,31 @@ impl Bundle {
         mut read: impl FnMut(T) -> io::Result<Vec<u8>>,
     ) {
         let source = self.source();
-        candidates.retain(|(path, size, _)| *path != self.name && *size <= SMALL_FILE_BYTES);
+        candidates.retain(|(path, ..)| *path != self.name);
         candidates.sort_by_cached_key(|(path, ..)| {
             (
                 !mentions(&source, path),
                 path.extension() != self.name.extension(),
             )
         });
+
         let mut room = MOST_BYTES;
-        for (path, size, handle) in candidates.into_iter().take(MOST_FILES) {
-            let clashes = |other: &PathBuf| other.starts_with(&path) || path.starts_with(other);
-            if size <= room
-                && !self
-                    .others
-                    .iter()
-                    .map(|(other, _)| other)
-                    .chain([&self.name])
-                    .any(clashes)
+        for (path, size, handle) in candidates {
+            if size > room.min(SMALL_FILE_BYTES) || self.others.len() == MOST_FILES {
+                self.left_out
+                    .extend(mentions(&source, &path).then_some(path));
+            } else if !self.clashes_with(&path)
                 && let Ok(bytes) = read(handle)
             {
                 room -= size;
                 self.others.push((path, bytes));
             }
         }
+    }
+
+    fn clashes_with(&self, path: &Path) -> bool {
+        self.files()
+            .any(|(other, _)| other.starts_with(path) || path.starts_with(other))
     }
 
     /// Adds a file, in place of any other at that path.
@@ -192,18 +197,6 @@ impl Bundle {
         }
         Ok(())
     }
-}
-
-/// Whether a file that starts so is a script, or a binary for Linux or macOS.
-pub fn is_executable(start: &[u8]) -> bool {
-    [
-        &b"#!"[..],
-        b"\x7fELF",
-        b"\xcf\xfa\xed\xfe",
-        b"\xca\xfe\xba\xbe",
-    ]
-    .iter()
-    .any(|magic| start.starts_with(magic))
 }
 
 fn mentions(source: &str, path: &Path) -> bool {

@@ -57,7 +57,7 @@ impl Spawn for Launcher {
 }
 
 impl Launcher {
-    fn start_run(&self, args: &[String], expected_bytes: usize) -> Result<Driver> {
+    pub(super) fn start_run(&self, args: &[String], expected_bytes: usize) -> Result<Driver> {
         if let Some(rejected) = &self.rejected {
             return Ok(Driver::new(rejected.clone()));
         }

@@ -8,6 +8,7 @@ mod bundle;
 mod clock;
 mod compile;
 mod confine;
+mod installed;
 mod launcher;
 mod limits;
 mod pool;
@@ -19,7 +20,7 @@ mod terminal;
 mod tree;
 mod waiting;
 
-pub use bundle::{Bundle, Content, is_executable};
+pub use bundle::{Bundle, Content};
 pub use launcher::Launcher;
 pub use limits::Limits;
 pub use prepare::{Runner, interpreter, is_source};

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{self, Component, Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
+use super::installed::{self, locate};
 use super::launcher::INHERITED;
 use super::pool::Pool;
 use super::python::{self, Python};
-use super::{Bundle, Launcher, Limits, compile, confine};
+use super::{Bundle, Content, Launcher, Limits, compile, confine};
+use crate::text::files::MIB;
 
 /// The command that runs each kind of source file.
 pub fn interpreter(name: &Path) -> Option<&'static str> {
@@ -80,6 +78,25 @@ impl Runner {
             .values()
             .find_map(|tool| tool.clone().err())
             .map(anyhow::Error::msg)
+    }
+
+    /// Shows that this machine can run a program at all: it has room, terminals and descriptors.
+    pub fn try_out(&self) -> Result<()> {
+        let ballast = Bundle::new("ballast".into(), Content::Bytes(vec![0; MIB as usize]));
+        let words = ["/bin/sh", "-c", ":"].map(String::from);
+        let run = || {
+            self.with_command(ballast, &words)?
+                .start_run(&[], 0)?
+                .listen()
+        };
+        run().map(drop).context("no program can be run here")
+    }
+
+    /// Text that changes whenever the way in which programs are run does.
+    pub fn fingerprint(&self) -> String {
+        let words: Vec<_> = self.template.iter().chain(&self.build).flatten().collect();
+        let settings = (self.limits, self.python_settings.seed, &words);
+        format!("{settings:?}{}", installed::describe(&words))
     }
 
     /// An `Err` means that the interpreter or the compiler is missing, which is no fault of the program.
@@ -163,7 +180,7 @@ impl Runner {
 
         let is_python = interpreter(&bundle.name) == Some("python3");
         Ok(Launcher {
-            python: is_python.then(|| self.python(words)).flatten(),
+            python: if is_python { self.python(words)? } else { None },
             python_settings: self.python_settings,
             pool: Pool::default(),
             rejected: None,
@@ -175,12 +192,18 @@ impl Runner {
     }
 
     /// The interpreter in the command. A wrapper that hides it leaves us to find our own.
-    fn python(&self, words: &[String]) -> Option<Python> {
+    fn python(&self, words: &[String]) -> Result<Option<Python>> {
         let name = words.iter().find(|word| python::is_interpreter(word));
         let name = name.map_or("python3", String::as_str);
         let mut pythons = self.pythons.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || Python::prepare(locate(name).ok()?);
-        pythons.entry(name.into()).or_insert_with(find).clone()
+        if !pythons.contains_key(name) {
+            let prepared = locate(name).map_or(Ok(None), Python::prepare);
+            pythons.insert(
+                name.into(),
+                prepared.with_context(|| format!("cannot run `{name}`"))?,
+            );
+        }
+        Ok(pythons[name].clone())
     }
 
     fn tool(&self, words: &[String]) -> Result<Tool> {
@@ -225,50 +248,4 @@ impl Runner {
         }
         Ok(Tool { path, readable })
     }
-}
-
-/// Finds a command, and sees through a version manager's shim, which is slow to start.
-fn locate(name: &str) -> Result<PathBuf> {
-    let is_executable = |path: &PathBuf| {
-        path.metadata()
-            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
-    let found = if name.contains('/') {
-        Some(PathBuf::from(name)).filter(is_executable)
-    } else {
-        env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .map(|folder| folder.join(name))
-            .find(is_executable)
-    };
-    let path = path::absolute(found.ok_or_else(|| {
-        anyhow!("cannot find the command `{name}`; install it, or correct --run")
-    })?)?;
-    let question = match name {
-        "node" => ["-p", "process.execPath"],
-        _ if name.starts_with("python") => ["-Ic", "import sys; print(sys.executable)"],
-        _ => return Ok(path),
-    };
-    let mut start = [0; 2];
-    if File::open(&path)
-        .and_then(|mut file| file.read_exact(&mut start))
-        .is_err()
-        || start != *b"#!"
-    {
-        return Ok(path);
-    }
-    let answer = Command::new(&path)
-        .args(question)
-        .stdin(Stdio::null())
-        .output()
-        .with_context(|| format!("cannot run `{name}`"))?;
-    ensure!(
-        answer.status.success(),
-        "`{name}` does not work: {}",
-        String::from_utf8_lossy(&answer.stderr).trim()
-    );
-    Ok(Some(PathBuf::from(
-        String::from_utf8_lossy(&answer.stdout).trim(),
-    ))
-    .filter(is_executable)
-    .unwrap_or(path))
 }

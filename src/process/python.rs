@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -41,19 +41,14 @@ pub struct Settings {
 }
 
 impl Python {
-    pub fn prepare(path: PathBuf) -> Option<Python> {
-        let compiled = Command::new(&path)
-            .args(["-E", "-S", "-c", COMPILE, SOURCE])
-            // The current folder may hold a student's file named like a module that we import.
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
+    /// Returns `None` for an interpreter that cannot load the runner.
+    pub fn prepare(path: PathBuf) -> io::Result<Option<Python>> {
+        let compiled = ask(&path, &["-S", "-c", COMPILE, SOURCE])?;
         let is_compiled = compiled.status.success() && !compiled.stdout.is_empty();
-        is_compiled.then(|| Python {
+        Ok(is_compiled.then(|| Python {
             path,
             runner: compiled.stdout.into(),
-        })
+        }))
     }
 
     /// Puts the runner into a scratch folder, and returns the environment that loads it.
@@ -78,6 +73,29 @@ impl Python {
             ("RUNNER_SLEEP", sleep.into()),
         ])
     }
+}
+
+/// The folders from which an interpreter imports.
+pub fn import_folders(python: &Path) -> Vec<PathBuf> {
+    let answer = ask(
+        python,
+        &["-c", "import sys; print('\\n'.join(sys.path[1:]))"],
+    );
+    let lines = answer.map(|answer| answer.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&lines)
+        .lines()
+        .map(PathBuf::from)
+        .collect()
+}
+
+fn ask(python: &Path, args: &[&str]) -> io::Result<Output> {
+    Command::new(python)
+        .arg("-E")
+        .args(args)
+        // The current folder may hold a student's file named like a module that we import.
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
 }
 
 pub fn is_interpreter(word: &str) -> bool {

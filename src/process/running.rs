@@ -104,7 +104,7 @@ impl Running {
             .tempdir_in(
                 env::temp_dir()
                     .canonicalize()
-                    .context("the temporary folder is missing")?,
+                    .context("the temporary folder is missing; check TMPDIR")?,
             )?;
         launcher.bundle.copy_to(scratch.path())?;
         let pristine = args.is_none().then(|| Listing::of(scratch.path()));

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
+use super::attention::{self, Attention};
 use super::text::{self, Palette};
 use crate::finding::Points;
 use crate::grade::{Class, Standing, Student};
@@ -11,83 +12,84 @@ use crate::text::{count, visible};
 
 pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let titles = ["student", "score", "max_score", "status"].map(String::from);
-    writer.write_record(
-        titles
-            .into_iter()
-            .chain(class.checks.iter().map(|name| as_text(name))),
-    )?;
+    let mut titles: Vec<_> = ["student", "score", "max_score", "status"]
+        .map(String::from)
+        .into();
+    titles.extend(class.checks.iter().map(|name| as_text(name)));
+    titles.push("late".into());
+    writer.write_record(titles)?;
+
+    let shown =
+        |points: Option<Points>| points.map(|points| points.to_string()).unwrap_or_default();
     for student in &class.students {
-        let points = |name: &String| {
-            Some(
-                student
-                    .results
-                    .iter()
-                    .find(|result| result.name == *name)?
-                    .marks?
-                    .score
-                    .to_string(),
-            )
-        };
-        let score = student
-            .score
-            .map(|score| score.to_string())
-            .unwrap_or_default();
-        let first = [
+        let mut row = vec![
             as_text(&student.student),
-            score,
+            shown(student.score),
             student.max_score.to_string(),
             student.status.name().into(),
         ];
-        writer.write_record(
-            first.into_iter().chain(
-                class
-                    .checks
-                    .iter()
-                    .map(|name| points(name).unwrap_or_default()),
-            ),
-        )?;
+        for check in &class.checks {
+            row.push(shown(
+                student
+                    .result(check)
+                    .and_then(|result| result.marks)
+                    .map(|marks| marks.score),
+            ));
+        }
+        row.push(if student.late { "yes" } else { "no" }.into());
+        writer.write_record(row)?;
     }
     Ok(writer.into_inner()?)
 }
 
 /// Keeps a spreadsheet from taking a cell for a formula.
-fn as_text(cell: &str) -> String {
+pub(super) fn as_text(cell: &str) -> String {
     let cell = visible(cell);
-    format!(
-        "{}{cell}",
-        if cell.trim_start().starts_with(['=', '+', '-', '@']) {
-            "'"
-        } else {
-            ""
-        }
-    )
+    let guard = if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        "'"
+    } else {
+        ""
+    };
+    format!("{guard}{cell}")
 }
 
 pub fn feedback(student: &Student) -> String {
     let mut out = format!("Feedback for {}\n", visible(&student.student));
-    let _ = match student.status {
-        Standing::Graded => {
-            write!(
-                out,
-                "Program: {}\n\n{}",
-                student.message,
-                text::checks(&student.results, Palette(false))
-            )
-        }
-        _ => writeln!(
+    for note in &student.notes {
+        let _ = writeln!(out, "Note: {note}");
+    }
+    let _ = if student.automatic_score.is_some() {
+        write!(
+            out,
+            "Program: {}\n\n{}",
+            student.message,
+            text::checks(&student.results, Palette(false))
+        )
+    } else if student.score.is_some() {
+        writeln!(out, "\nNot checked automatically: {}", student.message)
+    } else {
+        writeln!(
             out,
             "\nNot graded ({}): {}",
             student.status.name(),
             student.message
-        ),
+        )
     };
-    if !student.transcripts.is_empty() {
-        let _ = write!(
-            out,
-            "\nYour transcripts, which carry no points:\n\n{}",
-            text::runs(&student.transcripts, Palette(false))
+
+    if !student.adjustments.is_empty() {
+        out += "\nFrom your grader:\n";
+        for adjustment in &student.adjustments {
+            let _ = writeln!(out, "  {}", adjustment.describe());
+        }
+        out.extend(
+            student
+                .score
+                .map(|score| format!("Final score: {score}/{}\n", student.max_score)),
         );
+    }
+    if !student.transcripts.is_empty() {
+        let runs = text::runs(&student.transcripts, Palette(false));
+        let _ = write!(out, "\nYour transcripts, which carry no points:\n\n{runs}");
     }
     out
 }
@@ -132,29 +134,18 @@ pub fn summary(class: &Class) -> String {
         .map(|(name, count)| format!("{name} ({count})"))
         .collect();
     lines.extend((!failures.is_empty()).then(|| format!("Failed most: {}", failures.join(", "))));
-    let line = |what: &str, student: &Student, why: &str| {
-        format!("  {what}: {}: {why}", visible(&student.student))
+    let line = |item: Attention| {
+        format!(
+            "  {}: {}: {}",
+            item.what,
+            visible(&class.students[item.student].student),
+            item.why
+        )
     };
-    let ungraded = class
-        .students
-        .iter()
-        .filter(|student| student.status != Standing::Graded);
-    let zeros = class
-        .students
-        .iter()
-        .filter(|student| student.score == Some(Points::ZERO));
-    let mut to_review = ungraded
-        .map(|student| line(student.status.name(), student, &student.message))
-        .chain(zeros.filter_map(|student| {
-            Some(line(
-                "no points",
-                student,
-                &student.results.first()?.message,
-            ))
-        }));
+    let mut to_review = attention::list(class).into_iter().map(line);
     lines.extend(to_review.by_ref().take(MOST_LISTED));
     if let more @ 1.. = to_review.count() {
-        lines.push(format!("  and {more} more without a score, or with 0"));
+        lines.push(format!("  and {more} more in the report"));
     }
     lines.join("\n") + "\n"
 }

@@ -3,23 +3,30 @@
 use anyhow::Result;
 use askama::Template;
 
-use crate::finding::{Finding, Outcome, Status};
-use crate::grade::{Class, Standing, Student};
+use super::attention::{self, Attention};
+use crate::finding::{self, Finding, Outcome, Points, Status};
+use crate::grade::{Class, Listing, Student, mistakes};
 use crate::text::visible;
+
+/// The chart of mistakes starts with so many, and the rest unfold.
+const FIRST_MISTAKES: usize = 10;
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     class: &'a Class,
     overview: Vec<String>,
+    attention: Vec<Attention<'a>>,
     spread: Vec<Bar>,
-    failures: Vec<Bar>,
+    mistakes: Vec<Bar>,
     rows: Vec<Row<'a>>,
 }
 
+/// A set of students that the table can be narrowed to.
 struct Bar {
+    tag: String,
     label: String,
-    count: usize,
+    students: Vec<usize>,
     /// Percent of the longest.
     length: usize,
 }
@@ -27,6 +34,8 @@ struct Bar {
 struct Row<'a> {
     student: &'a Student,
     name: String,
+    /// The sets that the student is in, with spaces between.
+    tags: String,
     /// A result for each of the class's checks, where it applies.
     cells: Vec<Option<&'a Outcome>>,
 }
@@ -39,97 +48,205 @@ struct Panel<'a> {
     picture: Option<&'a str>,
 }
 
+/// Numbered lines of code, all of which are at fault or none.
+struct Stretch {
+    text: String,
+    is_marked: bool,
+}
+
 pub fn render(class: &Class) -> Result<String> {
-    let in_band = |band: usize| {
-        class
-            .students
-            .iter()
-            .filter_map(Student::percent)
-            .filter(|percent| (percent / 10.0) as usize == band)
-            .count()
-    };
-    let band_name = |band: usize| {
-        if band == 10 {
-            "100%".into()
-        } else {
-            format!("{}–{}%", band * 10, band * 10 + 9)
-        }
-    };
-    let row = |student| {
-        let student: &Student = student;
-        let cells = class
-            .checks
-            .iter()
-            .map(|name| student.results.iter().find(|result| result.name == *name))
-            .collect();
-        Row {
-            student,
-            name: visible(&student.student).into_owned(),
-            cells,
-        }
-    };
-    let page = Page {
+    let groups = mistakes::groups(&class.students).into_iter();
+    let mut page = Page {
         class,
         overview: super::class::overview(class),
+        attention: attention::list(class),
         spread: bars(
-            (0..=10)
-                .rev()
-                .map(|band| (band_name(band), in_band(band)))
+            "band",
+            (0..=10).rev().map(|band| score_band(class, band)).collect(),
+        ),
+        mistakes: bars(
+            "mistake",
+            groups
+                .map(|group| (group.label.into(), group.students))
                 .collect(),
         ),
-        failures: bars(
-            class
-                .failures()
-                .into_iter()
-                .map(|(name, count)| (name.into(), count))
-                .collect(),
-        ),
-        rows: class.students.iter().map(row).collect(),
+        rows: class
+            .students
+            .iter()
+            .map(|student| Row::new(student, class))
+            .collect(),
     };
+
+    let in_bars = page
+        .spread
+        .iter()
+        .chain(&page.mistakes)
+        .flat_map(|bar| bar.students.iter().map(|&student| (student, &*bar.tag)));
+    for (student, tag) in in_bars.chain(
+        page.attention
+            .iter()
+            .map(|item| (item.student, "attention")),
+    ) {
+        page.rows[student].tags.extend([" ", tag]);
+    }
     Ok(page.render()?)
 }
 
-fn bars(counts: Vec<(String, usize)>) -> Vec<Bar> {
-    let longest = counts
-        .iter()
-        .map(|(_, count)| *count)
-        .max()
-        .unwrap_or_default()
-        .max(1);
-    counts
-        .into_iter()
-        .map(|(label, count)| Bar {
-            label,
-            count,
-            length: (100 * count).div_ceil(longest),
-        })
-        .collect()
+/// The name of a tenth of the scale, and the students in it.
+fn score_band(class: &Class, band: usize) -> (String, Vec<usize>) {
+    let name = if band == 10 {
+        "100%".into()
+    } else {
+        format!("{}–{}%", band * 10, band * 10 + 9)
+    };
+    let is_in_band = |&index: &usize| {
+        class.students[index]
+            .percent()
+            .is_some_and(|percent| (percent / 10.0 + 1e-9) as usize == band)
+    };
+    (name, (0..class.students.len()).filter(is_in_band).collect())
 }
 
-impl Row<'_> {
-    fn has_findings(&self) -> bool {
-        let mut outcomes = self.student.results.iter().chain(&self.student.transcripts);
-        self.student.status != Standing::Graded
-            || outcomes.any(|outcome| outcome.status != Status::Passed)
+fn bars(kind: &str, sets: Vec<(String, Vec<usize>)>) -> Vec<Bar> {
+    let longest = sets
+        .iter()
+        .map(|(_, students)| students.len())
+        .fold(1, usize::max);
+    let bar = |(index, (label, students)): (usize, (String, Vec<usize>))| Bar {
+        tag: format!("{kind}-{index}"),
+        label,
+        length: (100 * students.len()).div_ceil(longest),
+        students,
+    };
+    sets.into_iter().enumerate().map(bar).collect()
+}
+
+fn stretches<'a>(lines: impl Iterator<Item = (usize, &'a str)>, marked: &[usize]) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for (number, code) in lines {
+        let is_marked = marked.contains(&number);
+        let sign = if is_marked { '>' } else { ' ' };
+        let text = format!(
+            "{sign}{number:>3}  {}\n",
+            visible(&code.replace('\t', "    "))
+        );
+        match stretches
+            .last_mut()
+            .filter(|last| last.is_marked == is_marked)
+        {
+            Some(last) => last.text += &text,
+            None => stretches.push(Stretch { text, is_marked }),
+        }
+    }
+    stretches
+}
+
+impl<'a> Row<'a> {
+    fn new(student: &'a Student, class: &Class) -> Row<'a> {
+        let cells: Vec<_> = class
+            .checks
+            .iter()
+            .map(|name| student.result(name))
+            .collect();
+        let failed = (0..cells.len())
+            .filter(|&index| cells[index].is_some_and(|result| result.status == Status::Failed));
+        let mut tags: Vec<_> = failed.map(|index| format!("check-{index}")).collect();
+        for (tag, applies) in [
+            ("failed", !tags.is_empty()),
+            ("ungraded", student.score.is_none()),
+            ("adjusted", !student.adjustments.is_empty()),
+            ("late", student.late),
+        ] {
+            tags.extend(applies.then(|| tag.into()));
+        }
+        Row {
+            student,
+            name: visible(&student.student).into_owned(),
+            tags: tags.join(" "),
+            cells,
+        }
     }
 
-    fn skipped(&self) -> String {
-        let skipped = self
-            .student
-            .results
-            .iter()
-            .filter(|result| result.status == Status::Skipped);
-        skipped
-            .map(|result| result.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
+    fn passed_all(&self) -> bool {
+        self.student.automatic_score == Some(self.student.max_score)
+    }
+
+    /// The failures, with those that share a cause together.
+    fn faults(&self) -> Vec<Vec<&'a Outcome>> {
+        let mut groups = finding::by_fault(&self.student.results);
+        groups.retain(|group| group[0].status == Status::Failed);
+        groups
+    }
+
+    /// The names, the cost and the reason of each set of skipped checks.
+    fn skips(&self) -> Vec<(String, Points, &'a str)> {
+        let sets = finding::skipped_by_reason(&self.student.results).into_iter();
+        let describe = |(reason, skipped): (&'a str, Vec<&Outcome>)| {
+            let names: Vec<_> = skipped.iter().map(|outcome| &*outcome.name).collect();
+            (names.join(", "), finding::score(skipped).1, reason)
+        };
+        sets.map(describe).collect()
+    }
+
+    fn code(&self, listing: &Listing) -> Vec<Stretch> {
+        let sources = self.student.results.iter().filter_map(Outcome::source);
+        let marked: Vec<_> = sources
+            .filter(|source| source.file == listing.file)
+            .filter_map(|source| source.line)
+            .collect();
+        stretches((1..).zip(listing.text.lines()), &marked)
     }
 }
 
 impl Page<'_> {
+    fn first_mistakes(&self) -> &[Bar] {
+        &self.mistakes[..self.mistakes.len().min(FIRST_MISTAKES)]
+    }
+
+    fn other_mistakes(&self) -> &[Bar] {
+        &self.mistakes[self.first_mistakes().len()..]
+    }
+
+    fn rule(&self, check: &str) -> &'static str {
+        let known = self
+            .class
+            .lab
+            .checks()
+            .into_iter()
+            .find(|known| known.name == check);
+        known.map_or("the program prints what this transcript shows", |known| {
+            known.rule
+        })
+    }
+
+    fn column(&self, outcome: &Outcome) -> usize {
+        self.class
+            .checks
+            .iter()
+            .position(|name| *name == outcome.name)
+            .unwrap_or_default()
+    }
+
+    fn cost(&self, outcome: &Outcome) -> Points {
+        finding::score([outcome]).1
+    }
+
+    fn excerpt(&self, source: &finding::Source) -> Vec<Stretch> {
+        stretches(
+            source.code.iter().map(|(number, code)| (*number, &**code)),
+            source.line.as_slice(),
+        )
+    }
+
     fn panels<'a>(&self, finding: &'a Finding) -> Vec<Panel<'a>> {
+        // A picture with no expected lines shows what the program started from.
+        let first_title = if finding.expected.is_empty() {
+            "Before"
+        } else {
+            "Expected"
+        };
         let sides = [
-            ("Expected", &finding.expected),
+            (first_title, &finding.expected),
             ("Printed", &finding.printed),
         ];
         let panels = sides
@@ -140,6 +257,8 @@ impl Page<'_> {
                 lines,
                 picture: picture.as_deref(),
             });
-        panels.filter(|panel| !panel.lines.is_empty()).collect()
+        panels
+            .filter(|panel| !panel.lines.is_empty() || panel.picture.is_some())
+            .collect()
     }
 }

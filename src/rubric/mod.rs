@@ -133,6 +133,19 @@ impl Rubric {
         })
     }
 
+    /// The rubric and every file that it names, as they are on disk.
+    pub fn contents(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        let own = self.path.file_name().map(PathBuf::from);
+        let read = |path: PathBuf| {
+            let bytes = std::fs::read(self.folder.join(&path)).unwrap_or_default();
+            (path, bytes)
+        };
+        own.into_iter()
+            .chain(self.named_files())
+            .map(read)
+            .collect()
+    }
+
     /// Every file that the rubric names, relative to its folder.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let data = self.data.iter().map(|(path, _)| path.clone());

@@ -31,16 +31,21 @@ pub fn read_all(source: impl Read, size: u64, limit: u64) -> io::Result<Vec<u8>>
     }
 }
 
-/// Replaces a file in one step, keeping its permissions and any link that leads to it.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Gives a file new content, and leaves its links, owner and permissions as they are.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    if !path.exists() && create(path, bytes)? {
+        return Ok(());
+    }
     let write = || -> io::Result<()> {
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let staged = stage(&path, bytes)?;
-        if let Ok(old) = fs::metadata(&path) {
-            staged.as_file().set_permissions(old.permissions())?;
+        if fs::metadata(path)?.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
         }
-        staged.persist(&path)?;
-        Ok(())
+        let mut file = File::options().write(true).open(path)?;
+        // The spare copy proves that there is room, and outlives us if we die half way.
+        let _spare = stage(path, bytes)?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_data()
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -54,6 +59,32 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
         }
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A zip of these names and contents, which is the same on every call. Scripts and binaries are executable.
+pub fn zip(entries: impl IntoIterator<Item = (String, Vec<u8>)>) -> Result<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        let mode = if is_executable(&bytes) { 0o755 } else { 0o644 };
+        zip.start_file(
+            name,
+            zip::write::SimpleFileOptions::default().unix_permissions(mode),
+        )?;
+        zip.write_all(&bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+/// Whether a file that starts so is a script, or a binary for Linux or macOS.
+pub fn is_executable(start: &[u8]) -> bool {
+    [
+        &b"#!"[..],
+        b"\x7fELF",
+        b"\xcf\xfa\xed\xfe",
+        b"\xca\xfe\xba\xbe",
+    ]
+    .iter()
+    .any(|magic| start.starts_with(magic))
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

@@ -127,3 +127,19 @@ fn a_program_can_be_the_reference_unless_it_crashes() {
         "$ python3 greet.py\nName? Ann\nHello Ann\n"
     );
 }
+
+#[test]
+fn a_blessed_file_keeps_its_links_and_a_read_only_one_is_refused() {
+    let wrong = edit(HANDOUT, "Victory", "Win");
+    let folder = Folder::with("t.txt", &wrong).and("locked.txt", &wrong);
+    folder
+        .shell("ln t.txt link.txt && hanoi verify t.txt --bless")
+        .success();
+    assert_eq!(folder.read("link.txt"), HANDOUT);
+
+    folder
+        .shell("chmod a-w locked.txt && hanoi verify locked.txt --bless")
+        .code(2)
+        .stderr(contains("read-only"));
+    assert_eq!(folder.read("locked.txt"), wrong);
+}

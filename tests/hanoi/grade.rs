@@ -1,6 +1,6 @@
 //! `hanoi grade` and the Gradescope autograder.
 
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -9,27 +9,6 @@ use zip::write::SimpleFileOptions;
 use crate::patches;
 use crate::programs::is_confined;
 use crate::support::*;
-
-/// Passes `starts` in a few runs, and so earns 5 points.
-const OPENING: &str = "input('A: 3 2 1\\nB:\\nC:\\n? ')";
-
-fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-/// The first four columns of `grades.csv`.
-fn grades(folder: &Folder) -> Vec<String> {
-    let mut reader = csv::Reader::from_path(folder.path("out/grades.csv")).unwrap();
-    reader
-        .records()
-        .map(|row| row.unwrap().iter().take(4).collect::<Vec<_>>().join("|"))
-        .collect()
-}
 
 #[test]
 fn a_messy_class_has_a_row_for_everyone() {
@@ -365,7 +344,7 @@ fn a_grade_goes_only_into_its_own_row() {
         .and("class/jane_doe/tower.py", OPENING);
     for (book, grade, note) in [
         (
-            "Identifier,Name,Group,Grade\nParticipant 8,Al,Team Red,\nParticipant 7,Zoe,Blue,",
+            "Identifier,Name,Group,Grade\nParticipant 8,Al,Green,\nParticipant 7,Zoe,Blue,",
             "",
             "id of one row",
         ),
@@ -414,24 +393,4 @@ fn the_autograder_grades_and_always_writes_a_result() {
         .run("init lab --gradescope")
         .code(2)
         .stderr(contains("out of date"));
-}
-
-#[test]
-#[ignore = "needs Chromium on the path"]
-fn the_report_sorts_and_filters_in_a_browser() {
-    let folder = Folder::with("class/ann/tower.py", "")
-        .and("class/bo/tower.py", OPENING)
-        .and("class/cy/notes.md", "");
-    folder.run("grade class --out out").success();
-    let script = r#"<script>
-        const names = () => [...document.querySelectorAll('#students tbody tr:not([hidden]) th')].map((th) => th.textContent).join();
-        const set = (id, field, value) => { const box = document.getElementById(id); box[field] = value; box.dispatchEvent(new Event('input')); return names(); };
-        const sort = () => { document.querySelectorAll('thead button')[1].click(); return names(); };
-        document.title = [sort(), sort(), set('show', 'selectedIndex', 1), set('show', 'selectedIndex', 3), set('show', 'selectedIndex', 0), set('name', 'value', 'B')].join(' ');
-    </script>"#;
-    folder.write("page.html", folder.read("out/report.html") + script);
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-    folder
-        .shell(&format!("chromium {flags} $([ $(id -u) = 0 ] && echo --no-sandbox) --user-data-dir=profile --dump-dom \"file://$PWD/page.html\""))
-        .stdout(contains("<title>cy,ann,bo bo,ann,cy cy ann bo,ann,cy bo</title>"));
 }

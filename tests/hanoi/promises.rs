@@ -96,7 +96,13 @@ fn json_keeps_its_fields_and_the_rubric_its_meaning() {
         let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
         assert_keeps(name, &stored, &folder.shell(command).json());
     }
-    assert_eq!(folder.read("out/grades.csv"), folder.read("grades.csv"));
+
+    // New columns may follow the old ones.
+    let (old, new) = (folder.read("grades.csv"), folder.read("out/grades.csv"));
+    assert_eq!(old.lines().count(), new.lines().count());
+    for (old, new) in old.lines().zip(new.lines()) {
+        assert!(new.starts_with(&format!("{old},")), "{new}");
+    }
 }
 
 #[test]

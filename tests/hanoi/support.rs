@@ -1,6 +1,7 @@
 //! A temporary folder to run the binary in, and the files that tests start from.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use serde_json::Value;
 use tempfile::TempDir;
+use zip::write::SimpleFileOptions;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hanoi");
 pub const HANDOUT: &str = include_str!("../../transcripts/handout.txt");
@@ -177,4 +179,25 @@ pub fn session(answers: &str) -> String {
         "$ python3 tower.py\n{}",
         Folder::new().pipe("play --input answers", answers).text()
     )
+}
+
+/// Passes `starts` in a few runs, and so earns 5 points.
+pub const OPENING: &str = "input('A: 3 2 1\\nB:\\nC:\\n? ')";
+
+pub fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The first four columns of `grades.csv`.
+pub fn grades(folder: &Folder) -> Vec<String> {
+    let mut reader = csv::Reader::from_path(folder.path("out/grades.csv")).unwrap();
+    reader
+        .records()
+        .map(|row| row.unwrap().iter().take(4).collect::<Vec<_>>().join("|"))
+        .collect()
 }

@@ -136,6 +136,10 @@ impl Lab for GameLab {
         self.variant.is_board_line(line)
     }
 
+    fn input_help(&self) -> &'static str {
+        "Run the program, and type each word of the input followed by Enter: A C, A B is four answers. Quotes are not typed, so \"\" is an empty line."
+    }
+
     fn checks(&self) -> Vec<Check> {
         checks::list::<GameCheck>()
     }

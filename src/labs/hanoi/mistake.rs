@@ -190,6 +190,16 @@ impl LabCause for Mistake {
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref() == Some(self)
     }
+
+    fn kind(&self) -> String {
+        match self {
+            // A function's calls are tried in one order, so one mistake shows on one call.
+            Mistake::BrokenContract { problem, exception } => {
+                exception.as_ref().unwrap_or(problem).clone()
+            }
+            mistake => format!("{:?}", std::mem::discriminant(mistake)),
+        }
+    }
 }
 
 /// A refusal, with the towers called as the board calls them.

@@ -131,6 +131,10 @@ impl Lab for SolverLab {
         line.contains(char::is_numeric) || matches!(self.request(run), Ok(Err(_)))
     }
 
+    fn input_help(&self) -> &'static str {
+        "The input is a command. Run it in the student's folder."
+    }
+
     fn checks(&self) -> Vec<Check> {
         checks::list::<SolverCheck>()
     }

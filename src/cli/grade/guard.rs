@@ -1,0 +1,61 @@
+//! Keeping the results away from the grader's inputs.
+
+use std::path::{self, Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::results::{GRADES_FILE, OWN_PATHS, RESULTS_FILE};
+use crate::grade::OWN_FOLDER;
+
+/// Where a path leads, even if its last folders are yet to be made.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in path::absolute(path)?.components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+        resolved = resolved.canonicalize().unwrap_or(resolved);
+    }
+    Ok(resolved)
+}
+
+/// `out` is resolved.
+pub fn protect_inputs<'a>(
+    out: &Path,
+    submissions: &'a [PathBuf],
+    others: impl Iterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let holds_results = out.join(OWN_FOLDER).is_dir()
+        || [GRADES_FILE, RESULTS_FILE]
+            .iter()
+            .all(|name| out.join(name).exists());
+    let holds_other_files = !holds_results
+        && out
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some());
+    for download in submissions {
+        let download = resolve(download)?;
+        ensure!(
+            out != download,
+            "--out must not be the submissions themselves"
+        );
+        ensure!(
+            !(out.starts_with(download) && holds_other_files),
+            "--out is a student's folder, who would then not be graded; choose a new folder"
+        );
+    }
+
+    for input in submissions.iter().chain(others) {
+        let real = resolve(input)?;
+        ensure!(
+            !OWN_PATHS
+                .iter()
+                .any(|name| real.starts_with(out.join(name))),
+            "{} would be overwritten; move it, or choose another --out",
+            input.display()
+        );
+    }
+    Ok(())
+}

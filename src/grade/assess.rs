@@ -1,0 +1,278 @@
+//! What running one student's work shows, before any adjustment.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::download::Entry;
+use super::memory::Fingerprint;
+use super::mistakes::{self, Mistake};
+use super::submission::Program;
+use super::{Search, Standing, Submission, Wanted};
+use crate::check;
+use crate::finding::{Kind, Outcome, Status, stored};
+use crate::lab::{Claim, Claimed, Course, Transcript};
+use crate::process::{Bundle, Runner};
+use crate::rubric::Rubric;
+use crate::text::files::MIB;
+use crate::text::{self, excerpt, visible};
+use crate::verify::{Subject, Verifier};
+
+const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
+const MOST_STUDENT_RUNS: usize = 100;
+const MOST_LISTED_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Assessment {
+    pub status: Standing,
+    /// Why there is no score, or else the path of the program.
+    pub message: String,
+    pub notes: Vec<String>,
+    #[serde(with = "stored")]
+    pub results: Vec<Outcome>,
+    /// The student's own transcripts, which carry no points.
+    #[serde(with = "stored")]
+    pub transcripts: Vec<Outcome>,
+    /// The program, then any other file that a finding points to.
+    pub listings: Vec<Listing>,
+    pub mistakes: Vec<Mistake>,
+    /// The file that a grader would most likely choose, where none was graded.
+    pub likely_program: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listing {
+    pub file: String,
+    pub text: String,
+}
+
+pub struct Assessor<'a> {
+    pub wanted: Wanted<'a>,
+    pub rubric: &'a Rubric,
+    pub runner: &'a Runner,
+}
+
+/// A submission that has been unpacked and searched, but not run.
+pub struct Opened {
+    files: Submission,
+    search: Result<Search>,
+}
+
+impl Opened {
+    /// `chosen` is the file that the grader has named as the program.
+    pub fn new(submission: &Submission, chosen: Option<&str>, wanted: Wanted) -> Opened {
+        let files = submission.unpacked();
+        let search = match chosen {
+            None => files.search(wanted),
+            Some(name) => {
+                let entry = files.file_named(name).context("the chosen program is gone");
+                entry
+                    .and_then(|entry| files.program(entry, wanted))
+                    .map(Search::Found)
+            }
+        };
+        Opened { files, search }
+    }
+
+    /// Adds all that the assessment depends on.
+    pub fn add_to(&self, fingerprint: &mut Fingerprint) {
+        let (message, program) = match &self.search {
+            Ok(Search::Found(program)) => (String::new(), Some(program)),
+            Ok(Search::Missing(reason, only)) => (reason.clone(), only.as_ref()),
+            Ok(Search::Ambiguous(reason)) => (reason.clone(), None),
+            Err(error) => (format!("{error:#}"), None),
+        };
+        fingerprint
+            .add(message)
+            .add(program.map_or("", |program| &program.path));
+        for (path, bytes) in program.iter().flat_map(|program| program.bundle.files()) {
+            fingerprint
+                .add(path.as_os_str().as_encoded_bytes())
+                .add(bytes);
+        }
+
+        for entry in &self.files.entries {
+            fingerprint
+                .add(entry.full_name())
+                .add(entry.size.to_le_bytes());
+            if entry.has_extension("txt") {
+                fingerprint.add(entry.read(STUDENT_TRANSCRIPT_BYTES).unwrap_or_default());
+            }
+        }
+        for gap in self.files.gaps() {
+            fingerprint.add(gap);
+        }
+    }
+}
+
+impl Assessor<'_> {
+    pub fn assess(&self, opened: Opened) -> Assessment {
+        let Opened { files, search } = opened;
+        let mut assessment = search
+            .and_then(|search| self.judge(search))
+            .unwrap_or_else(|error| {
+                Assessment::ungraded(Standing::Error, visible(&format!("{error:#}")).into())
+            });
+
+        let gaps = files.gaps().filter(|gap| **gap != assessment.message);
+        assessment
+            .notes
+            .extend(gaps.map(|gap| visible(gap).into_owned()));
+        if assessment.status != Standing::Graded {
+            let mut sources = files.source_files();
+            sources.sort_by_key(|entry| {
+                (
+                    self.wanted.original_name(entry.name()).is_some(),
+                    entry.size,
+                )
+            });
+            assessment.likely_program = sources.pop().map(Entry::full_name);
+        }
+
+        let texts = files.files().filter(|entry| entry.has_extension("txt"));
+        let runs = texts.flat_map(|entry| own_transcript(entry, self.rubric.course));
+        assessment.transcripts = runs.take(MOST_STUDENT_RUNS + 1).collect();
+        if assessment.transcripts.len() > MOST_STUDENT_RUNS {
+            assessment.transcripts.pop();
+            assessment.notes.push(format!(
+                "only the first {MOST_STUDENT_RUNS} runs of the student's own transcripts are shown"
+            ));
+        }
+        assessment
+    }
+
+    fn judge(&self, search: Search) -> Result<Assessment> {
+        match search {
+            Search::Found(program) => self.grade(program),
+            Search::Ambiguous(reason) => Ok(Assessment::ungraded(Standing::Ambiguous, reason)),
+            Search::Missing(reason, None) => Ok(Assessment::ungraded(Standing::Missing, reason)),
+            Search::Missing(reason, Some(only)) => {
+                let mut assessment = self.grade(only)?;
+                if !assessment.results.iter().any(shows_a_start) {
+                    return Ok(Assessment::ungraded(Standing::Missing, reason));
+                }
+                let name = self.wanted.name();
+                assessment.notes.push(format!(
+                    "no {name} was found, so the only source file, {}, was graded",
+                    assessment.message
+                ));
+                Ok(assessment)
+            }
+        }
+    }
+
+    fn grade(&self, program: Program) -> Result<Assessment> {
+        let Program { bundle, path } = program;
+        let mut results = check::check(
+            &self.runner.launcher(bundle.clone())?,
+            self.wanted.lab,
+            self.rubric,
+        )?;
+        for outcome in &mut results {
+            // These can be large, and no report on a class shows them.
+            outcome.slip = None;
+            outcome
+                .finding
+                .iter_mut()
+                .for_each(|finding| finding.transcript = None);
+        }
+
+        let mut notes = Vec::new();
+        if let Some(path) = bundle.left_out.first() {
+            notes.push(format!(
+                "{} was not copied beside the program, as the files there are over the limit",
+                excerpt(&path.to_string_lossy())
+            ));
+        }
+        Ok(Assessment {
+            status: Standing::Graded,
+            message: excerpt(&path),
+            listings: listings(&bundle, &results, &mut notes),
+            mistakes: mistakes::of(&results),
+            notes,
+            results,
+            ..Assessment::default()
+        })
+    }
+}
+
+impl Assessment {
+    pub fn ungraded(status: Standing, message: String) -> Assessment {
+        Assessment {
+            status,
+            message,
+            ..Assessment::default()
+        }
+    }
+}
+
+/// Whether a check shows the program at work: it passed, or a transcript got far enough to differ.
+fn shows_a_start(outcome: &Outcome) -> bool {
+    match &outcome.finding {
+        Some(finding) => {
+            finding.place.is_some()
+                && finding.cause.fault().is_none()
+                && !finding.printed.is_empty()
+        }
+        None => {
+            outcome.status == Status::Passed
+                && outcome.marks.is_some_and(|marks| marks.kind != Kind::Code)
+        }
+    }
+}
+
+fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Vec<Listing> {
+    let mut listings = Vec::new();
+    for (path, bytes) in bundle.files() {
+        let file = excerpt(&path.to_string_lossy());
+        let is_at_fault = results
+            .iter()
+            .filter_map(Outcome::source)
+            .any(|source| source.file == file);
+        if (path != bundle.name && !is_at_fault) || bytes.contains(&0) {
+            continue;
+        }
+        if bytes.len() > MOST_LISTED_BYTES {
+            notes.push(format!(
+                "{file} is over 64 KiB, so the report does not show it"
+            ));
+        } else {
+            listings.push(Listing {
+                file,
+                text: text::decode(bytes).into_owned(),
+            });
+        }
+    }
+    listings
+}
+
+/// Verifies a text file that holds a run. Others, such as a questionnaire, are none of our business.
+fn own_transcript(entry: &Entry, course: &dyn Course) -> Vec<Outcome> {
+    let name = entry.full_name();
+    let bytes = match entry.read(STUDENT_TRANSCRIPT_BYTES) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            return vec![Outcome::new(
+                visible(&name),
+                Status::Skipped,
+                format!("not read: {error}"),
+            )];
+        }
+    };
+
+    let text = text::decode(&bytes);
+    if !Transcript::read(&text, course, |_| false)
+        .runs
+        .iter()
+        .any(is_session)
+    {
+        return Vec::new();
+    }
+    Verifier::new(course, &Subject::Reference).verify(&name, &text)
+}
+
+fn is_session(claimed: &Claimed) -> bool {
+    match claimed.claim {
+        Claim::Known(lab) | Claim::Suspected(lab) => !lab.is_mere_mention(&claimed.run),
+        Claim::None => false,
+    }
+}

@@ -1,0 +1,202 @@
+//! The results folder. We replace only the files that we wrote and that nobody has changed since.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+use super::memory::Fingerprint;
+use crate::text::files;
+
+/// Holds the lock, the ledger and the remembered assessments.
+pub const OWN_FOLDER: &str = ".hanoi";
+const REPLACED_FOLDER: &str = "replaced";
+const STAGING: &str = "staging";
+const LEDGER: &str = "written.json";
+
+/// The fingerprints of what we wrote at each path. There are two while a file is being replaced.
+type Ledger = BTreeMap<String, BTreeSet<String>>;
+
+pub struct ResultsFolder {
+    root: PathBuf,
+    staged: AtomicUsize,
+    _lock: File,
+}
+
+/// One run's changes. Paths are relative to the folder.
+#[derive(Default)]
+pub struct Edition {
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Earlier results that are to go.
+    pub outdated: BTreeSet<String>,
+    /// Files to be set aside even if they are ours.
+    pub precious: BTreeSet<String>,
+}
+
+fn fingerprint(bytes: &[u8]) -> String {
+    Fingerprint::default().add(bytes).finish()
+}
+
+impl ResultsFolder {
+    /// Takes the folder for this run alone, and clears away what an interrupted run left.
+    pub fn lock(root: &Path) -> Result<ResultsFolder> {
+        let own = root.join(OWN_FOLDER);
+        let cannot_write = || format!("cannot write into {}", root.display());
+        fs::create_dir_all(&own).with_context(cannot_write)?;
+        let lock = File::create(own.join("lock")).with_context(cannot_write)?;
+        // Some network file systems have no locks, which is no reason to refuse them.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another `hanoi grade` is writing into {}", root.display());
+        }
+
+        let _ = fs::remove_dir_all(own.join(STAGING));
+        fs::create_dir(own.join(STAGING)).with_context(cannot_write)?;
+        Ok(ResultsFolder {
+            root: root.into(),
+            staged: AtomicUsize::new(0),
+            _lock: lock,
+        })
+    }
+
+    pub(super) fn read_own(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.root.join(OWN_FOLDER).join(name)).ok()
+    }
+
+    pub(super) fn write_own(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.put(&self.stage(bytes)?, &format!("{OWN_FOLDER}/{name}"))
+    }
+
+    /// Returns the path of each file that was set aside, before and after.
+    pub fn publish(&self, edition: &Edition) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let mut ledger: Ledger = self
+            .read_own(LEDGER)
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .unwrap_or_default();
+
+        // All is staged first, so that a full disk leaves the old results whole.
+        let changed = edition
+            .files
+            .par_iter()
+            .filter(|(name, bytes)| self.content(name).as_ref() != Some(bytes));
+        let staged = changed
+            .map(|(name, bytes)| Ok((name, self.stage(bytes)?)))
+            .collect::<Result<Vec<_>>>()?;
+
+        let touched = staged
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(&edition.outdated);
+        let in_the_way = touched
+            .filter_map(|name| self.obstacle(name, &ledger, edition))
+            .collect();
+        let moved = self.set_aside(in_the_way)?;
+
+        for (name, bytes) in &edition.files {
+            ledger
+                .entry(name.clone())
+                .or_default()
+                .insert(fingerprint(bytes));
+        }
+        self.write_own(LEDGER, &serde_json::to_vec(&ledger)?)?;
+        for name in &edition.outdated {
+            let _ = fs::remove_file(self.root.join(name));
+        }
+        for (name, copy) in staged {
+            self.put(&copy, name)?;
+        }
+
+        ledger.retain(|name, _| !edition.outdated.contains(name));
+        ledger.extend(
+            edition
+                .files
+                .iter()
+                .map(|(name, bytes)| (name.clone(), [fingerprint(bytes)].into())),
+        );
+        self.write_own(LEDGER, &serde_json::to_vec(&ledger)?)?;
+        Ok(moved)
+    }
+
+    /// The paths at which an earlier run wrote.
+    pub fn written(&self) -> Vec<String> {
+        let ledger = self
+            .read_own(LEDGER)
+            .and_then(|json| serde_json::from_slice::<Ledger>(&json).ok());
+        ledger.unwrap_or_default().into_keys().collect()
+    }
+
+    /// The bytes of a plain file. A link is the grader's, wherever it leads.
+    fn content(&self, name: &str) -> Option<Vec<u8>> {
+        let path = self.root.join(name);
+        path.symlink_metadata()
+            .ok()
+            .filter(fs::Metadata::is_file)
+            .and_then(|_| fs::read(path).ok())
+    }
+
+    /// What must be set aside before we may write or remove this path.
+    fn obstacle(&self, name: &str, ledger: &Ledger, edition: &Edition) -> Option<String> {
+        let exists = |name: &str| self.root.join(name).symlink_metadata().is_ok();
+        if let Some((folder, _)) = name.split_once('/')
+            && exists(folder)
+            && !self.root.join(folder).is_dir()
+        {
+            return Some(folder.into());
+        }
+        let is_ours = self
+            .content(name)
+            .zip(ledger.get(name))
+            .is_some_and(|(bytes, known)| known.contains(&fingerprint(&bytes)));
+        (exists(name) && (!is_ours || edition.precious.contains(name))).then(|| name.into())
+    }
+
+    fn set_aside(&self, names: BTreeSet<String>) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let mut shelves =
+            (1_u32..).map(|number| self.root.join(REPLACED_FOLDER).join(number.to_string()));
+        let shelf = shelves
+            .find(|shelf| shelf.symlink_metadata().is_err())
+            .context("there is no free folder")?;
+        let mut moved = Vec::new();
+        for name in names {
+            let (from, to) = (self.root.join(&name), shelf.join(&name));
+            let rename =
+                fs::create_dir_all(files::folder_of(&to)).and_then(|()| fs::rename(&from, &to));
+            rename
+                .with_context(|| format!("cannot move {} to {}", from.display(), to.display()))?;
+            moved.push((from, to));
+        }
+        Ok(moved)
+    }
+
+    fn stage(&self, bytes: &[u8]) -> Result<PathBuf> {
+        let number = self.staged.fetch_add(1, Ordering::Relaxed);
+        let path = self
+            .root
+            .join(OWN_FOLDER)
+            .join(STAGING)
+            .join(number.to_string());
+        let written = File::create(&path).and_then(|mut file| file.write_all(bytes));
+        written.with_context(|| format!("cannot write into {}", self.root.display()))?;
+        Ok(path)
+    }
+
+    fn put(&self, staged: &Path, name: &str) -> Result<()> {
+        let path = self.root.join(name);
+        if let Ok(old) = fs::metadata(&path) {
+            // Grades that the grader has closed to others stay closed.
+            let _ = fs::set_permissions(staged, old.permissions());
+        }
+        let rename =
+            fs::create_dir_all(files::folder_of(&path)).and_then(|()| fs::rename(staged, &path));
+        rename.with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+impl Drop for ResultsFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.root.join(OWN_FOLDER).join(STAGING));
+    }
+}

@@ -1,0 +1,80 @@
+//! Grouping students by the mistake that they made.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Student;
+use crate::finding::{self, Outcome};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mistake {
+    /// Equal for students who made the same one.
+    key: String,
+    label: String,
+}
+
+pub struct Group<'a> {
+    /// In the words of the first student's finding.
+    pub label: &'a str,
+    /// Indexes into the class.
+    pub students: Vec<usize>,
+}
+
+/// One mistake for each thing to mend. Of the transcripts, only the first that fails counts, as the rest tend to repeat it.
+pub fn of(results: &[Outcome]) -> Vec<Mistake> {
+    let (mut mistakes, mut has_transcript) = (Vec::new(), false);
+    for group in finding::by_fault(results) {
+        let Outcome {
+            name,
+            message,
+            finding: Some(finding),
+            ..
+        } = group[0]
+        else {
+            continue;
+        };
+        let is_transcript = finding.place.is_some();
+        if is_transcript && has_transcript {
+            continue;
+        }
+        has_transcript |= is_transcript;
+
+        let function = finding.source.as_ref().map(|source| &source.function);
+        let wrong_output = finding
+            .printed
+            .first()
+            .filter(|_| is_transcript && finding.cause.fault().is_none());
+        let place = function.filter(|function| *function != name && !function.starts_with('<'));
+        mistakes.push(Mistake {
+            key: format!("{:?}", (name, function, finding.cause.kind(), wrong_output)),
+            label: format!(
+                "{name}{}: {message}",
+                place
+                    .map(|function| format!(", in {function}"))
+                    .unwrap_or_default()
+            ),
+        });
+    }
+    mistakes
+}
+
+/// The most common first.
+pub fn groups(students: &[Student]) -> Vec<Group<'_>> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    for (index, student) in students.iter().enumerate() {
+        for Mistake { key, label } in &student.mistakes {
+            let place = *places.entry(key).or_insert(groups.len());
+            if place == groups.len() {
+                groups.push(Group {
+                    label,
+                    students: Vec::new(),
+                });
+            }
+            groups[place].students.push(index);
+        }
+    }
+    groups.sort_by_key(|group| Reverse(group.students.len()));
+    groups
+}

@@ -1,0 +1,97 @@
+//! The interpreters and compilers on this machine.
+
+use std::env;
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::launcher::INHERITED;
+use super::python;
+
+const USUAL_COMMANDS: [&str; 6] = ["python3", "node", "java", "javac", "cc", "c++"];
+
+/// Text that changes when a command, a Python package or a file that `words` name does.
+pub fn describe(words: &[&String]) -> String {
+    // A word may be a script for a shell, with commands of its own.
+    let parts = words.iter().flat_map(|word| {
+        word.split([' ', ';', '&', '|', '\'', '"', '='])
+            .chain([word.as_str()])
+    });
+    let mut paths: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    for name in parts.chain(USUAL_COMMANDS) {
+        let Ok(command) = locate(name) else {
+            paths.extend(name.starts_with('/').then(|| name.into()));
+            continue;
+        };
+        if python::is_interpreter(name) {
+            paths.extend(python::import_folders(&command));
+        }
+        paths.push(command);
+    }
+
+    let state = |path: &PathBuf| {
+        let file = path.metadata().ok()?;
+        Some((path.canonicalize().ok()?, file.len(), file.modified().ok()?))
+    };
+    let states: Vec<_> = paths.iter().map(state).collect();
+    let safeguards: Vec<_> = super::unenforced().collect();
+    format!(
+        "{:?}",
+        (
+            states,
+            INHERITED.map(env::var_os),
+            safeguards,
+            super::waiting::fallback_is_forced()
+        )
+    )
+}
+
+/// Finds a command, and sees through a version manager's shim, which is slow to start.
+pub fn locate(name: &str) -> Result<PathBuf> {
+    let is_executable = |path: &PathBuf| {
+        path.metadata()
+            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    };
+    let found = if name.contains('/') {
+        Some(PathBuf::from(name)).filter(is_executable)
+    } else {
+        env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .map(|folder| folder.join(name))
+            .find(is_executable)
+    };
+    let path = path::absolute(found.ok_or_else(|| {
+        anyhow!("cannot find the command `{name}`; install it, or correct --run")
+    })?)?;
+    let question = match name {
+        "node" => ["-p", "process.execPath"],
+        _ if name.starts_with("python") => ["-Ic", "import sys; print(sys.executable)"],
+        _ => return Ok(path),
+    };
+    let mut start = [0; 2];
+    if File::open(&path)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_err()
+        || start != *b"#!"
+    {
+        return Ok(path);
+    }
+    let answer = Command::new(&path)
+        .args(question)
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot run `{name}`"))?;
+    ensure!(
+        answer.status.success(),
+        "`{name}` does not work: {}",
+        String::from_utf8_lossy(&answer.stderr).trim()
+    );
+    Ok(Some(PathBuf::from(
+        String::from_utf8_lossy(&answer.stdout).trim(),
+    ))
+    .filter(is_executable)
+    .unwrap_or(path))
+}
