@@ -2,12 +2,14 @@
 
 mod any_program;
 mod bless;
+mod browser;
 mod check;
 mod custom;
 mod docs;
 mod explore;
 mod grade;
 mod init;
+mod lms;
 mod marks;
 #[allow(dead_code, reason = "tests/suite.rs uses the rest")]
 mod patches;
@@ -20,3 +22,4 @@ mod solve;
 mod support;
 mod variant;
 mod verify;
+mod week;
