@@ -1,13 +1,19 @@
 //! JUnit XML.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::details;
 use crate::finding::{Outcome, Status};
 
+/// Some readers need a time, and a real one would make each report differ from the last.
+const TIME: Duration = Duration::ZERO;
+
 pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
     let mut suite = TestSuite::new(suite_name);
+    suite.set_time(TIME);
     for outcome in outcomes {
         let mut status = match outcome.status {
             Status::Passed => TestCaseStatus::success(),
@@ -19,7 +25,7 @@ pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
             .set_message(&*outcome.message)
             .set_description(details(outcome));
         let mut case = TestCase::new(&*outcome.name, status);
-        case.set_classname(suite_name);
+        case.set_classname(suite_name).set_time(TIME);
         if outcome.status == Status::Passed {
             case.set_system_out(details(outcome));
         }
@@ -28,6 +34,6 @@ pub fn render(suite_name: &str, outcomes: &[Outcome]) -> Result<String> {
     // Jenkins's schema, junit-10.xsd, allows this count on a suite but not on the root.
     let skipped = format!(" skipped=\"{}\"", suite.skipped);
     let mut report = Report::new("hanoi");
-    report.add_test_suite(suite);
+    report.set_time(TIME).add_test_suite(suite);
     Ok(report.to_string()?.replacen(&skipped, "", 1))
 }

@@ -517,7 +517,9 @@ fn junit_counts_skipped_checks_only_where_its_schema_allows() {
         .code(1)
         .text();
     assert!(
-        report.contains(r#"<testsuites name="hanoi" tests="15" failures="6" errors="0">"#),
+        report.contains(
+            r#"<testsuites name="hanoi" tests="15" failures="6" errors="0" time="0.000">"#
+        ),
         "{report}"
     );
     assert!(report.contains(r#"tests="15" skipped="9""#), "{report}");
