@@ -6,11 +6,11 @@
 //! | `get_tower` | [`get_tower`] |
 //! | class `Hanoi` | [`Hanoi`] |
 //!
-//! [`verify_transcript`] judges a pasted session. Driver students' programs is the job of the
+//! [`verify_transcript`] judges a pasted session. Running students' programs is the job of the
 //! `hanoi` command.
 
-#[cfg(not(unix))]
-compile_error!("hanoi needs a Unix terminal to run programs. On Windows, build it inside WSL.");
+// Where no program can be run, much of what prepares one is unused.
+#![cfg_attr(not(unix), allow(dead_code))]
 
 mod check;
 mod cli;

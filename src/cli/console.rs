@@ -1,9 +1,7 @@
 //! Standard output, standard error and progress.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -12,6 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::process::host;
 use crate::report::text::Palette;
 use crate::text::visible;
 
@@ -22,15 +21,10 @@ pub fn note(message: impl Display) {
 
 /// Prints a report. A closed pipe is no error, and must not hide the verdict in the exit status.
 pub fn print(report: &str) -> Result<()> {
-    match unbuffered_stdout()?.write_all(report.as_bytes()) {
+    match host::quick_stdout()?.write_all(report.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot write the output"),
     }
-}
-
-/// Standard output without the search for line ends that `Stdout` makes on each write.
-pub fn unbuffered_stdout() -> io::Result<File> {
-    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
 pub fn palette() -> Palette {

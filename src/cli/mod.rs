@@ -18,7 +18,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::finding::{Outcome, Status};
-use crate::process::supervisor;
+use crate::process::host;
 
 /// Play, verify, check and grade two Tower of Hanoi labs
 #[derive(Parser)]
@@ -74,12 +74,8 @@ impl Exit {
 
 /// The `hanoi` binary's `main`. It is no part of the library's API.
 pub fn run_command_line() -> ExitCode {
-    let mut args = std::env::args_os().skip(1);
-    if args
-        .next()
-        .is_some_and(|first| first == supervisor::ARGUMENT)
-    {
-        return supervisor::main(&args.next().unwrap_or_default().to_string_lossy());
+    if let Some(exit) = host::supervise_if_asked() {
+        return exit;
     }
     let exit = run(Cli::parse().command).unwrap_or_else(|error| {
         if error

@@ -2,7 +2,6 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -15,6 +14,7 @@ use crate::labs::hanoi::options::GameOptions;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, Kind, Script};
 use crate::labs::hanoi::summary::Summary;
+use crate::process::host;
 use crate::report;
 use crate::text::visible;
 
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
             };
             File::open(path).with_context(|| format!("cannot read {}{advice}", path.display()))?
         }
-        None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+        None => host::stdin_as_file()?,
     };
     let course = hanoi_course(args.rubric.as_deref())?;
     let played = if args.summary {
@@ -147,12 +147,12 @@ impl Audience for Screen<'_> {
 }
 
 fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
-    let (by_hand, is_live) = (source.is_terminal(), !source.metadata()?.is_file());
+    let (by_hand, is_live) = (
+        source.is_terminal(),
+        !source.metadata().is_ok_and(|source| source.is_file()),
+    );
     let kind = args.input.or(by_hand.then_some(Kind::Answers));
-    let out = RefCell::new(BufWriter::with_capacity(
-        64 * 1024,
-        console::unbuffered_stdout()?,
-    ));
+    let out = RefCell::new(BufWriter::with_capacity(64 * 1024, host::quick_stdout()?));
     let mut screen = Screen {
         out: &out,
         echo: !args.no_echo && !by_hand,

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustix::process::{Resource, getrlimit};
 
 use super::console;
 use crate::check;
@@ -13,7 +12,7 @@ use crate::lab::Lab;
 use crate::labs::custom::{self, CustomLab};
 use crate::labs::hanoi;
 use crate::labs::hanoi::course::HanoiCourse;
-use crate::process::{self, Bundle, Limits, Runner};
+use crate::process::{self, Bundle, Limits, Runner, host};
 use crate::rubric::{Rubric, RubricFile};
 
 #[derive(Default, clap::Args)]
@@ -29,7 +28,7 @@ pub struct RunArgs {
 impl RunArgs {
     /// Where `private` is given, programs may read only what they need in order to run.
     pub fn runner(&self, rubric: &Rubric, private: Option<Vec<PathBuf>>) -> Result<Runner> {
-        process::unenforced().for_each(console::note);
+        host::unenforced().into_iter().for_each(console::note);
         let limits = Limits {
             cpu: self.timeout.unwrap_or(rubric.limits.cpu),
             ..rubric.limits
@@ -159,8 +158,7 @@ impl Jobs {
             .jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
-        let room = (getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) / FILES_PER_JOB)
-            .min(MOST_JOBS);
+        let room = (host::most_open_files() / FILES_PER_JOB).min(MOST_JOBS);
         ensure!(
             room > 0,
             "too few files may be open at once; raise `ulimit -n`"

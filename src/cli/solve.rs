@@ -2,10 +2,11 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::{Exit, console};
+use super::Exit;
 use crate::labs::hanoi::options::SolveOptions;
 use crate::labs::hanoi::solver::Printer;
 use crate::labs::hanoi::variant::HANDOUT;
+use crate::process::host;
 
 /// Solve the puzzle as the solver lab does, from peg 0 to peg 1
 #[derive(clap::Args)]
@@ -26,10 +27,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             return Ok(Exit::SetUp);
         }
     };
-    let mut out = console::unbuffered_stdout()?;
-    // A roomier pipe lets us fill one piece while the reader takes another.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(&out, 1 << 20);
+    let mut out = host::quick_stdout()?;
+    host::widen_stdout();
     while let Some(piece) = printer.next_piece() {
         out.write_all(piece)?;
     }

@@ -7,12 +7,20 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use crate::process;
 use crate::rubric::Rubric;
-use crate::text::regex;
+use crate::text::{files, regex};
 
 pub const RUBRIC_FILE: &str = "rubric.toml";
 pub const TRANSCRIPT_FOLDER: &str = "transcripts";
 
+const PYTHON_LINE: &str = "need python3 python3\n";
+const PACKAGES: [(&str, &str); 4] = [
+    ("cc", "build-essential"),
+    ("c++", "build-essential"),
+    ("javac", "default-jdk-headless"),
+    ("node", "nodejs"),
+];
 const SCRIPTS: [(&str, &str); 3] = [
     ("setup.sh", include_str!("../../templates/setup.sh")),
     (
@@ -41,7 +49,8 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
         .into_iter()
         .flatten();
     let samples = samples.filter(|entry| entry.file_type().is_file());
-    let samples = samples.map(|entry| Path::new(TRANSCRIPT_FOLDER).join(entry.relative_path()));
+    let samples =
+        samples.map(|entry| Path::new(TRANSCRIPT_FOLDER).join(files::relative_path(&entry)));
     for path in samples.chain(rubric.named_files()) {
         let name: PathBuf = path
             .components()
@@ -56,14 +65,35 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
         files.insert(name, folder.join(path));
     }
 
+    let needs = needs(rubric);
     let mut entries: Vec<_> = SCRIPTS
-        .map(|(name, script)| (name.into(), script.into()))
+        .map(|(name, script)| (name.into(), script.replacen(PYTHON_LINE, &needs, 1).into()))
         .into();
     for (name, path) in files {
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         entries.push((name.to_string_lossy().into(), bytes));
     }
-    crate::text::files::zip(entries)
+    files::zip(entries)
+}
+
+/// The lines of `setup.sh` that install the rubric's languages.
+fn needs(rubric: &Rubric) -> String {
+    let files = rubric
+        .file
+        .iter()
+        .map(PathBuf::from)
+        .chain(rubric.course.private_files());
+    let commands: Vec<_> = files
+        .filter_map(|file| {
+            process::compiler(&file).or(process::interpreter(&file).map(String::from))
+        })
+        .collect();
+    let needed = PACKAGES
+        .iter()
+        .filter(|(command, _)| commands.iter().any(|own| own == command));
+    needed.fold(PYTHON_LINE.into(), |lines, (command, package)| {
+        format!("{lines}need {command} {package}\n")
+    })
 }
 
 /// The loader and C libraries that we run with, for a container whose own are too old.

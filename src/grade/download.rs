@@ -117,15 +117,15 @@ fn list_folder(root: &Path, excluded: Option<&Path>) -> Result<Contents> {
             Ok(entry) if entry.file_type().is_file() => {
                 let size = entry.metadata().map_or(0, |file| file.len());
                 (
-                    names(entry.relative_path()),
+                    names(&files::relative_path(&entry)),
                     size,
                     Source::Disk(entry.into_path()),
                 )
             }
             Ok(entry) if entry.file_type().is_dir() => {
-                (names(entry.relative_path()), 0, Source::Folder)
+                (names(&files::relative_path(&entry)), 0, Source::Folder)
             }
-            Ok(entry) => (names(entry.relative_path()), 0, Source::Link),
+            Ok(entry) => (names(&files::relative_path(&entry)), 0, Source::Link),
             Err(error) => {
                 let inside = error.path().and_then(|path| path.strip_prefix(root).ok());
                 let Some(path) = inside.filter(|path| *path != "") else {

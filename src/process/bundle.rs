@@ -1,13 +1,13 @@
 //! A program and the small files beside it, ready to be copied into a scratch folder.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::host;
 use crate::text;
 use crate::text::files::{self, MIB, is_executable};
 
@@ -62,7 +62,7 @@ impl Bundle {
             .max_depth(DEEPEST_FOLDER)
             .sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|entry| {
-            !entry.is_hidden()
+            !files::is_hidden(entry)
                 && (entry.depth() > 1
                     || !entry.file_type().is_dir()
                     || mentions(&source, entry.path()))
@@ -72,7 +72,7 @@ impl Bundle {
             .filter(|entry| entry.file_type().is_file() && !withheld(entry.path()));
         let found = found.filter_map(|entry| {
             Some((
-                entry.relative_path().into(),
+                files::relative_path(&entry),
                 entry.metadata().ok()?.len(),
                 entry.into_path(),
             ))
@@ -184,7 +184,7 @@ impl Bundle {
             Content::Bytes(bytes) => fs::write(&program, bytes)?,
         }
         // A download loses the executable bit.
-        fs::set_permissions(&program, Permissions::from_mode(0o700))?;
+        host::make_executable(&program)?;
         for (path, bytes) in &self.others {
             let copy = folder.join(path);
             if path.components().count() > 1 {
@@ -192,7 +192,7 @@ impl Bundle {
             }
             fs::write(&copy, bytes)?;
             if is_executable(bytes) {
-                fs::set_permissions(&copy, Permissions::from_mode(0o700))?;
+                host::make_executable(&copy)?;
             }
         }
         Ok(())

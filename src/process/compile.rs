@@ -6,8 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::running::Running;
-use super::{Bundle, Launcher, Limits};
+use super::{Bundle, Launcher, Limits, host};
 use crate::session::{Fault, Program, Stop};
 use crate::text::files::{self, MIB};
 use crate::text::{excerpt, regex};
@@ -34,6 +33,11 @@ pub fn default_command(name: &Path) -> Option<Vec<String>> {
         _ => return None,
     };
     Some(line.split(' ').map(String::from).collect())
+}
+
+/// The command that usually compiles this kind of file.
+pub fn compiler(name: &Path) -> Option<String> {
+    default_command(name)?.into_iter().next()
 }
 
 /// Compilers need more than a first-year program does.
@@ -66,20 +70,15 @@ pub struct Rejected {
 
 /// Runs a compiler. Returns the files that it wrote, or why the program is at fault.
 pub fn build(compiler: &Launcher) -> Result<Result<Files, Rejected>> {
-    let mut running = Running::start_keeping_files(compiler)?;
-    let mut output = String::new();
-    let stop = running.advance(&mut output)?;
-    if running.status() != Some(0) {
-        return Ok(Err(Rejected::new(&output, stop)));
-    }
+    let built = host::run_tool(compiler, products)?;
+    Ok(built.map_err(|(output, stop)| Rejected::new(&output, stop)))
+}
 
+fn products(folder: &Path) -> Result<Files> {
     let mut written = Vec::new();
-    for entry in WalkDir::new(running.scratch())
-        .min_depth(1)
-        .sort_by_file_name()
-    {
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let entry = entry?;
-        let path = entry.relative_path().to_owned();
+        let path = files::relative_path(&entry);
         // A stale binary or class in the submission is replaced.
         if entry.file_type().is_file() && (path == Path::new(EXECUTABLE) || is_class(&path)) {
             written.push((
@@ -88,7 +87,7 @@ pub fn build(compiler: &Launcher) -> Result<Result<Files, Rejected>> {
             ));
         }
     }
-    Ok(Ok(written))
+    Ok(written)
 }
 
 pub fn is_class(path: &Path) -> bool {

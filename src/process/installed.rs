@@ -3,14 +3,13 @@
 use std::env;
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{self, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::launcher::INHERITED;
-use super::python;
+use super::{host, python};
 
 const USUAL_COMMANDS: [&str; 6] = ["python3", "node", "java", "javac", "cc", "c++"];
 
@@ -38,24 +37,15 @@ pub fn describe(words: &[&String]) -> String {
         Some((path.canonicalize().ok()?, file.len(), file.modified().ok()?))
     };
     let states: Vec<_> = paths.iter().map(state).collect();
-    let safeguards: Vec<_> = super::unenforced().collect();
     format!(
         "{:?}",
-        (
-            states,
-            INHERITED.map(env::var_os),
-            safeguards,
-            super::waiting::fallback_is_forced()
-        )
+        (states, INHERITED.map(env::var_os), host::describe())
     )
 }
 
 /// Finds a command, and sees through a version manager's shim, which is slow to start.
 pub fn locate(name: &str) -> Result<PathBuf> {
-    let is_executable = |path: &PathBuf| {
-        path.metadata()
-            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
+    let is_executable = |path: &PathBuf| host::is_command(path);
     let found = if name.contains('/') {
         Some(PathBuf::from(name)).filter(is_executable)
     } else {

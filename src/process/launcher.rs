@@ -7,11 +7,9 @@ use std::{env, io};
 use anyhow::{Context, Result};
 
 use super::compile::Rejected;
-use super::limits::MAX_TYPED_BYTES;
-use super::pool::Pool;
+use super::host::{self, Pool};
 use super::python::{self, Python};
-use super::running::Running;
-use super::{Bundle, Limits, interpreter, tree};
+use super::{Bundle, Limits, interpreter};
 use crate::session::{Driver, Fault, Spawn};
 
 /// What version managers and runtimes need in order to find themselves.
@@ -46,6 +44,7 @@ pub struct Launcher {
     pub(super) python_settings: python::Settings,
     pub(super) pool: Pool,
     pub(super) rejected: Option<Rejected>,
+    pub(super) is_reference: bool,
     pub limits: Limits,
 }
 
@@ -61,23 +60,7 @@ impl Launcher {
         if let Some(rejected) = &self.rejected {
             return Ok(Driver::new(rejected.clone()));
         }
-        let can_fork = self.python.is_some()
-            && python::is_interpreter(&self.command[0].to_string_lossy())
-            && python::request(args).len() <= MAX_TYPED_BYTES
-            // Otherwise we could not tell that a run has left no process behind.
-            && tree::is_visible();
-        if !can_fork {
-            let mut running = Running::start(self, Some(args))?;
-            running.begin(args, expected_bytes)?;
-            return Ok(Driver::new(running));
-        }
-
-        let mut running = self
-            .pool
-            .take()
-            .map_or_else(|| Running::start(self, None), Ok)?;
-        running.begin(args, expected_bytes)?;
-        Ok(Driver::new(self.pool.lease(running)))
+        host::start(self, args, expected_bytes)
     }
 
     pub(super) fn rejected(self, rejected: Rejected) -> Launcher {

@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
-/// A terminal cuts a line at 4,095 bytes.
-pub const MAX_TYPED_BYTES: usize = 4000;
+/// A terminal cuts a line at 4,095 bytes, or at 1,024 on macOS.
+pub const MAX_TYPED_BYTES: usize = if cfg!(target_os = "macos") {
+    1000
+} else {
+    4000
+};
 /// Each line costs a write, so a loop of short ones would time out before it filled a MiB.
 pub(super) const LINES_PER_MIB: usize = 50_000;
 

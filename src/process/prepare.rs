@@ -8,11 +8,11 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
+use super::host::{self, Pool};
 use super::installed::{self, locate};
 use super::launcher::INHERITED;
-use super::pool::Pool;
 use super::python::{self, Python};
-use super::{Bundle, Content, Launcher, Limits, compile, confine};
+use super::{Bundle, Content, Launcher, Limits, compile};
 use crate::text::files::MIB;
 
 /// The command that runs each kind of source file.
@@ -82,6 +82,7 @@ impl Runner {
 
     /// Shows that this machine can run a program at all: it has room, terminals and descriptors.
     pub fn try_out(&self) -> Result<()> {
+        host::ensure_runs_programs()?;
         let ballast = Bundle::new("ballast".into(), Content::Bytes(vec![0; MIB as usize]));
         let words = ["/bin/sh", "-c", ":"].map(String::from);
         let run = || {
@@ -107,10 +108,15 @@ impl Runner {
     /// `--run` is for the students, so it applies to a reference only if we know no other way.
     pub fn reference_launcher(&self, bundle: Bundle) -> Result<Launcher> {
         let template = self.template.clone().filter(|_| !is_source(&bundle.name));
-        self.prepare(bundle, template)
+        let launcher = self.prepare(bundle, template)?;
+        Ok(Launcher {
+            is_reference: true,
+            ..launcher
+        })
     }
 
     fn prepare(&self, mut bundle: Bundle, mut template: Option<Vec<String>>) -> Result<Launcher> {
+        host::ensure_runs_programs()?;
         for (path, bytes) in &self.data {
             let is_inside = path
                 .components()
@@ -184,6 +190,7 @@ impl Runner {
             python_settings: self.python_settings,
             pool: Pool::default(),
             rejected: None,
+            is_reference: false,
             bundle,
             command,
             readable: tool.readable,
@@ -236,7 +243,7 @@ impl Runner {
                 .chain(settings)
                 .chain(named)
                 .filter(|path| path.is_absolute());
-            confine::readable(all.map(|path| confine::installation(&path)), private)
+            host::readable(all, private)
         });
         if let Some((path, readable)) = path.as_ref().zip(readable.as_ref()) {
             let real = path.canonicalize()?;

@@ -10,7 +10,8 @@ pub enum Fault {
     Crashed(Box<Crash>),
     /// With the compiler's first error.
     DoesNotCompile(String),
-    Signal(i32),
+    /// With words on it in brackets, or none.
+    Signal(i32, &'static str),
     CpuTime(Duration),
     Pause(Duration),
     WholeRun(Duration),
@@ -30,7 +31,7 @@ impl Fault {
     pub fn is_slow(&self) -> bool {
         !matches!(
             self,
-            Fault::Crashed(_) | Fault::DoesNotCompile(_) | Fault::Signal(_) | Fault::NotText(_)
+            Fault::Crashed(_) | Fault::DoesNotCompile(_) | Fault::Signal(..) | Fault::NotText(_)
         )
     }
 
@@ -44,11 +45,7 @@ impl fmt::Display for Fault {
         match self {
             Fault::Crashed(crash) => write!(f, "crashed: {}", crash.line),
             Fault::DoesNotCompile(error) => write!(f, "does not compile: {error}"),
-            Fault::Signal(number) => write!(
-                f,
-                "crashed: killed by signal {number}{}",
-                signal_name(*number)
-            ),
+            Fault::Signal(number, words) => write!(f, "crashed: killed by signal {number}{words}"),
             Fault::CpuTime(limit) => {
                 write!(f, "timed out after {} s of CPU time", limit.as_secs_f64())
             }
@@ -71,19 +68,5 @@ impl fmt::Display for Fault {
             Fault::FileSize(mib) => write!(f, "went over the file size limit of {mib} MiB"),
             Fault::NotText(line) => write!(f, "printed a byte that is not UTF-8: {line}"),
         }
-    }
-}
-
-fn signal_name(number: i32) -> &'static str {
-    match number {
-        libc::SIGSEGV => " (SIGSEGV, segmentation fault)",
-        libc::SIGABRT => " (SIGABRT)",
-        libc::SIGBUS => " (SIGBUS)",
-        libc::SIGFPE => " (SIGFPE)",
-        libc::SIGILL => " (SIGILL)",
-        libc::SIGINT => " (SIGINT)",
-        libc::SIGKILL => " (SIGKILL)",
-        libc::SIGTERM => " (SIGTERM)",
-        _ => "",
     }
 }

@@ -1,9 +1,8 @@
 //! Reading with a limit, and writing that never leaves half a file.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
@@ -97,10 +96,19 @@ pub fn folder_of(path: &Path) -> &Path {
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
-    let mut staged = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    // Unlike the usual temporary file, this one gets the permissions of any new file.
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     staged.write_all(bytes)?;
     staged.as_file().sync_data()?;
     Ok(staged)
+}
+
+/// The path of an entry below the root of its walk.
+pub fn relative_path(entry: &walkdir::DirEntry) -> PathBuf {
+    let names: Vec<_> = entry.path().iter().collect();
+    names[names.len() - entry.depth()..].iter().collect()
+}
+
+pub fn is_hidden(entry: &walkdir::DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
 }

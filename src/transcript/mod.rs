@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::text::files::MIB;
+use crate::text::files::{self, MIB};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, tidy};
 
@@ -110,7 +110,7 @@ pub fn find_in(folder: &Path) -> Result<Vec<PathBuf>> {
         .follow_links(true)
         .into_iter();
     // Hidden files include the `._name.txt` that macOS leaves beside each file.
-    for entry in walk.filter_entry(|entry| !entry.is_hidden()) {
+    for entry in walk.filter_entry(|entry| !files::is_hidden(entry)) {
         let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
         let ending = entry.path().extension().unwrap_or_default();
         if entry.file_type().is_file() && ending.eq_ignore_ascii_case("txt") {

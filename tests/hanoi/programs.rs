@@ -387,6 +387,21 @@ fn writes_and_tcp_are_refused_or_the_grader_is_warned() {
 }
 
 #[test]
+fn udp_is_refused_where_the_kernel_can() {
+    let server = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let version = "import ctypes, sys; print(sys.platform == 'linux' and ctypes.CDLL(None).syscall(444, None, 0, 1) >= 10)";
+    let can_refuse = Folder::with("landlock.py", version)
+        .shell("python3 landlock.py")
+        .text()
+        == "True\n";
+    let port = server.local_addr().unwrap().port();
+    let source = format!(
+        "import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', {port})); print('ok')"
+    );
+    other("ok\n", &source).code(i32::from(can_refuse));
+}
+
+#[test]
 fn nothing_outlives_its_run() {
     let marker = format!("47.{}", std::process::id());
     let source = format!(

@@ -141,7 +141,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         lab,
         checks,
         students,
-        warnings: process::unenforced().collect(),
+        warnings: process::host::unenforced(),
     };
     results::write(&args.out, &folder, &class, gradebook.as_ref())?;
 

@@ -53,7 +53,7 @@ fn add<C: Listed>(
 }
 
 fn is_crash(cause: &Cause) -> bool {
-    matches!(cause.fault(), Some(Fault::Crashed(_) | Fault::Signal(_)))
+    matches!(cause.fault(), Some(Fault::Crashed(_) | Fault::Signal(..)))
 }
 
 fn exception(cause: &Cause) -> Option<&str> {

@@ -17,13 +17,14 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 use super::clock::IdleClock;
-use super::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
 use super::pool::Listing;
 use super::supervisor::{self, Plan, Report};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
+use super::user;
 use super::waiting::{self, Activity, Silence};
-use super::{Launcher, Limits, python};
+use crate::process::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
+use crate::process::{Launcher, Limits, python};
 use crate::session::{Fault, Program, Stop};
 use crate::text::files::MIB;
 use crate::text::quote;
@@ -107,9 +108,15 @@ impl Running {
                     .context("the temporary folder is missing; check TMPDIR")?,
             )?;
         launcher.bundle.copy_to(scratch.path())?;
+        let user = user::of(launcher);
+        user::hand_over(scratch.path(), user)?;
         let pristine = args.is_none().then(|| Listing::of(scratch.path()));
         let runner = launcher.install_runner(scratch.path())?;
         let terminal = Terminal::open().context("cannot open a terminal")?;
+        if user.is_some() {
+            user::hand_over(scratch.path(), user)?;
+            std::os::unix::fs::fchown(&terminal.slave, user, user)?;
+        }
         let (socket, far_end) = UnixStream::pair()?;
         let plan = Plan {
             scratch: scratch.path().into(),
@@ -120,8 +127,9 @@ impl Running {
                 .chain(args.into_iter().flatten().map(Into::into))
                 .collect(),
             readable: launcher.readable.clone(),
+            user,
             // The kernel's limit is a backstop in whole seconds. The audit is exact.
-            cpu_seconds: limits.cpu.as_secs() + 1,
+            cpu_seconds: tree::as_counted(limits.cpu).as_secs() + 1,
             keeps_scratch: afterwards == Afterwards::Keep,
             file_bytes: u64::from(limits.file_mib) * MIB,
         };
@@ -218,7 +226,8 @@ impl Program for Running {
     fn type_line(&mut self, line: &str) -> Result<()> {
         ensure!(
             line.len() <= MAX_TYPED_BYTES,
-            "a typed line is longer than the limit of 4,000 bytes"
+            "a typed line is longer than the limit of {},000 bytes",
+            MAX_TYPED_BYTES / 1000
         );
         self.echo = self.terminal.type_line(line)?;
         Ok(())
@@ -412,7 +421,7 @@ impl Running {
             Some(Fault::Processes(limits.processes))
         } else if usage.resident_bytes > u64::from(limits.memory_mib) * MIB {
             Some(Fault::Memory(limits.memory_mib))
-        } else if usage.cpu > limits.cpu {
+        } else if usage.cpu > tree::as_counted(limits.cpu) {
             Some(Fault::CpuTime(limits.cpu))
         } else {
             self.clock.fault(&limits)
@@ -435,7 +444,7 @@ impl Running {
         match number {
             libc::SIGXCPU => Fault::CpuTime(self.limits.cpu),
             libc::SIGXFSZ => Fault::FileSize(self.limits.file_mib),
-            _ => Fault::Signal(number),
+            _ => Fault::Signal(number, signal_name(number)),
         }
     }
 
@@ -503,5 +512,19 @@ impl Drop for Running {
         // Without Landlock, the program could have stopped it.
         let _ = kill_process(Pid::from_child(&self.supervisor), Signal::CONT);
         let _ = self.supervisor.wait();
+    }
+}
+
+fn signal_name(number: i32) -> &'static str {
+    match number {
+        libc::SIGSEGV => " (SIGSEGV, segmentation fault)",
+        libc::SIGABRT => " (SIGABRT)",
+        libc::SIGBUS => " (SIGBUS)",
+        libc::SIGFPE => " (SIGFPE)",
+        libc::SIGILL => " (SIGILL)",
+        libc::SIGINT => " (SIGINT)",
+        libc::SIGKILL => " (SIGKILL)",
+        libc::SIGTERM => " (SIGTERM)",
+        _ => "",
     }
 }

@@ -1,5 +1,6 @@
 //! A process's descendants, as `/proc` shows them. Where there is no `/proc`, there are none.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::sync::LazyLock;
@@ -7,6 +8,11 @@ use std::time::Duration;
 
 /// Enough for one process with one thread, which is nearly every program.
 const MOST_OPEN_FILES: usize = 5;
+
+/// A kernel may be built without these lists, and an older gVisor has none.
+static HAS_CHILD_LISTS: LazyLock<bool> = LazyLock::new(|| {
+    fs::exists(format!("/proc/{0}/task/{0}/children", std::process::id())).unwrap_or(false)
+});
 
 /// Reads `/proc`. Opening a file there costs more than reading it, so the first few stay open.
 #[derive(Default)]
@@ -74,12 +80,23 @@ impl Proc {
     }
 
     fn children(&mut self, process: u32, thread: u32) -> Vec<u32> {
+        if !*HAS_CHILD_LISTS {
+            return if thread == process {
+                children_by_search(process)
+            } else {
+                Vec::new()
+            };
+        }
         let list = self
             .read(format!("/proc/{process}/task/{thread}/children"))
             .unwrap_or_default();
-        list.split_whitespace()
+        let mut ids: Vec<_> = list
+            .split_whitespace()
             .filter_map(|id| id.parse().ok())
-            .collect()
+            .collect();
+        // A process then comes before its own threads.
+        ids.sort_unstable();
+        ids
     }
 
     /// A thread and how many threads its process has.
@@ -111,8 +128,13 @@ impl Proc {
     pub fn descendants(&mut self, root: u32, most: usize) -> Vec<Thread> {
         let mut threads = Vec::new();
         let mut processes = self.children(root, root);
-        let mut visited = 0;
-        while let Some(&process) = processes.get(visited).filter(|_| visited < most) {
+        let (mut next, mut visited, mut seen) = (0, 0, HashSet::new());
+        while let Some(&process) = processes.get(next).filter(|_| visited < most) {
+            next += 1;
+            // gVisor lists each thread as a child too, with its whole process's memory and time.
+            if seen.contains(&process) {
+                continue;
+            }
             visited += 1;
             let Some((leader, count)) = self.stat(process, process) else {
                 continue;
@@ -130,6 +152,7 @@ impl Proc {
                         .filter_map(|id| Some(self.stat(process, id)?.0)),
                 );
             }
+            seen.extend(threads[first..].iter().map(|thread| thread.id));
             processes.extend(
                 threads[first..]
                     .iter()
@@ -140,12 +163,29 @@ impl Proc {
     }
 }
 
-/// Whether descendants can be seen at all. A kernel may be built without these lists.
+fn children_by_search(parent: u32) -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let parent_of = |id: u32| {
+        let stat = contents(&File::open(format!("/proc/{id}/stat")).ok()?)?;
+        stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
+    };
+    ids.filter(|&id| parent_of(id) == Some(parent)).collect()
+}
+
+/// Whether descendants can be seen at all.
 pub fn is_visible() -> bool {
-    static IS_VISIBLE: LazyLock<bool> = LazyLock::new(|| {
-        fs::exists(format!("/proc/{0}/task/{0}/children", std::process::id())).unwrap_or(false)
-    });
+    static IS_VISIBLE: LazyLock<bool> =
+        LazyLock::new(|| fs::exists("/proc/self/stat").unwrap_or(false));
     *IS_VISIBLE
+}
+
+/// An amount of CPU time as this kernel may count it.
+/// gVisor, which has no `syscall` files, adds its own work and the wait for a core.
+pub fn as_counted(cpu: Duration) -> Duration {
+    static IS_GVISOR: LazyLock<bool> =
+        LazyLock::new(|| is_visible() && !fs::exists("/proc/self/syscall").unwrap_or(true));
+    if *IS_GVISOR { cpu * 5 } else { cpu }
 }
 
 pub fn usage(threads: &[Thread]) -> Usage {

@@ -30,6 +30,8 @@ pub(super) struct Plan {
     pub scratch: OsString,
     pub command: Vec<OsString>,
     pub readable: Option<Vec<OsString>>,
+    /// The user to run it as, if not ours.
+    pub user: Option<u32>,
     pub cpu_seconds: u64,
     pub file_bytes: u64,
     /// Whether we want the files that the program leaves.
@@ -43,7 +45,14 @@ pub(super) enum Report {
     NotStarted(String),
 }
 
-pub fn main(plan: &str) -> ExitCode {
+/// Acts as a supervisor, if that is what we were started for.
+pub fn supervise_if_asked() -> Option<ExitCode> {
+    let mut args = std::env::args_os().skip(1);
+    let is_asked = args.next()? == ARGUMENT;
+    is_asked.then(|| main(&args.next().unwrap_or_default().to_string_lossy()))
+}
+
+fn main(plan: &str) -> ExitCode {
     let supervise = || -> Result<()> {
         let plan: Plan = serde_json::from_str(plan)?;
         let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -65,8 +74,9 @@ pub fn main(plan: &str) -> ExitCode {
 }
 
 fn run(plan: &Plan) -> Result<Report> {
+    // An older gVisor refuses this, and then only the program's own process group can be ended.
     #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
     let program = start(plan)?;
     thread::spawn(move || {
         let _ = io::stdin().read(&mut [0]);
@@ -102,8 +112,17 @@ fn start(plan: &Plan) -> Result<Pid> {
         .args(args)
         .current_dir(&plan.scratch)
         .stdin(io::stdout().as_fd().try_clone_to_owned()?);
+    if let Some(user) = plan.user {
+        command.uid(user).gid(user);
+    }
     let prepare = move || {
-        rustix::process::setsid()?;
+        // An older gVisor returns 0 here, which rustix refuses as a process id.
+        // SAFETY: the call takes no arguments and touches no memory.
+        if unsafe { libc::setsid() } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // macOS revokes a controlling terminal when the program ends, with any output that is unread.
+        #[cfg(target_os = "linux")]
         rustix::process::ioctl_tiocsctty(io::stdout())?;
         for (resource, limit, slack) in limits {
             // This fails only where a lower limit is in force already.

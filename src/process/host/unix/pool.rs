@@ -1,11 +1,11 @@
 //! Keeping a Python process between runs of one program, so that the next run is only a fork.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use walkdir::WalkDir;
-use walkdir::os::unix::MetadataExt;
 
 use super::running::Running;
 use crate::session::{Program, Stop};
@@ -25,11 +25,11 @@ impl Pool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn take(&self) -> Option<Running> {
+    pub(super) fn take(&self) -> Option<Running> {
         self.idle().pop()
     }
 
-    pub fn lease(&self, running: Running) -> Lease {
+    pub(super) fn lease(&self, running: Running) -> Lease {
         Lease {
             running: Some(running),
             pool: self.clone(),

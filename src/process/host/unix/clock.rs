@@ -5,8 +5,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::Limits;
 use super::tree::{self, Thread};
+use crate::process::Limits;
 use crate::session::Fault;
 
 const INTERVAL: Duration = Duration::from_millis(10);

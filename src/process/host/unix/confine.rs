@@ -28,7 +28,7 @@ pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Ve
     let canonical = |path: PathBuf| path.canonicalize().ok();
     let private: Vec<_> = private.iter().cloned().filter_map(canonical).collect();
     // Other runs' scratch folders are in the temporary folder, but an interpreter may be too.
-    let crowded: Vec<_> = [Some(env::temp_dir()), env::home_dir()]
+    let crowded: Vec<_> = [Some(env::temp_dir()), home()]
         .into_iter()
         .flatten()
         .filter_map(canonical)
@@ -36,7 +36,7 @@ pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Ve
     let mut pending: Vec<_> = SYSTEM_FOLDERS
         .iter()
         .map(PathBuf::from)
-        .chain(tools)
+        .chain(tools.map(|folder| installation(&folder)))
         .filter_map(canonical)
         .collect();
     let mut allowed = Vec::new();
@@ -65,9 +65,14 @@ pub fn readable(tools: impl Iterator<Item = PathBuf>, private: &[PathBuf]) -> Ve
     allowed.into_iter().map(PathBuf::into_os_string).collect()
 }
 
+/// `env::home_dir` may load a library, which a static binary cannot safely do.
+fn home() -> Option<PathBuf> {
+    env::var_os("HOME").map(PathBuf::from)
+}
+
 /// The installation that a folder of commands belongs to, such as `/opt/python` for `/opt/python/bin`.
-pub fn installation(folder: &Path) -> PathBuf {
-    let is_home = |path: &Path| env::home_dir().is_some_and(|home| home == path);
+fn installation(folder: &Path) -> PathBuf {
+    let is_home = |path: &Path| home().is_some_and(|home| home == path);
     match folder.parent() {
         Some(prefix)
             if (folder.ends_with("bin") || folder.ends_with("shims"))
@@ -93,7 +98,7 @@ mod platform {
         RulesetCreated, RulesetCreatedAttr, Scope, path_beneath_rules,
     };
 
-    const NEWEST: ABI = ABI::V9;
+    const NEWEST: ABI = ABI::V10;
 
     pub struct Sandbox(RulesetCreated);
 
@@ -107,7 +112,7 @@ mod platform {
             };
             let ruleset = Ruleset::default()
                 .handle_access(handled)?
-                .handle_access(AccessNet::BindTcp | AccessNet::ConnectTcp)?
+                .handle_access(AccessNet::from_all(NEWEST))?
                 .scope(Scope::from_all(NEWEST))?
                 .create()?
                 .add_rules(path_beneath_rules(

@@ -1,0 +1,72 @@
+//! Windows, where everything works except running a program.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Stdout};
+use std::os::windows::io::AsHandle;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use crate::process::Launcher;
+use crate::session::{Driver, Stop};
+
+const USE_WSL: &str = "this command runs programs, which it cannot do on Windows itself, so install hanoi inside WSL and use it there";
+
+#[derive(Clone, Default)]
+pub struct Pool {}
+
+pub fn ensure_runs_programs() -> Result<()> {
+    bail!(USE_WSL)
+}
+
+pub fn start(_: &Launcher, _: &[String], _: usize) -> Result<Driver> {
+    bail!(USE_WSL)
+}
+
+pub fn run_tool<T>(
+    _: &Launcher,
+    _: impl FnOnce(&Path) -> Result<T>,
+) -> Result<Result<T, (String, Stop)>> {
+    bail!(USE_WSL)
+}
+
+pub fn supervise_if_asked() -> Option<ExitCode> {
+    None
+}
+
+pub fn readable(_: impl Iterator<Item = PathBuf>, _: &[PathBuf]) -> Vec<OsString> {
+    Vec::new()
+}
+
+pub fn unenforced() -> Vec<&'static str> {
+    Vec::new()
+}
+
+pub fn describe() -> String {
+    String::new()
+}
+
+pub fn is_command(path: &Path) -> bool {
+    path.is_file()
+}
+
+pub fn make_executable(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn most_open_files() -> u64 {
+    u64::MAX
+}
+
+pub fn stdin_as_file() -> io::Result<File> {
+    Ok(io::stdin().as_handle().try_clone_to_owned()?.into())
+}
+
+/// Only `Stdout` converts UTF-8 for a console.
+pub fn quick_stdout() -> io::Result<Stdout> {
+    Ok(io::stdout())
+}
+
+pub fn widen_stdout() {}
