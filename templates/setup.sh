@@ -1,7 +1,10 @@
 #!/bin/sh
-# Gradescope runs this once, to build the image. Add nodejs or default-jdk for other languages.
+# Gradescope runs this once, to build the image.
 set -e
-command -v python3 >/dev/null || { apt-get update && apt-get install -y python3; }
+need() { command -v "$1" >/dev/null || { apt-get update && apt-get install -y "$2"; }; }
+need python3 python3
+# Add a line such as `need node nodejs` for each further language.
+
 python3 -c 'import sys; sys.exit("Python 3.8 is needed: choose a newer base image" if sys.version_info < (3, 8) else 0)'
 cd "$(dirname "$0")"
 chmod +x hanoi hanoi-portable

@@ -387,7 +387,7 @@ fn the_autograder_grades_and_always_writes_a_result() {
         .shell("root/source/hanoi-portable check root/submission")
         .stdout(contains("Score: 90/100"));
     folder.write("root/source/rubric.toml", "broken");
-    assert!(result()["score"].is_null());
+    assert!(result()["score"].is_null() && result()["tests"][0]["max_score"] == 0);
     folder.write("lab/rubric.toml", "");
     folder
         .run("init lab --gradescope")

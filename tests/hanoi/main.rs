@@ -4,6 +4,7 @@ mod any_program;
 mod bless;
 mod browser;
 mod check;
+mod containers;
 mod custom;
 mod docs;
 mod explore;
