@@ -37,7 +37,7 @@ pub struct Args {
     /// The kind of script [default: as its first lines show]
     #[arg(long, value_name = "KIND")]
     input: Option<Kind>,
-    /// Print a judgement of the moves in place of the game
+    /// Say whether the moves win, and how well, instead of printing the game
     #[arg(long)]
     summary: bool,
     /// The summary's format [default: text]
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Flushes our output before each read, so that whoever answers has seen the prompt.
-struct FlushFirst<'a>(File, &'a RefCell<BufWriter<File>>);
+struct FlushFirst<'a>(File, &'a RefCell<BufWriter<host::Stdout>>);
 
 impl Read for FlushFirst<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -91,7 +91,7 @@ impl Read for FlushFirst<'_> {
 }
 
 struct Screen<'a> {
-    out: &'a RefCell<BufWriter<File>>,
+    out: &'a RefCell<BufWriter<host::Stdout>>,
     echo: bool,
     by_hand: bool,
     reply: String,

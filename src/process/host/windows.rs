@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Stdout};
+use std::io;
 use std::os::windows::io::AsHandle;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -13,6 +13,8 @@ use crate::process::Launcher;
 use crate::session::{Driver, Stop};
 
 const USE_WSL: &str = "this command runs programs, which it cannot do on Windows itself, so install hanoi inside WSL and use it there";
+
+pub type Stdout = io::Stdout;
 
 #[derive(Clone, Default)]
 pub struct Pool {}

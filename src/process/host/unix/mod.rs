@@ -32,6 +32,8 @@ use crate::process::{Launcher, python};
 use crate::session::{Driver, Program, Stop};
 use running::Running;
 
+pub type Stdout = File;
+
 pub fn ensure_runs_programs() -> Result<()> {
     Ok(())
 }
@@ -113,7 +115,7 @@ pub fn stdin_as_file() -> io::Result<File> {
 }
 
 /// Standard output without the search for line ends that `Stdout` makes on each write.
-pub fn quick_stdout() -> io::Result<File> {
+pub fn quick_stdout() -> io::Result<Stdout> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 

@@ -110,6 +110,7 @@ pub fn fingerprint(proc: &mut Proc, threads: &[Thread]) -> Vec<(u32, Option<Stri
         .collect()
 }
 
+#[allow(dead_code, reason = "only some systems show their calls")]
 enum Call {
     Read,
     Select,
