@@ -16,7 +16,7 @@ use crate::rubric::Rubric;
 use crate::text::{count, files};
 use crate::transcript::Command;
 
-/// Find every broken rule in a program, with the shortest input that shows it
+/// Test one program, and show each broken rule with its input and its line of code
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hanoi check tower.py\n  hanoi check lab2.py --lab solver --save failures"
@@ -27,7 +27,7 @@ pub struct Args {
     /// The lab [default: game for tower.*, solver for hanoi.*]
     #[arg(long)]
     lab: Option<LabName>,
-    /// Points, limits and further transcripts; `hanoi init` writes one
+    /// The file that sets the points, the limits or a lab of your own; `hanoi init` writes one
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
     /// Write each failure into this folder as a transcript

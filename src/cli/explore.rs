@@ -19,13 +19,13 @@ use crate::text::{count, files, quote, visible};
 use crate::verify::{Subject, Verifier, command_line_of};
 use crate::{check, report};
 
-/// Propose the transcripts that a custom lab lacks, from inputs on which programs differ from the reference
+/// Find the tests that your own lab lacks, and propose them as transcripts
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hanoi explore submissions.zip --rubric median/rubric.toml")]
 pub struct Args {
     /// A class, as `grade` takes it, or one program
     submissions: PathBuf,
-    /// The custom lab's rubric, which must name a reference
+    /// Your lab's rubric, which must name a reference solution
     #[arg(long, value_name = "FILE")]
     rubric: PathBuf,
     /// The folder for the proposals [default: proposed, beside the rubric]

@@ -33,7 +33,7 @@ const TRANSCRIPTS: &[(&str, &str)] = &embed![
     "vertical.txt",
 ];
 
-/// Write sample transcripts and a rubric, overwriting nothing
+/// Start a lab's folder with a rubric and transcripts, overwriting nothing
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hanoi init\n  hanoi init median --reference solution.py\n  hanoi init lab5 --gradescope"

@@ -20,16 +20,21 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::finding::{Outcome, Status};
 use crate::process::host;
 
-/// Play, verify, check and grade two Tower of Hanoi labs
+/// Check and grade Tower of Hanoi labs, and any other console lab
 #[derive(Parser)]
 #[command(
     name = "hanoi",
     version,
     after_help = "\
-Exit status: 0 all is well, 1 the thing judged is at fault, 2 the call or the set-up is.
+A transcript is a terminal session, pasted into a .txt file. The engine is our own correct
+version of the Hanoi labs. A rubric is the file that sets a lab's points and rules.
 
-Example:
-  hanoi init && hanoi verify"
+The exit status is 0 if all is well, 1 if the program or transcript has a fault, and 2 if
+hanoi could not do what you asked.
+
+Examples:
+  hanoi check tower.py
+  hanoi grade submissions.zip --out results"
 )]
 struct Cli {
     #[command(subcommand)]

@@ -33,7 +33,7 @@ pub struct Args {
     /// Record this program in place of the engine
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
-    /// Follow this rubric's version of the lab
+    /// Use this rubric's version of the lab, or its reference solution
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
     #[command(flatten)]

@@ -16,7 +16,7 @@ use crate::text::{self, files, visible};
 use crate::transcript::{self, MAX_BYTES};
 use crate::verify::{self, Subject, Verifier};
 
-/// Replay pasted sessions against the engine or a program, and diff them
+/// Replay transcripts, and show where they differ from the engine or a program
 #[derive(clap::Args)]
 #[command(mut_arg("run", |run| run.requires("program")))]
 #[command(after_help = "Examples:\n  hanoi verify\n  hanoi verify session.txt --program tower.py")]
@@ -27,7 +27,7 @@ pub struct Args {
     /// Replay against this program in place of the engine
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
-    /// Follow this rubric's version of the lab
+    /// Use this rubric's version of the lab, or its reference solution
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
     /// Forgive only the encoding and the line ends

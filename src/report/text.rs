@@ -136,7 +136,8 @@ pub fn details(outcome: &Outcome) -> String {
 fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
     let mut paragraphs = Vec::new();
     if let Some(finding) = &outcome.finding {
-        let shortest = if outcome.marks.is_some() {
+        // A transcript's input is as its author wrote it.
+        let shortest = if outcome.marks.is_some() && finding.place.is_none() {
             "shortest "
         } else {
             ""
