@@ -1,7 +1,6 @@
 //! Times each command beside its floor, in alternating runs, and prints the ratio and peak memory.
 //!
-//! `cargo bench` runs every row at its usual size and at about ten times that. Words after `--`
-//! choose rows by name.
+//! `cargo bench` runs every row. Words after `--` choose rows by name.
 
 use std::fs;
 use std::path::Path;
@@ -29,7 +28,17 @@ struct Row {
 const BARE_GAMES: &str =
     "half() { for i in $(seq $((N / 2))); do python3 tower.py <answers; done; }; half & half; wait";
 
-const ROWS: [Row; 7] = [
+const GAMES: &str = "mkdir class; for i in $(seq $N); do cp -r lab class/$i; done";
+
+/// A class of `$N` right programs for the rainfall lab, which has two sample runs.
+const RAINFALL: &str =
+    "cp -r \"$PROJECT/examples/rainfall\" rain; cp rain/solution.py rain/rain.txt .; echo 3 >limit
+    mkdir class; for i in $(seq $N); do mkdir class/$i; cp solution.py class/$i/rainfall.py; done";
+
+/// Names the binary of the first release, without which its row is left out.
+const BASELINE: &str = "HANOI_BASELINE";
+
+const ROWS: &[Row] = &[
     Row {
         name: "solve",
         sizes: &[22, 25],
@@ -85,9 +94,73 @@ const ROWS: [Row; 7] = [
         name: "grade",
         sizes: &[30, 300],
         target: 40.0,
-        prepare: "mkdir class; for i in $(seq $N); do cp -r lab class/$i; done",
-        work: "hanoi grade class --out out --jobs 2",
+        prepare: GAMES,
+        work: "hanoi grade class --out out --jobs 2 --fresh",
         floor: BARE_GAMES,
+    },
+    Row {
+        name: "baseline",
+        sizes: &[30],
+        target: 0.75,
+        prepare: GAMES,
+        work: "hanoi grade class --out out --jobs 2 --fresh",
+        floor: "$HANOI_BASELINE grade class --out old --jobs 2",
+    },
+    Row {
+        name: "regrade",
+        sizes: &[30],
+        target: 0.1,
+        prepare: GAMES,
+        work: "hanoi grade class --out out --jobs 2",
+        floor: "hanoi grade class --out out --jobs 2 --fresh",
+    },
+    Row {
+        name: "sleeps",
+        sizes: &[1],
+        target: 1.5,
+        prepare: "mkdir slow; sed 's/^def move_disk/import time\\nplain = validate_move\\ndef validate_move(src, dst):\\n    return plain(src, dst) or bool(time.sleep(2))\\n&/' tower.py >slow/tower.py; grep -q sleep slow/tower.py",
+        work: "hanoi check slow/tower.py",
+        floor: "hanoi check lab/tower.py",
+    },
+    Row {
+        name: "quiet",
+        sizes: &[1],
+        target: 1.5,
+        prepare: "",
+        work: "HANOI_WAIT=quiet hanoi check lab/tower.py",
+        floor: "hanoi check lab/tower.py",
+    },
+    Row {
+        name: "stand-in",
+        sizes: &[1],
+        target: 3.0,
+        prepare: "mkdir stuck; sed 's/^def validate_move.*/&\\n    return False/' tower.py >stuck/tower.py",
+        work: "hanoi check stuck/tower.py | grep -q 'Score: 80'",
+        floor: "hanoi check lab/tower.py",
+    },
+    Row {
+        name: "java",
+        sizes: &[1],
+        target: 6.0,
+        prepare: "cp \"$PROJECT/tests/programs/Tower.java\" lab",
+        work: "hanoi check lab/Tower.java",
+        floor: "java lab/Tower.java <answers",
+    },
+    Row {
+        name: "custom",
+        sizes: &[100, 1000],
+        target: 1.5,
+        prepare: RAINFALL,
+        work: "hanoi grade class --rubric rain/rubric.toml --out out --jobs 2 --fresh",
+        floor: "half() { for i in $(seq $N); do python3 solution.py <limit; done; }; half & half; wait",
+    },
+    Row {
+        name: "explore",
+        sizes: &[10],
+        target: 2.0,
+        prepare: RAINFALL,
+        work: "hanoi explore class --rubric rain/rubric.toml --jobs 2",
+        floor: "half() { for i in $(seq $((100 * (N + 1)))); do python3 solution.py <limit; done; }; half & half; wait",
     },
 ];
 
@@ -122,6 +195,9 @@ fn main() -> Result<()> {
         .iter()
         .filter(|row| chosen.is_empty() || chosen.iter().any(|name| name == row.name))
     {
+        if row.floor.contains(BASELINE) && std::env::var_os(BASELINE).is_none() {
+            continue;
+        }
         for &size in row.sizes {
             measure(row, size, &path)?;
         }
@@ -146,6 +222,8 @@ fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
             .args(["-ec", script])
             .env("N", size.to_string())
             .env("PATH", path)
+            .env("PROJECT", env!("CARGO_MANIFEST_DIR"))
+            .stderr(Stdio::null())
             .env_remove("PYTHONUNBUFFERED");
         let started = Instant::now();
         ensure!(
