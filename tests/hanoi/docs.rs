@@ -65,7 +65,7 @@ fn the_manual_lists_each_check_with_its_points() {
 fn the_manuals_rubric_and_transcript_are_valid() {
     let folder = Folder::with(
         "r.toml",
-        blocks(&page("docs/grading.md"), "toml").next().unwrap(),
+        blocks(&page("docs/rubrics.md"), "toml").next().unwrap(),
     )
     .and(
         "t.txt",
@@ -78,6 +78,26 @@ fn the_manuals_rubric_and_transcript_are_valid() {
         .run("check student --rubric r.toml")
         .code(1)
         .stdout(contains("Score: 0/102.5"));
+}
+
+#[test]
+fn the_manuals_adjustments_apply_to_the_example_class() {
+    let folder = Folder::with(
+        "out/adjustments.csv",
+        blocks(&page("docs/grading.md"), "csv").next().unwrap(),
+    );
+    folder
+        .run(&format!(
+            "grade '{}' --out out",
+            project("examples/class").display()
+        ))
+        .success();
+    let scores: Vec<_> = folder
+        .students()
+        .iter()
+        .map(|student| student["score"].as_f64().unwrap())
+        .collect();
+    assert_eq!(scores, [100.0, 87.5, 80.0, 70.0, 100.0, 40.0]);
 }
 
 #[test]
