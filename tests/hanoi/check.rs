@@ -72,7 +72,7 @@ fn a_finding_points_at_the_real_fault() {
             "True",
             "larger-on-smaller",
             "hint",
-            "has a larger one on top",
+            "has a larger disk on top",
         ),
         ("exit()", "sys.exit()", "quit", "hint", "import it first"),
         (
