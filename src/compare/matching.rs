@@ -120,18 +120,33 @@ impl Matching {
             .collect()
     }
 
+    fn add_line<'a>(&self, pattern: &mut Pattern<(Token<'a>, usize)>, text: &'a str, line: usize) {
+        let stretches: Vec<_> = self
+            .literals(text)
+            .into_iter()
+            .map(|literal| self.tokens(literal, line))
+            .collect();
+        let (last, mut joins_before) = (stretches.len().saturating_sub(1), false);
+        for (index, stretch) in stretches.into_iter().enumerate() {
+            // Wildcards with nothing to compare between them are one gap.
+            if index > 0 && (!stretch.is_empty() || index == last) {
+                pattern.push_gap(Gap::WithinLine {
+                    joins_before,
+                    joins_after: !stretch.is_empty(),
+                });
+            }
+            joins_before |= !stretch.is_empty();
+            pattern.units.extend(stretch);
+        }
+    }
+
     fn difference_by_tokens(&self, expected: &[&str], printed: &[&str]) -> Option<Difference> {
         let mut pattern = Pattern::default();
         for (line, text) in expected.iter().enumerate() {
             if self.is_any_lines(text) {
                 pattern.push_gap(Gap::Anything);
             }
-            for (index, literal) in self.literals(text).into_iter().enumerate() {
-                if index > 0 {
-                    pattern.push_gap(Gap::WithinLine);
-                }
-                pattern.units.extend(self.tokens(literal, line));
-            }
+            self.add_line(&mut pattern, text, line);
         }
 
         let lines = printed.iter().enumerate();
@@ -143,12 +158,14 @@ impl Matching {
             fits: &|(token, _), at| token.matches(&shown[at].0, self.grain, self.tolerance),
             line_of: &|at| shown[at].1,
         })?;
+        let line_of = |tokens: &[(Token, usize)], at: usize| tokens.get(at).map(|&(_, line)| line);
+        let starts_line =
+            |tokens, at: usize| at == 0 || line_of(tokens, at) != line_of(tokens, at - 1);
+        // A printed line that stops short is itself the difference, and not what follows it.
+        let stops_short = at > 0 && starts_line(&shown, at) && !starts_line(&pattern.units, unit);
         Some(Difference {
-            expected: pattern
-                .units
-                .get(unit)
-                .map_or(expected.len(), |&(_, line)| line),
-            printed: shown.get(at).map_or(printed.len(), |&(_, line)| line),
+            expected: line_of(&pattern.units, unit).unwrap_or(expected.len()),
+            printed: line_of(&shown, at - usize::from(stops_short)).unwrap_or(printed.len()),
         })
     }
 
@@ -180,5 +197,142 @@ impl Matching {
         let ends = line.match_indices(|c: char| c.to_ascii_lowercase() == last);
         let mut lengths = ends.map(|(at, end)| at + end.len()).take(MOST_TRIES);
         lengths.find(|&length| loosely.difference(&[&line[..length]], &[prompt]).is_none())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matching(grain: Grain, tolerance: f64) -> Matching {
+        Matching {
+            grain,
+            tolerance,
+            wildcards: true,
+            free_prompts: false,
+        }
+    }
+
+    fn difference(matching: Matching, expected: &str, printed: &str) -> Option<(usize, usize)> {
+        let [expected, printed] = [expected, printed].map(|text| text.lines().collect::<Vec<_>>());
+        matching
+            .difference(&expected, &printed)
+            .map(|at| (at.expected, at.printed))
+    }
+
+    #[test]
+    fn a_wildcard_stays_within_its_line_and_counts_only_if_asked_for() {
+        for grain in [Grain::Lines, Grain::Words] {
+            let wild = matching(grain, 0.0);
+            for printed in ["Hi Ann\nsum 3", "Hi\nsum 3"] {
+                assert_eq!(difference(wild, "Hi [..]\nsum 3", printed), None);
+            }
+            assert_eq!(difference(wild, "a\n...\nb", "a\nx\ny\nb"), None);
+            assert!(difference(wild, "Hi [..]\nsum 3", "Hi Ann\nand Bo\nsum 3").is_some());
+            assert!(
+                difference(
+                    Matching {
+                        wildcards: false,
+                        ..wild
+                    },
+                    "Hi [..]",
+                    "Hi Ann"
+                )
+                .is_some()
+            );
+            assert!(
+                difference(
+                    Matching {
+                        wildcards: false,
+                        ..wild
+                    },
+                    "...",
+                    "Hi"
+                )
+                .is_some()
+            );
+            assert!(
+                !wild.has_substance("[..] [..]")
+                    && !wild.has_substance("...")
+                    && wild.has_substance("a[..]")
+            );
+        }
+    }
+
+    #[test]
+    fn a_difference_is_placed_on_both_sides() {
+        assert_eq!(
+            difference(matching(Grain::Lines, 0.0), "a\n3.0", "a\n3"),
+            Some((1, 1))
+        );
+        assert_eq!(
+            difference(matching(Grain::Lines, 0.1), "a\n3.0", "a\n3"),
+            None
+        );
+        assert_eq!(
+            difference(matching(Grain::Words, 0.0), "a b\nc", "a\nb\nd"),
+            Some((1, 2))
+        );
+        assert_eq!(
+            difference(matching(Grain::Words, 0.0), "a\nBye!", "a\nBye"),
+            Some((1, 1))
+        );
+        assert_eq!(
+            difference(matching(Grain::Numbers, 0.0), "1\n2", "x 1"),
+            Some((1, 1))
+        );
+    }
+
+    #[test]
+    fn an_answer_starts_where_the_prompt_ends() {
+        let split = |grain, line, prompt| matching(grain, 0.0).split_at_answer(line, prompt);
+        assert_eq!(split(Grain::Lines, "Age: 7", "Age: "), Some(("Age: ", "7")));
+        assert_eq!(split(Grain::Lines, "Age:", "Age: "), Some(("Age:", "")));
+        assert_eq!(
+            split(Grain::Lines, "Age of [..]: 7", "Age of Bo: "),
+            Some(("Age of [..]:", "7"))
+        );
+        assert_eq!(split(Grain::Lines, "Age:7", "Age: "), None);
+        assert_eq!(split(Grain::Lines, "AGE: 7", "Age: "), None);
+        assert_eq!(split(Grain::Numbers, "AGE:7", "Age: "), Some(("AGE:", "7")));
+        assert_eq!(split(Grain::Numbers, "Name: 7", "Age: "), None);
+    }
+
+    #[test]
+    fn a_wildcard_swallows_no_neighbouring_result() {
+        for (grain, expected, printed) in [
+            (Grain::Words, "Hi [..]\nprime", "Hi\nnot prime"),
+            (Grain::Words, "Hi [..]\nprime", "Hi\nnot\nprime"),
+            (Grain::Words, "Hi [..]\nprime", "Hi Bo not prime"),
+            (Grain::Words, "prime\n[..] bye", "prime not\nbye"),
+            (Grain::Words, "a [..] b", "a\nnot\nb"),
+            (Grain::Numbers, "Hi [..]\n3 2 1", "Hi Bo\n4 3 2 1"),
+            (Grain::Numbers, "3\n[..] or [..]", "3 4"),
+        ] {
+            assert!(
+                difference(matching(grain, 0.0), expected, printed).is_some(),
+                "{printed}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_matches_by_lines_matches_by_words_and_numbers() {
+        let long = "Step 1 ok\n".repeat(500) + "Step 2 done";
+        for (expected, printed) in [
+            ("[..] 5\n[..] 0", "Sum of 5 and 0: 5\nProduct: 0"),
+            ("...\nStep [..] done", &long),
+            ("a [..]\n[..] b", "a 1\n2 b"),
+            ("[..]\n7", "1 2\n7"),
+            ("[..][..] x [..]!", "1 x 2!"),
+        ] {
+            for grain in [Grain::Lines, Grain::Words, Grain::Numbers] {
+                assert_eq!(
+                    difference(matching(grain, 0.0), expected, printed),
+                    None,
+                    "{expected} {grain:?}"
+                );
+            }
+        }
     }
 }

@@ -200,16 +200,16 @@ impl Script {
             line: 0,
         };
         // What came before the last turn is judged first, as that is where a fault begins.
-        let mut finding = if let Some((expected, printed)) = self.first_difference(played, matching)
-        {
-            self.difference_finding(played, expected, printed)
-        } else if let Some((fault, output)) = played.crash(self) {
-            played
-                .with_session(fault_finding(&fault, &output), end)
-                .at_line(self.line_at(end))
-        } else {
-            self.ending_finding(played)?
-        };
+        let mut finding =
+            if let Some((expected, printed)) = self.difference_in_any_reading(played, matching) {
+                self.difference_finding(played, expected, printed)
+            } else if let Some((fault, output)) = played.crash(self) {
+                played
+                    .with_session(fault_finding(&fault, &output), end)
+                    .at_line(self.line_at(end))
+            } else {
+                self.ending_finding(played)?
+            };
         finding.input = list_input(&played.answers());
         Some(finding)
     }
@@ -222,6 +222,39 @@ impl Script {
                 .filter(|_| traceback::cause(&expected.session()).is_none())?;
             Some((Fault::Crashed(crash.into()), session))
         })
+    }
+
+    /// Free prompts must be no harsher than the same ones, and a student's may have a line of its own.
+    fn difference_in_any_reading(
+        &self,
+        played: &Script,
+        matching: &Matching,
+    ) -> Option<(Place, Place)> {
+        let difference = self.first_difference(played, matching)?;
+        if matching.free_prompts {
+            self.first_difference(
+                played,
+                &Matching {
+                    free_prompts: false,
+                    ..*matching
+                },
+            )?;
+            self.first_difference(&played.without_prompt_lines(self), matching)?;
+        }
+        Some(difference)
+    }
+
+    /// Drops the last line above each wait that shows no prompt, where `expected` shows one.
+    fn without_prompt_lines(&self, expected: &Script) -> Script {
+        let mut script = self.clone();
+        for (own, theirs) in script.exchanges.iter_mut().zip(&expected.exchanges) {
+            let shows_prompt =
+                |exchange: &Exchange| exchange.prompt.as_deref().map(|prompt| !is_blank(prompt));
+            if (shows_prompt(own), shows_prompt(theirs)) == (Some(false), Some(true)) {
+                own.lines.pop();
+            }
+        }
+        script
     }
 
     fn first_difference(&self, played: &Script, matching: &Matching) -> Option<(Place, Place)> {
@@ -382,3 +415,6 @@ fn find_exchange(lines: &[&str], printed: &Exchange, matching: &Matching) -> Opt
         answer: Some(answer.into()),
     })
 }
+
+#[cfg(test)]
+mod tests;

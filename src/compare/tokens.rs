@@ -16,6 +16,7 @@ pub struct Token<'a> {
     pub is_number: bool,
 }
 
+const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const MINUS_SIGNS: [char; 2] = ['-', '−'];
 
 /// The tokens of one line. By lines, every character outside a number is one, spaces included.
@@ -48,16 +49,26 @@ pub fn tokens(line: &str, grain: Grain) -> Vec<Token<'_>> {
     tokens
 }
 
+/// The length of a minus sign, with anything between it and its digits.
+fn sign_length(text: &str, before: Option<char>, grain: Grain) -> usize {
+    let Some(rest) = text.strip_prefix(MINUS_SIGNS) else {
+        return 0;
+    };
+    let digits = match grain {
+        // In `1-9` the dash is a mark.
+        Grain::Lines if before.is_some_and(|c| c.is_ascii_digit()) => text,
+        Grain::Lines => rest,
+        Grain::Words => rest.trim_start(),
+        // Marks are not compared, so the minus of `-$5` would be lost.
+        Grain::Numbers => rest.trim_start().trim_start_matches(CURRENCY_SIGNS),
+    };
+    text.len() - digits.len()
+}
+
 /// The length of the number that `text` starts with.
 fn number_length(text: &str, before: Option<char>, grain: Grain) -> Option<usize> {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    // In `1-9` the dash is a mark. Where marks are not compared it stays with the 9, or a minus could be lost.
-    let follows_digit = before.is_some_and(|c| c.is_ascii_digit());
-    let unsigned = text
-        .strip_prefix(MINUS_SIGNS)
-        .filter(|_| !follows_digit || grain == Grain::Numbers);
-    let start = text.len() - unsigned.unwrap_or(text).len();
-
+    let start = sign_length(text, before, grain);
     let mut end = start + digits(&text[start..]);
     let may_have_fraction = end > 0 || !before.is_some_and(|c| c.is_alphanumeric() || c == '.');
     if let Some(fraction @ 1..) = text[end..]
@@ -81,26 +92,53 @@ fn number_length(text: &str, before: Option<char>, grain: Grain) -> Option<usize
 }
 
 impl Token<'_> {
-    pub fn matches(&self, other: &Token, grain: Grain, tolerance: f64) -> bool {
-        if self.text == other.text {
-            true
-        } else if self.is_number && other.is_number {
-            are_close(self.text, other.text, tolerance)
-        } else {
-            grain == Grain::Words && self.text.to_lowercase() == other.text.to_lowercase()
+    /// Whether a printed token will do for this expected one.
+    pub fn matches(&self, printed: &Token, grain: Grain, tolerance: f64) -> bool {
+        if self.text == printed.text {
+            return true;
         }
+        if !self.is_number || !printed.is_number {
+            return grain == Grain::Words
+                && self.text.to_lowercase() == printed.text.to_lowercase();
+        }
+
+        // Among a student's own words, `Sum - 3` may well mean 3, so it proves no minus.
+        let is_dash =
+            grain == Grain::Numbers && printed.text.contains(' ') && !self.text.contains(' ');
+        let printed = if is_dash {
+            printed.text.trim_start_matches(MINUS_SIGNS)
+        } else {
+            printed.text
+        };
+        are_close(&plain(self.text), &plain(printed), tolerance)
     }
+}
+
+/// A number with nothing between its sign and its digits.
+fn plain(number: &str) -> String {
+    number
+        .replace(
+            |c: char| c.is_whitespace() || CURRENCY_SIGNS.contains(&c),
+            "",
+        )
+        .replace('−', "-")
+}
+
+fn is_padded(number: &str) -> bool {
+    whole_digits(number) > 1 && number.trim_start_matches('-').starts_with('0')
+}
+
+fn whole_digits(number: &str) -> usize {
+    number
+        .trim_start_matches('-')
+        .bytes()
+        .take_while(u8::is_ascii_digit)
+        .count()
 }
 
 fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
     // In `10:05` and `1,000` the zeros carry meaning.
-    let is_padded = |number: &str| {
-        matches!(
-            number.trim_start_matches(MINUS_SIGNS).as_bytes(),
-            [b'0', b'0'..=b'9', ..]
-        )
-    };
-    if is_padded(one) || is_padded(other) {
+    if (is_padded(one) || is_padded(other)) && whole_digits(one) != whole_digits(other) {
         return false;
     }
 
@@ -117,15 +155,15 @@ fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
     // Beyond 15 digits, two different numbers can round to the same float.
     let is_exact = one.len().max(other.len()) <= 15;
     let is_resolved = tolerance > x.abs().max(y.abs()) * 1e-14;
-    (is_exact || is_resolved) && (x - y).abs() <= tolerance * (1.0 + 1e-9)
+    let rounding = (x.abs().max(y.abs()) + tolerance) * 4.0 * f64::EPSILON;
+    (is_exact || is_resolved) && (x - y).abs() <= tolerance + rounding.min(tolerance)
 }
 
 /// `3.50` as `3.5`, and `3.0` as `3`.
 fn without_idle_zeros(number: &str) -> String {
     let has_plain_fraction = number.contains('.') && !number.contains(['e', 'E']);
-    let number = number.replace('−', "-");
     if !has_plain_fraction {
-        return number;
+        return number.into();
     }
     number.trim_end_matches('0').trim_end_matches('.').into()
 }
@@ -148,6 +186,8 @@ mod tests {
         for (one, other) in [
             ("Sum: 3", "SUM :3"),
             ("1-9", "1 - 9"),
+            ("2x - 3", "2x-3"),
+            ("1,005.50", "1,005.5"),
             ("3.0", "3"),
             (".50", "0.5"),
             ("1e3", "1000"),
@@ -166,6 +206,8 @@ mod tests {
             ("3 2 1", "32 1"),
             ("-3", "3"),
             ("is-3", "is 3"),
+            ("-$5.00", "$5.00"),
+            ("2x - 3", "2x + 3"),
             ("5-3", "5 3"),
             ("1.5", "1 5"),
             (".5", "5"),
@@ -189,5 +231,21 @@ mod tests {
         assert!(!same("x 2.67", "x 2.6751", Grain::Lines, 0.005));
         assert!(!same("x 2.67", "X 2.67", Grain::Lines, 0.005));
         assert!(same("7", "8", Grain::Numbers, 1.0) && !same("7", "9", Grain::Numbers, 1.0));
+    }
+
+    #[test]
+    fn a_minus_is_found_across_a_currency_sign_but_a_dash_is_no_minus() {
+        assert!(
+            same("-$5.00", "$-5", Grain::Numbers, 0.0)
+                && same("2x - 3", "2x-3", Grain::Numbers, 0.0)
+        );
+        assert!(
+            same("Sum: 3", "Sum - 3", Grain::Numbers, 0.0)
+                && !same("Sum: -3", "Sum - 3", Grain::Numbers, 0.0)
+        );
+        assert!(
+            same("2139965.32", "2139965.33", Grain::Words, 0.01)
+                && !same("2139965.32", "2139965.331", Grain::Words, 0.01)
+        );
     }
 }

@@ -1,10 +1,19 @@
 //! Matching a sequence against a pattern with gaps, in close to linear time.
 
+use std::collections::HashSet;
+
+/// The comparisons allowed for each unit of the pattern and the text. A search that needs more counts as a miss.
+const EFFORT_PER_UNIT: usize = 200;
+
 /// What a wildcard may skip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gap {
     Nothing,
-    WithinLine,
+    /// Part of one line. The flags say whether the pattern has units on that line before and after the gap.
+    WithinLine {
+        joins_before: bool,
+        joins_after: bool,
+    },
     Anything,
 }
 
@@ -43,34 +52,47 @@ impl<U> Pattern<U> {
         self.gaps.push((self.units.len(), gap));
     }
 
-    /// Takes each stretch between gaps at the first place where it fits.
+    /// Places each stretch between gaps as early as it can, and later if the next then finds no place.
     pub fn find_miss(&self, text: &Text<U>) -> Option<Miss> {
-        // A bounded gap may fail only because an open gap above it stopped too soon.
-        let mut retry: Option<(usize, usize)> = None;
-        let mut retries = 0..MOST_RETRIES;
-        let mut first_miss = None;
-        let (mut stretch, mut from) = (0, 0);
-        while stretch < self.gaps.len() {
-            match self.place(stretch, from, text) {
-                Ok(start) => {
-                    if self.gaps[stretch].1 == Gap::Anything {
-                        retry = Some((stretch, start + 1));
-                    }
-                    from = start + self.stretch(stretch).len();
-                    stretch += 1;
-                }
-                Err(miss) => {
-                    first_miss.get_or_insert(miss);
-                    let may_retry =
-                        self.gaps[stretch].1 == Gap::WithinLine && retries.next().is_some();
-                    match retry.filter(|&(_, from)| may_retry && from <= text.length) {
-                        Some(earlier) => (stretch, from) = earlier,
-                        None => return first_miss,
-                    }
-                }
+        let mut effort = EFFORT_PER_UNIT * (self.units.len() + text.length + 1);
+        let mut dead_ends = HashSet::new();
+        let mut furthest = Miss { unit: 0, at: 0 };
+        let mut path = vec![Attempt {
+            stretch: 0,
+            from: 0,
+            next_start: 0,
+        }];
+        while let Some(attempt) = path.last_mut() {
+            let Some(start) = self.place(attempt, text, &mut effort) else {
+                let miss = self.miss(attempt, text);
+                furthest = if dead_ends.is_empty() || miss.unit > furthest.unit {
+                    miss
+                } else {
+                    furthest
+                };
+                dead_ends.insert((attempt.stretch, attempt.from));
+                path.pop();
+                continue;
+            };
+
+            attempt.next_start = start + 1;
+            let (stretch, from) = (
+                attempt.stretch + 1,
+                start + self.stretch(attempt.stretch).len(),
+            );
+            if self.gaps.get(stretch)?.1 == Gap::Anything {
+                // Ending later would only leave less for the rest.
+                path.clear();
+            }
+            if !dead_ends.contains(&(stretch, from)) {
+                path.push(Attempt {
+                    stretch,
+                    from,
+                    next_start: from,
+                });
             }
         }
-        None
+        Some(furthest)
     }
 
     fn stretch(&self, index: usize) -> &[U] {
@@ -81,51 +103,107 @@ impl<U> Pattern<U> {
         &self.units[self.gaps[index].0..end]
     }
 
-    /// The first place from `from` on where a stretch fits. The last stretch must end the text.
-    fn place(&self, index: usize, from: usize, text: &Text<U>) -> Result<usize, Miss> {
-        let ((first_unit, gap), units) = (self.gaps[index], self.stretch(index));
-        let fits = |offset: usize, start: usize| {
-            start + offset < text.length && (text.fits)(&units[offset], start + offset)
-        };
-        let misfit = |start| (0..units.len()).find(|&offset| !fits(offset, start));
-        let can_skip_to = |start: usize| match gap {
-            _ if start == from => true,
-            Gap::Nothing => false,
-            Gap::WithinLine => (text.line_of)(from) == (text.line_of)(start - 1),
-            Gap::Anything => true,
-        };
+    /// The first and the last start for which there is room. The last stretch must end the text.
+    fn room(&self, attempt: &Attempt, text: &Text<U>) -> (usize, usize) {
+        let latest = text
+            .length
+            .saturating_sub(self.stretch(attempt.stretch).len())
+            .max(attempt.from);
+        let is_last = attempt.stretch + 1 == self.gaps.len();
+        (if is_last { latest } else { attempt.from }, latest)
+    }
 
-        let latest = text.length.saturating_sub(units.len()).max(from);
-        let earliest = if index + 1 == self.gaps.len() {
-            latest
-        } else {
-            from
-        };
+    /// The next place where a stretch fits.
+    fn place(&self, attempt: &Attempt, text: &Text<U>, effort: &mut usize) -> Option<usize> {
+        let (gap, units) = (self.gaps[attempt.stretch].1, self.stretch(attempt.stretch));
+        let (earliest, latest) = self.room(attempt, text);
         // What stopped the last try most often stops the next, which keeps repetitive text from being slow.
         let mut last_misfit: Option<usize> = None;
-        for start in (earliest..=latest).take_while(|&start| can_skip_to(start)) {
+        for start in earliest.max(attempt.next_start)..=latest {
+            *effort = effort.checked_sub(1)?;
+            if !gap.reaches(attempt.from, start, text) {
+                return None;
+            }
+            if !gap.keeps_to_its_line(attempt.from, start, text) {
+                continue;
+            }
+
             let suspects = last_misfit
                 .into_iter()
                 .flat_map(|offset| [offset, offset.saturating_sub(1)]);
-            last_misfit = suspects
-                .into_iter()
-                .find(|&offset| !fits(offset, start))
-                .or_else(|| misfit(start));
+            last_misfit = suspects.chain(0..units.len()).find(|&offset| {
+                *effort = effort.saturating_sub(1);
+                !text.has(&units[offset], start + offset)
+            });
             if last_misfit.is_none() {
-                return Ok(start);
+                return Some(start);
             }
         }
+        None
+    }
 
-        let start = if gap == Gap::Nothing { from } else { earliest };
-        let offset = misfit(start).unwrap_or(units.len());
-        Err(Miss {
+    fn miss(&self, attempt: &Attempt, text: &Text<U>) -> Miss {
+        let ((first_unit, gap), units) =
+            (self.gaps[attempt.stretch], self.stretch(attempt.stretch));
+        let start = if gap == Gap::Anything {
+            self.room(attempt, text).0
+        } else {
+            attempt.from
+        };
+        let offset = (0..units.len())
+            .take_while(|&offset| text.has(&units[offset], start + offset))
+            .count();
+        Miss {
             unit: first_unit + offset,
             at: start + offset,
-        })
+        }
     }
 }
 
-const MOST_RETRIES: usize = 100;
+/// The search for one stretch's place, whose gap begins at `from`.
+struct Attempt {
+    stretch: usize,
+    from: usize,
+    next_start: usize,
+}
+
+impl<U> Text<'_, U> {
+    fn has(&self, unit: &U, at: usize) -> bool {
+        at < self.length && (self.fits)(unit, at)
+    }
+}
+
+impl Gap {
+    fn reaches<U>(self, from: usize, to: usize, text: &Text<U>) -> bool {
+        match self {
+            _ if to == from => true,
+            Gap::Nothing => false,
+            Gap::WithinLine { .. } => (text.line_of)(from) == (text.line_of)(to - 1),
+            Gap::Anything => true,
+        }
+    }
+
+    /// Where line breaks are free, a gap must not swallow the start of the next line's result, or the end of the last.
+    fn keeps_to_its_line<U>(self, from: usize, to: usize, text: &Text<U>) -> bool {
+        let Gap::WithinLine {
+            joins_before,
+            joins_after,
+        } = self
+        else {
+            return true;
+        };
+        if to == from {
+            return true;
+        }
+        let line = (text.line_of)(from);
+        let touches_before = from > 0 && (text.line_of)(from - 1) == line;
+        let touches_after = to < text.length && (text.line_of)(to) == line;
+        if joins_before && joins_after {
+            return touches_before || touches_after;
+        }
+        (touches_before, touches_after) == (joins_before, joins_after)
+    }
+}
 
 #[cfg(test)]
 mod tests {
@@ -139,7 +217,10 @@ mod tests {
         for byte in pattern.bytes() {
             match byte {
                 b'*' => built.push_gap(Gap::Anything),
-                b'?' => built.push_gap(Gap::WithinLine),
+                b'?' => built.push_gap(Gap::WithinLine {
+                    joins_before: true,
+                    joins_after: true,
+                }),
                 _ => built.units.push(byte),
             }
         }
@@ -200,6 +281,18 @@ mod tests {
                 miss.is_some() && comparisons < 5 * text.len(),
                 "{comparisons}"
             );
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded(3000))]
+
+        #[test]
+        fn it_agrees_with_a_regular_expression(pattern in "[ab]{0,2}([*?][ab]{1,3}){0,3}[*?]?", text in "[ab]{0,10}") {
+            // On one line, a gap with nothing beside it is no gap within a line of the pattern.
+            proptest::prop_assume!(pattern != "?");
+            let expression = regex_lite::Regex::new(&format!("^{}$", pattern.replace(['*', '?'], ".*"))).unwrap();
+            assert_eq!(run(&pattern, &text).0.is_none(), expression.is_match(&text));
         }
     }
 }

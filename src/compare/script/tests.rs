@@ -1,0 +1,162 @@
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::*;
+use crate::session::Program;
+use crate::text::seeded;
+
+/// Prints its turns, whatever is typed. Each but the last ends in a prompt.
+struct Recital(Vec<String>);
+
+impl Program for Recital {
+    fn advance(&mut self, output: &mut String) -> Result<Stop> {
+        output.push_str(&self.0.remove(0));
+        Ok(if self.0.is_empty() {
+            Stop::Ended
+        } else {
+            Stop::Waiting
+        })
+    }
+
+    fn type_line(&mut self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// `|` separates the turns.
+fn program(turns: &str) -> Driver {
+    Driver::new(Recital(turns.split('|').map(String::from).collect()))
+}
+
+fn finding(
+    transcript: &str,
+    reference: &str,
+    student: &str,
+    matching: Matching,
+) -> Option<Finding> {
+    let run = Run::unmarked(Lines::new(transcript), true);
+    let (pasted, played) = Script::align(&run, &mut program(reference), &matching).unwrap();
+    assert!(pasted.finding(&played, &matching).is_none(), "{transcript}");
+    pasted.finding(&pasted.play(&mut program(student)).unwrap(), &matching)
+}
+
+#[test]
+fn a_finding_has_the_line_the_session_and_the_input() {
+    let (transcript, reference) = ("Hi\na? 1\nOk\nb? 2\nSum\n3\n", "Hi\na? |Ok\nb? |Sum\n3\n");
+    let found = |student| finding(transcript, reference, student, Matching::default()).unwrap();
+
+    let wrong = found("Hi\na? |Ok\nb? |Sum\n4\n");
+    assert_eq!(
+        (wrong.line, wrong.expected, wrong.printed),
+        (Some(6), vec!["3".into()], vec!["4".into()])
+    );
+    assert_eq!(wrong.context, ["Hi", "a? 1", "Ok", "b? 2", "Sum"]);
+    assert!(wrong.input.unwrap().contains('2'));
+
+    assert_eq!(found("Hi\na? |Ok\nc? |Sum\n3\n").line, Some(4));
+    assert_eq!(found("Hi\na? |Ok\n").cause, Cause::AnswerUnread("2".into()));
+    assert_eq!(
+        found("Hi\na? |Ok\nb? |Sum\n3\nMore? |").cause,
+        Cause::WantsMoreInput("More? ".into())
+    );
+    assert_eq!(
+        found("Hi\na? |Ok\nb? |Sum\n").cause,
+        Cause::EndedEarly("3".into())
+    );
+    assert_eq!(
+        found("Hi\na? |Ok\nb? |Sum\n3\nBye\n").cause,
+        Cause::PrintedAfterEnd("Bye".into())
+    );
+}
+
+#[test]
+fn a_printed_traceback_is_a_crash_even_behind_a_wildcard() {
+    let wild = Matching {
+        wildcards: true,
+        ..Matching::default()
+    };
+    let crash = "3\nTraceback (most recent call last):\n  File \"p.py\", line 1, in <module>\nValueError: no\n";
+    assert!(
+        finding("3\n...\n", "3\n", crash, wild)
+            .unwrap()
+            .cause
+            .fault()
+            .is_some()
+    );
+}
+
+#[test]
+fn a_free_prompt_may_move_to_its_own_line_but_a_result_may_not_go() {
+    let free = Matching {
+        grain: Grain::Words,
+        free_prompts: true,
+        ..Matching::default()
+    };
+    let inline = |student| finding("7\nn? 1\n2\n", "7\nn? |2\n", student, free);
+    assert!(inline("7\nNumber, please:\n|2\n").is_none() && inline("7\n|2\n").is_none());
+    assert!(inline("n?\n|2\n").is_some() && inline("7\n8\nn? |2\n").is_some());
+
+    let own_line = |student| finding("n?\n1\n2\n", "n?\n|2\n", student, free);
+    assert!(own_line("n? |2\n").is_none() && own_line("n? |3\n").is_some());
+}
+
+fn settings() -> impl Strategy<Value = Matching> {
+    let grains = select(vec![Grain::Lines, Grain::Words, Grain::Numbers]);
+    (grains, any::<[bool; 2]>(), select(vec![0.0, 0.005, 0.5])).prop_map(
+        |(grain, [free_prompts, wildcards], tolerance)| Matching {
+            grain,
+            free_prompts,
+            tolerance,
+            wildcards,
+        },
+    )
+}
+
+/// A label and a number.
+fn result() -> impl Strategy<Value = (&'static str, String)> {
+    (
+        select(vec!["", "x = ", "Total: $", "a-", "(", "No. "]),
+        r"-?[1-9][0-9]{0,8}(\.[0-9]{1,3})?",
+    )
+}
+
+fn printed(results: &[(&str, String)], separator: &str) -> String {
+    let results: Vec<_> = results
+        .iter()
+        .map(|(label, number)| format!("{label}{number}"))
+        .collect();
+    results.join(separator) + "\n"
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_changed_or_dropped_result_fails_under_every_setting(
+        matching in settings(),
+        results in prop::collection::vec(result(), 1..5),
+        separator in select(vec![" ", ", ", "\n"]),
+        at: Index,
+        change in 0..5,
+    ) {
+        let greeting = if matching.wildcards { "Hello [..]!" } else { "Hello Ann!" };
+        let transcript = format!("{greeting}\nn? 7\n{}", printed(&results, separator));
+        let turns = |results: &[_]| format!("Hello Ann!\nn? |{}", printed(results, separator));
+
+        let (mut wrong, at) = (results.clone(), at.index(results.len()));
+        let number = results[at].1.clone();
+        match change {
+            0 => drop(wrong.remove(at)),
+            1 => wrong[at].1.clear(),
+            2 => wrong[at].1 = (number.parse::<f64>().unwrap() + matching.tolerance + 0.01).to_string(),
+            3 => wrong[at].1 = number.trim_start_matches('-').to_owned() + "e1",
+            _ => wrong[at].1 += " 1",
+        }
+        prop_assert!(finding(&transcript, &turns(&results), &turns(&results), matching).is_none());
+        prop_assert!(finding(&transcript, &turns(&results), &turns(&wrong), matching).is_some());
+    }
+}
