@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::finding::{Kind, Outcome, Status, Verdict};
+use crate::finding::{Finding, Kind, Outcome, Status, Verdict};
 use crate::lab::{Check, Course, Lab, Restyle, Transcript, show_source};
 use crate::process::Launcher;
 use crate::process::python::TOO_OLD_NOTE;
@@ -160,4 +160,10 @@ fn verify(course: &dyn Course, subject: &Subject, name: &str, text: &str) -> Vec
         ..Verifier::new(course, subject)
     };
     verifier.verify(name, text)
+}
+
+/// A transcript's first slip of layout against the reference, which nobody could then earn the points for.
+pub fn slip(entry: &ScoredTranscript, course: &dyn Course) -> Option<Box<Finding>> {
+    let runs = verify(course, &Subject::Reference, &entry.name(), &entry.text);
+    runs.into_iter().find_map(|run| run.slip)
 }

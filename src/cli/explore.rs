@@ -66,7 +66,7 @@ struct Report {
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
     let file = RubricFile::load(Some(&args.rubric))?;
-    let is_custom = file.heading()?.lab.as_deref() == Some(custom::NAME);
+    let is_custom = custom::is_its_file(&file)?;
     ensure!(
         is_custom,
         "explore is for a custom lab; `check` already tries every move of a Hanoi program"

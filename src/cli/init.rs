@@ -52,8 +52,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let rubric_path = args.dir.join(RUBRIC_FILE);
-    let heading = RubricFile::load(Some(&rubric_path)).and_then(|file| file.heading());
-    let is_custom = heading.is_ok_and(|heading| heading.lab.as_deref() == Some(custom::NAME));
+    let is_custom = RubricFile::load(Some(&rubric_path))
+        .and_then(|file| custom::is_its_file(&file))
+        .unwrap_or(false);
     match &args.reference {
         Some(reference) => start_custom_lab(&args.dir, reference)?,
         None if is_custom => {

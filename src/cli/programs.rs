@@ -69,7 +69,7 @@ pub fn chosen_lab(flag: Option<LabName>, rubric: &Rubric) -> Result<Option<&'sta
 /// Reads a rubric, and chooses the course by it.
 pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
     let file = RubricFile::load(path)?;
-    if file.heading()?.lab.as_deref() == Some(custom::NAME) {
+    if custom::is_its_file(&file)? {
         return Ok(CustomLab::load(&file)?.1);
     }
     // One course serves the whole call.
@@ -117,6 +117,20 @@ pub fn ready_to_mark(rubric: &Rubric, runner: &Runner) -> Result<()> {
             "a correct program will fail the rubric's {place}: {}",
             run.message
         ));
+    }
+
+    let charges_layout = is_custom
+        && rubric
+            .course
+            .declared()
+            .is_some_and(|lab| !rubric.checks(lab).is_empty());
+    let mut charged = rubric.transcripts.iter().filter(|_| charges_layout);
+    if let Some(slip) = charged.find_map(|entry| check::slip(entry, rubric.course)) {
+        bail!(
+            "{}: the reference would lose the `layout` points: {}",
+            slip.place.unwrap_or_default(),
+            slip.cause
+        );
     }
     Ok(())
 }

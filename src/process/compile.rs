@@ -51,6 +51,18 @@ pub fn limits(for_a_run: Limits) -> Limits {
     }
 }
 
+/// The files beside a program that are in its language, and that have no `main` of their own.
+pub fn helpers(bundle: &Bundle) -> Vec<String> {
+    let has_main = |bytes| regex!(r"\bmain\s*\(").is_match(&String::from_utf8_lossy(bytes));
+    let helpers = bundle
+        .files()
+        .skip(1)
+        .filter(|(path, bytes)| path.extension() == bundle.name.extension() && !has_main(bytes));
+    helpers
+        .map(|(path, _)| format!("./{}", path.display()))
+        .collect()
+}
+
 /// `javac` insists that a file is named after its public class, which `java FILE` does not.
 pub fn name_after_public_class(bundle: &mut Bundle) {
     let source = bundle.text_of(&bundle.name).unwrap_or_default();
@@ -61,6 +73,8 @@ pub fn name_after_public_class(bundle: &mut Bundle) {
 
 type Files = Vec<(PathBuf, Vec<u8>)>;
 
+pub type Built = Result<Files, Rejected>;
+
 /// A program that did not compile. Each of its runs fails at once, with the compiler's words.
 #[derive(Clone)]
 pub struct Rejected {
@@ -69,7 +83,7 @@ pub struct Rejected {
 }
 
 /// Runs a compiler. Returns the files that it wrote, or why the program is at fault.
-pub fn build(compiler: &Launcher) -> Result<Result<Files, Rejected>> {
+pub fn build(compiler: &Launcher) -> Result<Built> {
     let built = host::run_tool(compiler, products)?;
     Ok(built.map_err(|(output, stop)| Rejected::new(&output, stop)))
 }

@@ -134,13 +134,8 @@ impl Runner {
         let own_build = self.build.clone().filter(|_| !is_script);
         if let Some(words) = own_build.or(usual_build.filter(|_| template.is_none())) {
             bundle.remove(|path| compile::is_class(path) || path == Path::new(compile::EXECUTABLE));
-            let mut sources = bundle.clone();
-            if words[0] == "javac" {
-                compile::name_after_public_class(&mut sources);
-            }
-            let mut compiler = self.with_command(sources, &words)?;
-            compiler.limits = compile::limits(self.limits);
-            match compile::build(&compiler)? {
+            let (compiler, built) = self.compile(bundle.clone(), words)?;
+            match built {
                 Err(rejected) => return Ok(compiler.rejected(rejected)),
                 Ok(written) => {
                     template = template.or(compile::run_command(compiler.name(), &written));
@@ -168,6 +163,33 @@ impl Runner {
             bundle.name.display()
         );
         self.with_command(bundle, &words)
+    }
+
+    /// A program that does not build alone gets a second try with the student's other source files.
+    fn compile(
+        &self,
+        mut sources: Bundle,
+        mut words: Vec<String>,
+    ) -> Result<(Launcher, compile::Built)> {
+        if words[0] == "javac" {
+            compile::name_after_public_class(&mut sources);
+        }
+        let attempt = |words: &[String]| -> Result<_> {
+            let mut compiler = self.with_command(sources.clone(), words)?;
+            compiler.limits = compile::limits(self.limits);
+            let built = compile::build(&compiler)?;
+            Ok((compiler, built))
+        };
+
+        let (alone, helpers) = (attempt(&words)?, compile::helpers(&sources));
+        let place = words.iter().position(|word| word == "{}");
+        let Some(place) = place.filter(|_| alone.1.is_err() && !helpers.is_empty()) else {
+            return Ok(alone);
+        };
+        words.splice(place + 1..place + 1, helpers);
+        Ok(Some(attempt(&words)?)
+            .filter(|(_, built)| built.is_ok())
+            .unwrap_or(alone))
     }
 
     fn with_command(&self, bundle: Bundle, words: &[String]) -> Result<Launcher> {

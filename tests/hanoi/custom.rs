@@ -93,6 +93,17 @@ fn every_language_can_serve_one_lab() {
     folder.write("lab/add.c", "#include <stdio.h>\nint main() { int a, b; printf(\"Two numbers: \"); scanf(\"%d%d\", &a, &b); printf(\"%d\\n\", a + b); }");
     folder.write("lab/rubric.toml", "lab = 'custom'\nreference = 'add.c'");
     folder.run("verify --rubric lab/rubric.toml").success();
+    folder.write("ann/add.c", "#include <stdio.h>\nint sum(void);\nint main() { printf(\"Two numbers: \"); printf(\"%d\\n\", sum()); }");
+    folder.write(
+        "ann/sum.c",
+        "#include <stdio.h>\nint sum(void) { int a, b; scanf(\"%d%d\", &a, &b); return a + b; }",
+    );
+    folder.write(
+        "lab/points.toml",
+        "lab = 'custom'\nreference = 'add.c'\ntranscripts = [{ path = 'transcripts', points = 1 }]",
+    );
+    folder.run("check ann --rubric lab/points.toml").success();
+
     folder.write("lab/add.c", "int main() { return x; }");
     folder
         .run("verify --rubric lab/rubric.toml")
@@ -170,8 +181,20 @@ fn wildcards_count_only_in_the_rubrics_transcripts() {
 fn a_faulty_lab_stops_before_any_student_is_judged() {
     let rubric = lab("").read("lab/rubric.toml");
     let numbers = lab("[match]\ntext = 'numbers'").read("lab/rubric.toml");
+    let laid_out =
+        lab("[match]\ntext = 'words'\n[custom]\nlayout = { points = 1 }").read("lab/rubric.toml");
     let twice = format!("{rubric}[[transcripts]]\npath = 'transcripts/one.txt'\npoints = 1");
-    let cases: [(&[(&str, &str)], &str); 7] = [
+    let cases: [(&[(&str, &str)], &str); 8] = [
+        (
+            &[
+                ("rubric.toml", &laid_out),
+                (
+                    "transcripts/one.txt",
+                    &edit(SAMPLE, "Twice ", "Twice\u{a0}"),
+                ),
+            ],
+            "one.txt:3",
+        ),
         (
             &[("rubric.toml", &edit(&rubric, "solution", "absent"))],
             "rubric.toml, line 2",

@@ -19,7 +19,7 @@ use crate::session::{Driver, Spawn};
 use crate::text::excerpt;
 use crate::transcript::{Command, Programs, Run};
 
-pub const NAME: &str = "custom";
+const NAME: &str = "custom";
 const LAYOUT: Check = Check {
     name: "layout",
     kind: Kind::Format,
@@ -40,6 +40,10 @@ pub struct CustomLab {
     reference: OnceLock<Launcher>,
     /// Each run as the reference reads it, by its line, command and text.
     scripts: Mutex<HashMap<(usize, String), Arc<Script>>>,
+}
+
+pub fn is_its_file(file: &RubricFile) -> Result<bool> {
+    Ok(file.heading()?.lab.as_deref() == Some(NAME))
 }
 
 pub fn is_its_rubric(rubric: &Rubric) -> bool {
@@ -79,15 +83,21 @@ impl CustomLab {
             .iter()
             .flat_map(|entry| Transcript::read(&entry.text, self, |_| false).runs);
         let commands = runs.map(|claimed| PathBuf::from(claimed.run.command.name));
+        // `./median` was compiled from a file like the reference.
+        let ending = self
+            .reference_path
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str())
+            .unwrap_or("*");
         let mut names = Vec::new();
         for path in commands.chain(self.reference_path.clone()) {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let name = if process::is_source(&path) {
                 name.into_owned()
             } else {
-                format!("{name}.*")
+                format!("{name}.{ending}")
             };
-            if name != ".*" && !names.contains(&name) {
+            if !name.starts_with('.') && !names.contains(&name) {
                 names.push(name);
             }
         }
