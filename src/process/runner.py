@@ -51,11 +51,20 @@ class Terminal(io.RawIOBase):
 
 
 def seed_for_good(module: "ModuleType", start: int) -> None:
-    seed = getattr(module, "seed", None)
-    if seed:
-        seed(start)
-        # With no argument, seed() would start again from chance.
-        vars(module)["seed"] = lambda a=None, version=2: None if a is None else seed(a, version)
+    # A student's own file may be named random.py.
+    generator = getattr(module, "Random", None)
+    if generator is None:
+        return
+    module.seed(start)
+    reseed, unseeded = generator.seed, iter(range(start, start + 2**32))
+
+    def seed(self: object, a: object = None, version: int = 2) -> None:
+        # Two dice of their own must not always agree.
+        reseed(self, next(unseeded) if a is None else a, version)
+
+    shared_seed, generator.seed = module.seed, seed
+    # With no argument, seed() would start again from chance.
+    vars(module)["seed"] = lambda a=None, version=2: None if a is None else shared_seed(a, version)
 
 
 class Seeder:
@@ -67,8 +76,8 @@ class Seeder:
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
         if name != "random":
             return None
-        sys.meta_path.remove(self)
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path)))
+        others = [finder for finder in sys.meta_path if finder is not self]
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in others)))
         loader: Any = spec.loader
         load = loader.exec_module
 

@@ -113,8 +113,8 @@ fn a_run_finds_nothing_of_the_one_before() {
 
 #[test]
 fn random_is_seeded_even_if_a_package_imported_it_first() {
-    Folder::with("t.txt", "$ python3 p.py\n50\n")
-        .and("p.py", "import random; print(random.randint(1, 100))")
+    Folder::with("t.txt", "$ python3 p.py\n50 50 18\n")
+        .and("p.py", "import random; print(*[r.randint(1, 100) for r in (random, random.Random(), random.Random())])")
         .shell(
             "python3 -m venv --without-pip env &&
              echo 'import random' >\"$(echo env/lib/*/site-packages)/early.pth\" &&
