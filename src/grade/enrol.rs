@@ -1,11 +1,11 @@
 //! The students of one or more downloads.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::name_key;
+use super::names::words;
 use super::platform::Label;
 use super::roster::{self, Owner, Work};
 use super::{Submission, Wanted, download};
@@ -17,6 +17,8 @@ pub struct Enrolled {
     pub name: String,
     pub id: Option<String>,
     pub is_late: bool,
+    /// Whether a later download replaced earlier work.
+    pub is_resubmitted: bool,
     pub labels: Vec<Label>,
     pub submission: Submission,
 }
@@ -30,7 +32,7 @@ pub fn enrol(
 ) -> Result<Vec<Enrolled>> {
     let mut class = Vec::new();
     for download in downloads {
-        let students = read_download(download, out, course, notes)?;
+        let students = read_download(download, out, &class, course, notes)?;
         let replaced = merge(&mut class, students)?;
         if !replaced.is_empty() {
             notes.push(format!(
@@ -62,18 +64,30 @@ pub fn enrol(
 fn read_download(
     path: &Path,
     out: Option<&Path>,
+    earlier: &[Enrolled],
     course: &dyn Course,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Enrolled>> {
     let mut contents = download::list(path, out)?;
     notes.append(&mut contents.notes);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let students = roster::gather(
-        contents.entries,
+    // A lone folder that is named for a known student is that student's, however many folders it holds.
+    let top = contents
+        .entries
+        .first()
+        .map(|entry| words(download::archive_stem(&entry.path[0]).unwrap_or(&entry.path[0])));
+    let is_known = top.is_some_and(|top| {
+        earlier
+            .iter()
+            .any(|student| student.aliases().contains(&top))
+    });
+    let unwrapped = roster::unwrapped(
+        &contents.entries,
         download::archive_stem(&name).unwrap_or(&name),
         course,
-        notes,
-    );
+    )
+    .filter(|_| !is_known);
+    let students = roster::gather(unwrapped.unwrap_or(contents.entries), notes);
     ensure!(
         !students.is_empty(),
         "{} holds no submissions: expected a folder for each student, or a Canvas or Moodle download",
@@ -95,20 +109,20 @@ fn read_download(
 
 /// Returns the names of those whose work was replaced.
 fn merge(class: &mut Vec<Enrolled>, later: Vec<Enrolled>) -> Result<Vec<String>> {
-    let mut by_key: HashMap<_, Vec<usize>> = HashMap::new();
+    let mut by_alias: HashMap<_, Vec<usize>> = HashMap::new();
     for (index, student) in class.iter().enumerate() {
         student
-            .keys()
+            .aliases()
             .into_iter()
-            .for_each(|key| by_key.entry(key).or_default().push(index));
+            .for_each(|alias| by_alias.entry(alias).or_default().push(index));
     }
 
-    let mut replaced = Vec::new();
+    let mut replaced: BTreeMap<usize, String> = BTreeMap::new();
     for student in later {
         let mut same: Vec<_> = student
-            .keys()
+            .aliases()
             .iter()
-            .filter_map(|key| by_key.get(key))
+            .filter_map(|alias| by_alias.get(alias))
             .flatten()
             .copied()
             .collect();
@@ -121,10 +135,17 @@ fn merge(class: &mut Vec<Enrolled>, later: Vec<Enrolled>) -> Result<Vec<String>>
         {
             same = vec![exact];
         }
+
         match same[..] {
             [] => class.push(student),
             [index] => {
-                replaced.push(class[index].name.clone());
+                if let Some(other) = replaced.insert(index, student.name.clone()) {
+                    bail!(
+                        "{other} and {} are both the work of {}; remove one",
+                        student.name,
+                        class[index].name
+                    );
+                }
                 class[index].take_work_of(student);
             }
             _ => bail!(
@@ -133,7 +154,10 @@ fn merge(class: &mut Vec<Enrolled>, later: Vec<Enrolled>) -> Result<Vec<String>>
             ),
         }
     }
-    Ok(replaced)
+    Ok(replaced
+        .into_keys()
+        .map(|index| class[index].name.clone())
+        .collect())
 }
 
 impl Enrolled {
@@ -142,23 +166,34 @@ impl Enrolled {
             name: owner.name,
             id: owner.id,
             is_late: work.labels.iter().any(|label| label.is_late),
+            is_resubmitted: false,
             labels: work.labels,
             submission: work.submission,
         }
     }
 
-    fn keys(&self) -> Vec<String> {
-        [Some(name_key(&self.name)), self.id.as_deref().map(name_key)]
-            .into_iter()
-            .flatten()
-            .collect()
+    /// The words of each name that a folder of this student's work may have. Their order counts: Wei Li is not Li Wei.
+    fn aliases(&self) -> Vec<Vec<String>> {
+        let mut aliases = vec![words(&self.name)];
+        if let Some(id) = &self.id {
+            aliases.extend([words(id), words(&format!("{} {id}", self.name))]);
+        } else if let [given @ .., family] = &aliases[0][..] {
+            // Canvas writes Jane Doe as `doejane`.
+            let canvas = if self.name.contains(',') {
+                aliases[0].concat()
+            } else {
+                family.clone() + &given.concat()
+            };
+            aliases.push(vec![canvas]);
+        }
+        aliases
     }
 
-    /// Namesakes have different ids. Names such as `1-2` and `2-1` have one key, and are not one person's.
+    /// Namesakes have different ids.
     fn could_be(&self, other: &Enrolled) -> bool {
         match (&self.id, &other.id) {
             (Some(one), Some(other)) => one == other,
-            (None, None) => super::names::words(&self.name) == super::names::words(&other.name),
+            (None, None) => words(&self.name) == words(&other.name),
             _ => true,
         }
     }
@@ -171,6 +206,7 @@ impl Enrolled {
             self.submission = later.submission;
             self.is_late = false;
         }
+        self.is_resubmitted = true;
     }
 }
 

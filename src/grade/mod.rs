@@ -87,6 +87,8 @@ pub struct Student {
     #[serde(skip)]
     pub likely_program: Option<String>,
     #[serde(skip)]
+    pub is_resubmitted: bool,
+    #[serde(skip)]
     pub labels: Vec<Label>,
 }
 
@@ -133,6 +135,7 @@ impl Student {
             student: enrolled.name.clone(),
             id: enrolled.id.clone(),
             late: enrolled.is_late,
+            is_resubmitted: enrolled.is_resubmitted,
             labels: enrolled.labels.clone(),
             max_score,
             ..Student::default()

@@ -148,4 +148,15 @@ mod tests {
         assert_eq!(Label::read("group_2_13_502_lab.py", None).unwrap().id, "13");
         assert_eq!(Label::read("student_07", None), None);
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded(500))]
+
+        #[test]
+        fn a_label_loses_nothing_of_its_name(name in "(_|_|12|99999999999999999999|LATE|anon|é|text.html|_assignsubmission_file){0,12}") {
+            if let Some(label) = Label::read(&name, Some(12)) {
+                assert_eq!(label.prefix + &label.file, name);
+            }
+        }
+    }
 }

@@ -117,7 +117,11 @@ fn is_class(entries: &[Entry], course: &dyn Course) -> bool {
 
 /// The class inside, if all that `entries` hold is one folder or archive with a class in it.
 /// A folder named as the download is, as zipping makes, counts whatever it holds.
-fn unwrapped(entries: &[Entry], download_name: &str, course: &dyn Course) -> Option<Vec<Entry>> {
+pub fn unwrapped(
+    entries: &[Entry],
+    download_name: &str,
+    course: &dyn Course,
+) -> Option<Vec<Entry>> {
     let mut owned = entries
         .iter()
         .filter(|entry| entry.path.len() > 1 || owner_of(entry).is_some());
@@ -142,14 +146,8 @@ fn unwrapped(entries: &[Entry], download_name: &str, course: &dyn Course) -> Opt
 }
 
 /// Each student's work, in name order. Files that are nobody's get a note.
-pub fn gather(
-    entries: Vec<Entry>,
-    download_name: &str,
-    course: &dyn Course,
-    notes: &mut Vec<String>,
-) -> BTreeMap<Owner, Work> {
+pub fn gather(entries: Vec<Entry>, notes: &mut Vec<String>) -> BTreeMap<Owner, Work> {
     let mut students: BTreeMap<Owner, Work> = BTreeMap::new();
-    let entries = unwrapped(&entries, download_name, course).unwrap_or(entries);
     let loose_programs = entries
         .iter()
         .filter(|entry| process::is_source(entry.name().as_ref()));

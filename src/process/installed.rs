@@ -3,10 +3,11 @@
 use std::env;
 use std::fs::File;
 use std::io::Read;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use walkdir::WalkDir;
 
 use super::launcher::INHERITED;
 use super::{host, python};
@@ -27,20 +28,38 @@ pub fn describe(words: &[&String]) -> String {
             continue;
         };
         if python::is_interpreter(name) {
-            paths.extend(python::import_folders(&command));
+            paths.extend(
+                python::import_folders(&command)
+                    .iter()
+                    .flat_map(|folder| modules_in(folder)),
+            );
         }
         paths.push(command);
     }
 
     let state = |path: &PathBuf| {
         let file = path.metadata().ok()?;
-        Some((path.canonicalize().ok()?, file.len(), file.modified().ok()?))
+        Some((path.clone(), file.len(), file.modified().ok()?))
     };
     let states: Vec<_> = paths.iter().map(state).collect();
     format!(
         "{:?}",
         (states, INHERITED.map(env::var_os), host::describe())
     )
+}
+
+/// The modules and the top of each package. Installing anything changes these, and a course's own module is among them.
+fn modules_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = WalkDir::new(folder)
+        .max_depth(2)
+        .sort_by_file_name()
+        .into_iter();
+    let entries = walk
+        .filter_entry(|entry| entry.file_name() != "__pycache__")
+        .flatten();
+    entries
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(|entry| entry.into_path())
 }
 
 /// Finds a command, and sees through a version manager's shim, which is slow to start.
@@ -58,7 +77,7 @@ pub fn locate(name: &str) -> Result<PathBuf> {
     })?)?;
     let question = match name {
         "node" => ["-p", "process.execPath"],
-        _ if name.starts_with("python") => ["-Ic", "import sys; print(sys.executable)"],
+        _ if python::is_interpreter(name) => ["-Ic", "import sys; print(sys.executable)"],
         _ => return Ok(path),
     };
     let mut start = [0; 2];

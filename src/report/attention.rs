@@ -38,16 +38,36 @@ pub fn list(class: &Class) -> Vec<Attention<'_>> {
             row: Some(row(student, "0", "")),
         }
     }));
-    list.extend(noted.filter_map(|(index, student)| {
-        Some(Attention {
-            student: index,
-            what: "note",
-            why: student.notes.first()?,
-            next_step: "Nothing, if this is as it should be.",
-            row: None,
-        })
-    }));
+    list.extend(noted.filter_map(|(index, student)| with_doubt(index, student)));
     list
+}
+
+fn with_doubt(index: usize, student: &Student) -> Option<Attention<'_>> {
+    let is_overruled = student.is_resubmitted
+        && student
+            .adjustments
+            .iter()
+            .any(|row| row.score.is_some() || row.change.is_some());
+    let (what, why, next_step) = if is_overruled {
+        (
+            "resubmitted",
+            "an adjustment applies to the new work",
+            "If it was meant for the earlier work, remove its row.",
+        )
+    } else {
+        (
+            "note",
+            &**student.notes.first()?,
+            "Nothing, if this is as it should be.",
+        )
+    };
+    Some(Attention {
+        student: index,
+        what,
+        why,
+        next_step,
+        row: None,
+    })
 }
 
 fn without_score(index: usize, student: &Student) -> Attention<'_> {
@@ -56,9 +76,17 @@ fn without_score(index: usize, student: &Student) -> Attention<'_> {
             "Mend the cause and grade again, or give a score with this row:",
             row(student, "0", ""),
         ),
+        (Some(program), _) if student.is_resubmitted => (
+            "This replaced earlier work. To grade that, take the student out of the later download. Or choose a file with a row like this:",
+            row(student, "", program),
+        ),
         (Some(program), _) => (
             "Choose the file to grade with a row like this:",
             row(student, "", program),
+        ),
+        (None, _) if student.is_resubmitted => (
+            "This replaced earlier work. To grade that, take the student out of the later download. Or give a score with this row:",
+            row(student, "0", ""),
         ),
         (None, _) => (
             "Ask for the work, or give a score with this row:",

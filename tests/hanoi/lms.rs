@@ -110,3 +110,26 @@ fn canvas_gets_groups_partners_and_each_program_with_its_feedback() {
         .code(2)
         .stderr(contains("out of"));
 }
+
+#[test]
+fn a_mark_never_goes_to_someone_with_a_similar_name_or_a_groups_id() {
+    let book = |grades: [&str; 4]| {
+        format!(
+            "Identifier,Full name,Group,Grade\nParticipant 1,Wei Li,,{}\nParticipant 2,Li Wei,,{}\nParticipant 3,Cy,Red,{}\nParticipant 4,Di,,{}\n",
+            grades[0], grades[1], grades[2], grades[3]
+        )
+    };
+    let folder = Folder::with("class/Wei Li_1_assignsubmission_file/tower.py", OPENING)
+        .and("class/Red_2_assignsubmission_file/tower.py", OPENING)
+        .and("class/Zed_4_assignsubmission_file/tower.py", OPENING)
+        .and("book.csv", book([""; 4]))
+        .and(
+            "out/adjustments.csv",
+            "student,score,change\n2,40,\nLi Wei,,1",
+        );
+    folder
+        .run(GRADE)
+        .success()
+        .stderr(contains("unmatched: Zed"));
+    assert_eq!(folder.read("out/gradebook.csv"), book(["5", "41", "5", ""]));
+}

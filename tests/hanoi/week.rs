@@ -162,6 +162,7 @@ fn any_change_that_could_alter_a_result_runs_it_again() {
         "sed -i.old 's/points = 1/points = 2/' r.toml",
         "echo --timeout 3 >options",
         "touch \"$(echo env/lib/*/site-packages)/extra.py\"",
+        "echo 'b = 1' >>\"$(echo env/lib/*/site-packages)/extra.py\"",
     ] {
         folder.shell(grade).stderr(reused(1));
         folder
@@ -330,4 +331,35 @@ fn one_students_zip_entries_never_stop_the_class() {
         grades(&folder),
         ["ann||100|error", "bo|5|100|graded", "cy|5|100|graded"]
     );
+}
+
+#[test]
+fn mailed_work_reaches_its_own_student_and_no_other() {
+    let folder = Folder::with("class/Jo Kim_1_assignsubmission_file/tower.py", "")
+        .and("class/Jo Kim_2_assignsubmission_file/tower.py", "")
+        .and("class/guptagus_3_9_tower.py", "")
+        .and("one/Jo Kim (1)/src/tower.py", OPENING)
+        .and("one/Jo Kim (1)/docs/notes.md", "")
+        .and("two/Gus Gupta/tower.py", OPENING)
+        .and("two/Kim Jo/tower.py", "")
+        .and("out/adjustments.csv", "student,change\n3,1");
+    folder
+        .run("grade class one two --out out")
+        .success()
+        .stdout(contains("resubmitted: guptagus"));
+    assert_eq!(
+        grades(&folder),
+        [
+            "Jo Kim (1)|5|100|graded",
+            "Jo Kim (2)|0|100|graded",
+            "Kim Jo|0|100|graded",
+            "guptagus|6|100|graded"
+        ]
+    );
+
+    folder.write("two/3/tower.py", "");
+    folder
+        .run("grade class two --out out")
+        .code(2)
+        .stderr(contains("both the work of guptagus"));
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
 use super::gradebook::Gradebook;
-use super::names::{name_key, plain_id};
+use super::names::{plain_id, words};
 use super::{Enrolled, Standing, Student};
 use crate::finding::Points;
 use crate::text::files::{self, MIB};
@@ -95,7 +95,13 @@ impl Adjustments {
                 "this is the result of {}",
                 visible(&shared.student)
             ));
+            if let Some(score) = own.automatic_score {
+                shared.notes.push(format!(
+                    "it replaces the student's own work, which scored {score}"
+                ));
+            }
             students[partner] = Student {
+                is_resubmitted: false,
                 student: own.student,
                 id: own.id,
                 labels: own.labels,
@@ -191,13 +197,18 @@ impl Finder<'_> {
 
     /// The surest way of matching that fits anyone decides.
     fn find(&mut self, name: &str) -> Result<usize> {
-        let key = name_key(name);
+        let key = words(name);
+        // A Moodle group's id may be some participant's too, and a grader means the participant.
+        let is_group = |student: &Student| {
+            self.gradebook
+                .is_some_and(|book| book.claim_of(student).is_ok_and(|claim| claim.is_group))
+        };
         let ways: [&dyn Fn(&Student) -> bool; 3] = [
             &|student| {
                 [name, name.trim_start_matches('\'')].contains(&visible(&student.student).trim())
             },
-            &|student| student.id.as_deref() == Some(plain_id(name)),
-            &|student| !key.is_empty() && name_key(&student.student) == key,
+            &|student| student.id.as_deref() == Some(plain_id(name)) && !is_group(student),
+            &|student| !key.is_empty() && words(&student.student) == key,
         ];
         for fits in ways {
             let found: Vec<_> = (0..self.students.len())

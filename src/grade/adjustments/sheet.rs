@@ -106,8 +106,12 @@ fn read_row(line: usize, cells: &[String], titles: &[String]) -> Result<Adjustme
                 quote(cell)
             )
         })?;
+        // Beside all six, another column is the grader's own. Otherwise it may be a misspelling.
+        let is_harmless = COLUMNS
+            .iter()
+            .all(|name| titles.iter().any(|title| title == name));
         ensure!(
-            COLUMNS.contains(&title.as_str()),
+            is_harmless || COLUMNS.contains(&title.as_str()),
             "there is no column {}; the columns are {}",
             quote(title),
             COLUMNS.join(", ")
@@ -130,10 +134,12 @@ fn read_row(line: usize, cells: &[String], titles: &[String]) -> Result<Adjustme
         program: cell("program"),
         partner: cell("partner"),
     };
+    // A decimal comma that is not in quotes puts its fraction into the next cell.
+    let is_fraction = cell("score").is_some_and(|score| regex!(r"^(\d|25|75)$").is_match(&score));
     let has_both = adjustment.change.is_some() && adjustment.score.is_some();
     ensure!(
-        !has_both || cells.len() == titles.len(),
-        "the row has both a change and a score; write a fraction with a point, as in 2.5"
+        !has_both || (cells.len() == titles.len() && !is_fraction),
+        "the row has both a change and a score; write a fraction with a point, as in 2.5, or use two rows"
     );
     let could_be_split = [&adjustment.comment, &adjustment.program]
         .into_iter()
@@ -173,6 +179,7 @@ mod tests {
         for text in [
             "student,change,score,comment,program,partner\nZoë,-2.5,,\"late, again\",,\n",
             "\u{feff}Comment;CHANGE;Student\r\n;;\r\n\r\nlate, again;-2,5;Zoë\r\n",
+            "student,change,score,comment,program,partner,seen\nZoë,-2.5,,\"late, again\",,,yes",
             "sep=;\nstudent;change;comment;\n Zoë ;−2,50;late, again;",
             "Week 5\rstudent\tchange\tcomment\rZoë\t\"-2,5\"\tlate, again\r",
         ] {
@@ -193,6 +200,7 @@ mod tests {
             b"ann,NaN",
             b"ann,\"1,000\"",
             b"ann,2,5",
+            b"ann,-2,5,,,",
             b",5",
             b"ann,1,,late, again,,",
             b"ann,,,caf\xe9",
@@ -206,5 +214,17 @@ mod tests {
         assert!(
             parse(b"student,chnage\nann,5").is_err() && parse(b"ann,5\nstudent,change").is_err()
         );
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded(500))]
+
+        #[test]
+        fn any_text_is_read_or_refused_by_its_line(rows in "(student|change|score|ann|-2|,5|[,;\t\"\r\n é\0]){0,30}") {
+            match parse(format!("{HEADER}{rows}").as_bytes()) {
+                Ok(rows) => assert!(rows.iter().all(|row| !row.student.is_empty())),
+                Err(error) => assert!(error.to_string().starts_with("line ")),
+            }
+        }
     }
 }

@@ -252,4 +252,21 @@ mod tests {
         assert_eq!(cells, ["", "", ""]);
         assert!(notes.contains("both jd and jane_doe"), "{notes}");
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded(500))]
+
+        #[test]
+        fn with_nobody_to_grade_any_gradebook_comes_back_unchanged(
+            header in "(Student,ID,Section,Lab|Identifier,Name,Grade|Identifier;Grade|a,b,c,d)\n",
+            rows in "(Participant 7|12|Ann|10.00|Yes|[,,,;\"\r\n é]){0,30}",
+        ) {
+            let csv = header + &rows;
+            if let Ok(gradebook) = Gradebook::parse(csv.clone().into(), None, false) {
+                assert_eq!(gradebook.fill(&[], |_| String::new(), &mut Vec::new()), csv.as_bytes());
+                let ann = Student { student: "Ann".into(), score: Some(Points::ZERO), ..Student::default() };
+                gradebook.fill(&[ann], |_| "Good".into(), &mut Vec::new());
+            }
+        }
+    }
 }

@@ -113,7 +113,12 @@ impl Gradebook {
 
     pub fn person_named(&self, name: &str) -> Result<&Person> {
         let by_id = self.index.by_id.get(plain_id(name));
-        match self.people_at(by_id.or(self.index.by_name.get(&name_key(name))))[..] {
+        let mut people = self.people_at(by_id.or(self.index.by_name.get(&name_key(name))));
+        // Only Moodle writes a name in the order in which a grader would.
+        if people.len() > 1 && self.is_moodle() {
+            people.retain(|person| words(&person.name) == words(name));
+        }
+        match people[..] {
             [person] => Ok(person),
             [] => bail!(
                 "{} is neither in the class nor in the gradebook",
@@ -161,6 +166,13 @@ impl Gradebook {
             {
                 Err("has the id of one row and the name of another")
             }
+            [person]
+                if self.table.column_titled("Full name").is_some()
+                    && student.id.is_some()
+                    && !shares_a_word(name, person) =>
+            {
+                Err("has the id of a row with quite another name")
+            }
             [_] => Ok(Claim {
                 people,
                 is_group: false,
@@ -175,4 +187,12 @@ fn holds_name(folder: &str, person: &Person) -> bool {
     let folder = words(folder);
     words(&person.name).iter().all(|word| folder.contains(word))
         || folder == ["participant", &person.id]
+}
+
+fn shares_a_word(folder: &str, person: &Person) -> bool {
+    let letters = words(folder).concat();
+    holds_name(folder, person)
+        || words(&person.name)
+            .iter()
+            .any(|word| letters.contains(word))
 }
