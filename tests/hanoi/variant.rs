@@ -81,3 +81,21 @@ fn a_faulty_variant_is_named_with_its_line() {
             .stderr(contains("r.toml, line 2"));
     }
 }
+
+#[test]
+fn a_stray_board_is_no_refusal_under_other_labels() {
+    let folder = Folder::with("r.toml", "[variant]\ntowers = ['X', 'Y', 'Z']");
+    let session = folder
+        .pipe("play --rubric r.toml --input answers", "Q\n")
+        .text();
+    for (message, code) in [("Try again", 0), ("debug X: 3 2 1", 1)] {
+        folder.write(
+            "t.txt",
+            format!(
+                "$ python3 tower.py\n{}",
+                edit(&session, "Q\n", &format!("Q\n{message}\n"))
+            ),
+        );
+        folder.run("verify t.txt --rubric r.toml").code(code);
+    }
+}

@@ -17,7 +17,7 @@ pub const BAD_COUNT_EXCEPTION: &str = "ValueError";
 fn unforgivable(line: &str, variant: &Variant) -> Option<&'static str> {
     if line.is_empty() {
         None
-    } else if variant.is_board_line(line) || regex!(r"(^|\W)A: \d+( \d+)*$").is_match(line) {
+    } else if variant.is_board_line(line) || ends_with_first_row(line, variant) {
         Some("a board")
     } else if variant.has_prompt(line) {
         Some("a prompt")
@@ -30,6 +30,15 @@ fn unforgivable(line: &str, variant: &Variant) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+fn ends_with_first_row(line: &str, variant: &Variant) -> bool {
+    let Some((label, disks)) = line.rsplit_once(": ") else {
+        return false;
+    };
+    let before = label.strip_suffix(variant.towers[0]);
+    before.is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+        && regex!(r"^\d+( \d+)*$").is_match(disks)
 }
 
 /// Whether a line may be the game's own words on a refusal or on `quit`.
