@@ -6,6 +6,7 @@
 
 mod clock;
 mod confine;
+mod ending;
 mod pool;
 mod running;
 mod supervisor;

@@ -1,7 +1,6 @@
 //! One run of a program: collect its output until it waits or ends, and type to it.
 
 use std::env;
-use std::fmt::Write;
 use std::io::Read;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
@@ -17,9 +16,10 @@ use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 use super::clock::IdleClock;
+use super::ending;
 use super::pool::Listing;
 use super::supervisor::{self, Plan, Report};
-use super::terminal::{Terminal, is_readable};
+use super::terminal::{self, Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
 use super::user;
 use super::waiting::{self, Activity, Silence};
@@ -27,8 +27,6 @@ use crate::process::limits::{LINES_PER_MIB, MAX_TYPED_BYTES};
 use crate::process::{Launcher, Limits, python};
 use crate::session::{Fault, Program, Stop};
 use crate::text::files::MIB;
-use crate::text::quote;
-use crate::text::traceback::{self, Crash};
 
 /// Names a script that starts us, where our own path would not: under a bundled loader.
 const OWN_PATH_VARIABLE: &str = "HANOI_LAUNCHER";
@@ -237,12 +235,16 @@ impl Program for Running {
         let mut bytes = Vec::new();
         let halt = self.collect(&mut bytes)?;
         let echo = self.echo.take().unwrap_or_default();
-        let (output, bad_line) = self.decode(bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes));
+        let (output, bad_line) = terminal::decode(
+            bytes.strip_prefix(echo.as_bytes()).unwrap_or(&bytes),
+            self.scratch.path(),
+        );
         let fault = match halt {
             Halt::Fault(fault) => Some(fault),
             Halt::Exited(status) => {
                 self.status = Some(status);
-                self.crash(status, &output).or(bad_line.map(Fault::NotText))
+                ending::crash(status, &output, &self.limits, self.in_shell)
+                    .or(bad_line.map(Fault::NotText))
             }
             Halt::Waiting if bad_line.is_some() => bad_line.map(Fault::NotText),
             Halt::Waiting => {
@@ -286,7 +288,7 @@ impl Running {
             if let Some(python::Signal::Ended(status)) = signal {
                 self.has_ended = true;
                 return Ok(if status < 0 {
-                    Halt::Fault(self.signal(-status))
+                    Halt::Fault(ending::signal(-status, &self.limits))
                 } else {
                     Halt::Exited(status)
                 });
@@ -434,74 +436,9 @@ impl Running {
         Ok(
             match serde_json::from_slice(&report).context("the program's supervisor died")? {
                 Report::Exited(status) => Halt::Exited(status),
-                Report::Signalled(number) => Halt::Fault(self.signal(number)),
+                Report::Signalled(number) => Halt::Fault(ending::signal(number, &self.limits)),
                 Report::NotStarted(reason) => bail!("cannot run the program: {reason}"),
             },
-        )
-    }
-
-    fn signal(&self, number: i32) -> Fault {
-        match number {
-            libc::SIGXCPU => Fault::CpuTime(self.limits.cpu),
-            libc::SIGXFSZ => Fault::FileSize(self.limits.file_mib),
-            _ => Fault::Signal(number, signal_name(number)),
-        }
-    }
-
-    /// An exit status alone is no crash: students end with 1 or -1 on `quit` or a usage message.
-    fn crash(&self, status: i32, output: &str) -> Option<Fault> {
-        if status == 0 {
-            return None;
-        }
-        if let Some(crash) = traceback::cause(output) {
-            // Python ignores the signal for this limit, and raises the system's error.
-            return Some(if crash.line.contains("File too large") {
-                Fault::FileSize(self.limits.file_mib)
-            } else {
-                Fault::Crashed(crash.into())
-            });
-        }
-
-        let last_line = output.lines().next_back().unwrap_or_default();
-        let crashed = || Some(Fault::Crashed(Crash::of_line(last_line).into()));
-        match status {
-            // This is how a wrapping shell reports a signal, or a command that it could not run.
-            129..=159 => Some(self.signal(status - 128)),
-            126 | 127 if self.in_shell => crashed(),
-            // Python prints no traceback for a file that is not source code at all.
-            _ if last_line.starts_with("SyntaxError: ") => crashed(),
-            _ => None,
-        }
-    }
-
-    /// The output as text that is the same on every run, and the first line that is not UTF-8.
-    fn decode(&self, bytes: &[u8]) -> (String, Option<String>) {
-        let mut text = String::new();
-        let mut bad_line = None;
-        for chunk in bytes.utf8_chunks() {
-            text.push_str(chunk.valid());
-            for byte in chunk.invalid() {
-                let _ = write!(text, "\\x{byte:02x}");
-                bad_line.get_or_insert_with(|| {
-                    let line = text.rsplit('\n').next().unwrap_or_default();
-                    quote(&line[line.floor_char_boundary(line.len().saturating_sub(80))..])
-                });
-            }
-        }
-        let scratch = self.scratch.path().to_string_lossy();
-        if text.contains(&*scratch) {
-            text = text
-                .replace(&format!("{scratch}/./"), "")
-                .replace(&format!("{scratch}/"), "")
-                .replace(&*scratch, ".");
-        }
-        (
-            if text.contains('\r') {
-                text.replace("\r\n", "\n")
-            } else {
-                text
-            },
-            bad_line,
         )
     }
 }
@@ -512,19 +449,5 @@ impl Drop for Running {
         // Without Landlock, the program could have stopped it.
         let _ = kill_process(Pid::from_child(&self.supervisor), Signal::CONT);
         let _ = self.supervisor.wait();
-    }
-}
-
-fn signal_name(number: i32) -> &'static str {
-    match number {
-        libc::SIGSEGV => " (SIGSEGV, segmentation fault)",
-        libc::SIGABRT => " (SIGABRT)",
-        libc::SIGBUS => " (SIGBUS)",
-        libc::SIGFPE => " (SIGFPE)",
-        libc::SIGILL => " (SIGILL)",
-        libc::SIGINT => " (SIGINT)",
-        libc::SIGKILL => " (SIGKILL)",
-        libc::SIGTERM => " (SIGTERM)",
-        _ => "",
     }
 }

@@ -3,11 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, OutputModes};
+
+use crate::text::quote;
 
 const END_OF_FILE: u8 = 0x04;
 const QUOTE_NEXT: u8 = 0x16;
@@ -118,4 +121,32 @@ impl Terminal {
 pub fn is_readable(descriptor: impl AsFd) -> io::Result<bool> {
     let mut watched = [PollFd::new(&descriptor, PollFlags::IN)];
     Ok(rustix::io::retry_on_intr(|| poll(&mut watched, Some(&Timespec::default())))? > 0)
+}
+
+/// Output as text that is the same on every run, and the first line that is not UTF-8.
+pub fn decode(bytes: &[u8], scratch: &Path) -> (String, Option<String>) {
+    let mut text = String::new();
+    let mut bad_line = None;
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            text.push_str(&format!("\\x{byte:02x}"));
+            bad_line.get_or_insert_with(|| {
+                let line = text.rsplit('\n').next().unwrap_or_default();
+                quote(&line[line.floor_char_boundary(line.len().saturating_sub(80))..])
+            });
+        }
+    }
+
+    let scratch = scratch.to_string_lossy();
+    if text.contains(&*scratch) {
+        text = text
+            .replace(&format!("{scratch}/./"), "")
+            .replace(&format!("{scratch}/"), "")
+            .replace(&*scratch, ".");
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n");
+    }
+    (text, bad_line)
 }
