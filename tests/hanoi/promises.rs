@@ -25,13 +25,14 @@ fn fixtures() -> Folder {
 /// New fields may appear, and prose may be reworded.
 #[track_caller]
 fn assert_keeps(path: &str, old: &Value, new: &Value) {
-    const PROSE: [&str; 4] = ["message", "hint", "output", "context"];
+    const PROSE: [&str; 5] = ["message", "hint", "output", "context", "notes"];
     match old {
         Value::Object(fields) => fields.iter().for_each(|(key, value)| {
             let now = new
                 .get(key)
                 .unwrap_or_else(|| panic!("{key} is gone from {new}"));
-            if PROSE.contains(&key.as_str()) {
+            // A later `explore` may find another input.
+            if PROSE.contains(&key.as_str()) || path.contains(".proposals") {
                 assert_eq!(
                     std::mem::discriminant(value),
                     std::mem::discriminant(now),
@@ -170,4 +171,42 @@ fn the_whole_public_api() -> Result<(), Box<dyn Error>> {
         .map(|run| run.status);
     assert!(statuses.eq([Status::Error, Status::Passed, Status::Skipped]));
     Ok(())
+}
+
+#[test]
+fn a_custom_lab_its_adjustments_and_its_proposals_keep_their_meaning() {
+    let folder = fixtures();
+    for (name, command) in [
+        (
+            "custom-check",
+            "hanoi check custom/class/bo_LATE_12_6_area.py --rubric custom/rubric.toml --format json",
+        ),
+        (
+            "custom-grade",
+            "hanoi grade custom/class --rubric custom/rubric.toml --out custom/results >&2; cat custom/results/results.json",
+        ),
+        (
+            "explore",
+            "hanoi explore custom/class --rubric custom/rubric.toml --runs 20 --format json",
+        ),
+        (
+            "variant-check",
+            "hanoi check variant/tower.py --rubric variant/rubric.toml --format json",
+        ),
+    ] {
+        let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
+        assert_keeps(name, &stored, &folder.shell(command).json());
+    }
+    assert!(!folder.path("custom/results/replaced").exists());
+}
+
+#[test]
+fn the_first_releases_results_can_be_graded_into_and_are_kept() {
+    let folder = fixtures();
+    let old = folder.read("first-results/grades.csv");
+    folder
+        .run("grade class --out first-results --rubric rubric.toml")
+        .success();
+    assert_eq!(folder.read("first-results/replaced/1/grades.csv"), old);
+    assert!(folder.read("first-results/grades.csv").contains("\n7,83,"));
 }
