@@ -18,7 +18,7 @@ fn main() {
     for (lab, file, base) in [("games", "tower.py", GAME), ("solvers", "hanoi.py", SOLVER)] {
         for (name, patch) in patches::patches(lab) {
             trials.push(Trial::test(format!("{lab}::{name}"), move || {
-                let folder = Folder::with(file, patch.apply(base));
+                let folder = Folder::with(file, patch.apply(base)).and("r.toml", &patch.rubric);
                 let report = fails_exactly_its_checks(&folder, file, &patch);
                 if lab == "games" {
                     blames_a_changed_function(&report, &patch, base);
@@ -40,7 +40,9 @@ fn main() {
 }
 
 fn fails_exactly_its_checks(folder: &Folder, file: &str, patch: &Patch) -> Value {
-    let run = folder.run(&format!("check {file} --format json --save saved"));
+    let run = folder.run(&format!(
+        "check {file} --rubric r.toml --format json --save saved"
+    ));
     let report = run.json();
     let (failed, skipped) = (named(&report, "failed"), named(&report, "skipped"));
     assert!(
@@ -48,10 +50,10 @@ fn fails_exactly_its_checks(folder: &Folder, file: &str, patch: &Patch) -> Value
         "expected to fail {:?} and skip {:?},\n  but failed {failed:?} and skipped {skipped:?}\n\n{}",
         patch.fails,
         patch.skips,
-        folder.run(&format!("check {file}")).text()
+        folder.run(&format!("check {file} --rubric r.toml")).text()
     );
     run.code(i32::from(!failed.is_empty()));
-    assert_eq!(report["score"] == 100, failed.is_empty());
+    assert_eq!(report["score"] == report["max_score"], failed.is_empty());
     report
 }
 

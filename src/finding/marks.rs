@@ -120,3 +120,35 @@ impl Serialize for Points {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_add_up_to_the_whole() {
+        let shares = [0, 1, 2].map(|index| Points::whole(100).share(index, 3));
+        assert_eq!(
+            shares.map(|share| share.to_string()),
+            ["33.34", "33.33", "33.33"]
+        );
+        assert_eq!(
+            serde_json::to_string(&(shares[0], shares.into_iter().sum::<Points>())).unwrap(),
+            "[33.34,100]"
+        );
+    }
+
+    #[test]
+    fn points_are_hundredths_within_their_range() {
+        assert_eq!(Points::try_from(2.55), Ok(Points(255)));
+        assert!(
+            [-1.0, 2.555, 1e7, f64::NAN]
+                .into_iter()
+                .all(|points| Points::try_from(points).is_err())
+        );
+        assert_eq!(
+            [-1.0, 2.556, 9.0].map(|points| Points::within(points, Points::whole(5))),
+            [Points(0), Points(256), Points(500)]
+        );
+    }
+}

@@ -13,6 +13,7 @@ pub struct Patch {
     pub fails: Vec<String>,
     pub skips: Vec<String>,
     pub also_blames: String,
+    pub rubric: String,
     replace: Vec<(String, String)>,
     define: String,
 }

@@ -23,7 +23,8 @@ fn deciding_functions(check: GameCheck) -> &'static [GameCheck] {
         Victory => &[CheckVictory],
         LetterCase | InvalidInput | Quit => &[GetTower],
         Layout => &[PrintTowers],
-        _ => &[],
+        Starts | LargerOnSmaller | EmptySource | SameTower => &[],
+        PrintTowers | GetTower | ValidateMove | MoveDisk | CheckVictory => &[],
     }
 }
 

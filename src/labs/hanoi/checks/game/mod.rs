@@ -72,7 +72,14 @@ pub fn examine(
             GameCheck::InvalidInput => input::invalid_input(&mut player, &map, card)?,
             GameCheck::Quit => input::quit(&mut player, &map, card)?,
             GameCheck::Layout => layout::check(&player, &map)?,
-            _ => continue,
+            // The exploration has judged these already.
+            GameCheck::Starts | GameCheck::LegalMoves | GameCheck::Victory => continue,
+            // These need no game.
+            GameCheck::PrintTowers
+            | GameCheck::GetTower
+            | GameCheck::ValidateMove
+            | GameCheck::MoveDisk
+            | GameCheck::CheckVictory => continue,
         };
         card.record(check, verdict);
     }
