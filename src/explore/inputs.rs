@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::Case;
-use super::mutate::{Mutator, swap_everywhere};
+use super::certain;
+use super::mutate::Mutator;
 use crate::compare::{Exchange, Script};
 use crate::finding::Invocation;
 use crate::text::regex;
@@ -39,52 +40,6 @@ fn shape(line: &str) -> String {
     regex!(r"\d+").replace_all(line.trim(), "0").into_owned()
 }
 
-/// The longest sample with two recurring answers exchanged, with its last number replaced, and with its opening over and over.
-fn certain_inputs(samples: &[Invocation]) -> Vec<Invocation> {
-    const MOST_SWAPPED: usize = 4;
-    const EDGES: [&str; 7] = ["0", "1", "-1", "10", "-10", "100", "987654321987654321"];
-    const ENDURANCE: usize = 440;
-    let Some(sample) = samples.iter().max_by_key(|sample| sample.answers.len()) else {
-        return Vec::new();
-    };
-    let answers = &sample.answers;
-    let is_first_of_several = |&at: &usize| {
-        !answers[..at].contains(&answers[at]) && answers[at + 1..].contains(&answers[at])
-    };
-    let recurring: Vec<_> = (0..answers.len())
-        .filter(is_first_of_several)
-        .take(MOST_SWAPPED)
-        .collect();
-
-    let mut inputs = Vec::new();
-    for (index, &one) in recurring.iter().enumerate() {
-        for &other in &recurring[..index] {
-            let mut swapped = sample.clone();
-            swap_everywhere(&mut swapped.answers, one, other);
-            inputs.push(swapped);
-        }
-    }
-    inputs.extend(
-        EDGES
-            .iter()
-            .filter_map(|edge| with_last_number(sample, edge)),
-    );
-    let opening = answers.iter().take(2).cloned();
-    inputs.push(Invocation {
-        args: sample.args.clone(),
-        answers: opening.cycle().take(ENDURANCE).collect(),
-    });
-    inputs
-}
-
-fn with_last_number(sample: &Invocation, number: &str) -> Option<Invocation> {
-    let mut input = sample.clone();
-    let line = input.answers.last_mut().or(input.args.last_mut())?;
-    let last = regex!(r"-?\d+(\.\d+)?").find_iter(line).last()?.range();
-    line.replace_range(last, number);
-    Some(input)
-}
-
 impl Inputs {
     pub fn new(samples: &[(Vec<String>, Script)], source: &str, seed: u64) -> Inputs {
         let mut answers_to: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -108,7 +63,7 @@ impl Inputs {
         let longest = samples.iter().map(|sample| sample.answers.len()).max();
         Inputs {
             mutator: Mutator::new(seen.collect(), source, seed),
-            certain: certain_inputs(&samples),
+            certain: certain::inputs(&samples),
             novel: Vec::new(),
             shapes_seen: HashSet::new(),
             tried: samples.iter().cloned().collect(),

@@ -1,5 +1,6 @@
 //! Finding the tests that a lab lacks: inputs on which programs that pass every transcript differ from the reference.
 
+mod certain;
 mod choose;
 mod inputs;
 mod mutate;
