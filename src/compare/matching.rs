@@ -335,4 +335,18 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn the_text_round_a_wildcard_still_counts() {
+        let wild = matching(Grain::Lines, 0.0);
+        assert!(
+            difference(wild, "Hi [..]!", "Ho Ann!").is_some()
+                && difference(wild, "Hi [..]!", "Hi Ann").is_some()
+        );
+        assert!(
+            wild.has_wildcard("a[..]")
+                && wild.has_wildcard(" ...")
+                && !wild.has_wildcard("wait...")
+        );
+    }
 }

@@ -104,6 +104,37 @@ fn a_free_prompt_may_move_to_its_own_line_but_a_result_may_not_go() {
     assert!(own_line("n? |2\n").is_none() && own_line("n? |3\n").is_some());
 }
 
+#[test]
+fn an_empty_last_answer_is_typed_only_if_the_run_has_ended() {
+    for (ended, answers) in [(true, 2), (false, 1)] {
+        let run = Run::unmarked(Lines::new("a? 1\nb?\n"), ended);
+        let (pasted, _) =
+            Script::align(&run, &mut program("a? |b? |"), &Matching::default()).unwrap();
+        assert_eq!(
+            (pasted.answers().len(), pasted.is_left_waiting()),
+            (answers, !ended)
+        );
+    }
+}
+
+#[test]
+fn a_test_needs_something_to_compare_and_answers_that_can_be_seen() {
+    let script = |answer: &str| {
+        Script::record(&mut program("n1? |Thanks\n"), |_| Some(answer.into())).unwrap()
+    };
+    let numbers = Matching {
+        grain: Grain::Numbers,
+        ..Matching::default()
+    };
+    assert!(
+        script("5").has_substance(&Matching::default()) && !script("5").has_substance(&numbers)
+    );
+    assert_eq!(
+        ["5", "5 ", "5\t6"].map(|answer| script(answer).can_be_written()),
+        [true, false, false]
+    );
+}
+
 fn settings() -> impl Strategy<Value = Matching> {
     let grains = select(vec![Grain::Lines, Grain::Words, Grain::Numbers]);
     (grains, any::<[bool; 2]>(), select(vec![0.0, 0.005, 0.5])).prop_map(

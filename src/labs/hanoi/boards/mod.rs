@@ -424,4 +424,22 @@ mod tests {
             None
         );
     }
+
+    #[test]
+    fn a_grid_may_be_one_line_high() {
+        assert_eq!(
+            read("1 | |\n2 | |\n3 | |", "Ok\n3 2 1\nFrom? "),
+            "3/2/1".parse().ok()
+        );
+    }
+
+    #[test]
+    fn the_labs_own_boards_are_read_in_either_letter_case() {
+        for text in ["A: 3\nB:\nC: 2 1", "a: 3\nb:\nc: 2 1"] {
+            assert_eq!(
+                lab_boards(&screen_lines(text), ["A", "B", "C"]),
+                [[vec![3], vec![], vec![2, 1]]]
+            );
+        }
+    }
 }
