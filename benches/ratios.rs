@@ -127,7 +127,7 @@ const ROWS: &[Row] = &[
         sizes: &[1],
         target: 1.5,
         prepare: "",
-        work: "HANOI_WAIT=quiet hanoi check lab/tower.py",
+        work: "env HANOI_WAIT=quiet hanoi check lab/tower.py",
         floor: "hanoi check lab/tower.py",
     },
     Row {
@@ -239,7 +239,7 @@ fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
     time(row.prepare)?;
     let first = time(
         &row.work
-            .replacen("hanoi", "env time -f %M -o peak hanoi", 1),
+            .replacen("hanoi", "env time -q -f %M -o peak hanoi", 1),
     )?;
     let peak_kib: f64 = fs::read_to_string(folder.path().join("peak"))?
         .trim()

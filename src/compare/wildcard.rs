@@ -290,7 +290,9 @@ mod tests {
         #[test]
         fn it_agrees_with_a_regular_expression(pattern in "[ab]{0,2}([*?][ab]{1,3}){0,3}[*?]?", text in "[ab]{0,10}") {
             // On one line, a gap with nothing beside it is no gap within a line of the pattern.
-            proptest::prop_assume!(pattern != "?");
+            if pattern == "?" {
+                return Ok(());
+            }
             let expression = regex_lite::Regex::new(&format!("^{}$", pattern.replace(['*', '?'], ".*"))).unwrap();
             assert_eq!(run(&pattern, &text).0.is_none(), expression.is_match(&text));
         }
