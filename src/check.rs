@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::finding::{Finding, Kind, Outcome, Status, Verdict};
+use crate::finding::{Kind, Outcome, Status, Verdict};
 use crate::lab::{Check, Course, Lab, Restyle, Transcript, show_source};
 use crate::process::Launcher;
 use crate::process::python::TOO_OLD_NOTE;
@@ -103,7 +103,7 @@ fn replay(
 ) -> Vec<Outcome> {
     let name = entry.name();
     if let Some(restyle) = restyle
-        && departure(entry, course).is_none()
+        && departure(&against_reference(entry, course)).is_none()
         && let Some(text) = convert(&entry.text, lab, course, restyle)
     {
         return verify(
@@ -147,10 +147,14 @@ fn convert(text: &str, lab: &dyn Lab, course: &dyn Course, restyle: &Restyle) ->
     (restyle.convert)(&runs)
 }
 
-/// A transcript's first run that is not what the lab's reference prints.
-pub fn departure(entry: &ScoredTranscript, course: &dyn Course) -> Option<Outcome> {
-    let runs = verify(course, &Subject::Reference, &entry.name(), &entry.text);
-    runs.into_iter()
+/// The outcome of each of a transcript's runs against the lab's reference.
+pub fn against_reference(entry: &ScoredTranscript, course: &dyn Course) -> Vec<Outcome> {
+    verify(course, &Subject::Reference, &entry.name(), &entry.text)
+}
+
+/// The first of those runs that is not what the reference prints.
+pub fn departure(runs: &[Outcome]) -> Option<&Outcome> {
+    runs.iter()
         .find(|run| matches!(run.status, Status::Failed | Status::Error))
 }
 
@@ -160,10 +164,4 @@ fn verify(course: &dyn Course, subject: &Subject, name: &str, text: &str) -> Vec
         ..Verifier::new(course, subject)
     };
     verifier.verify(name, text)
-}
-
-/// A transcript's first slip of layout against the reference, which nobody could then earn the points for.
-pub fn slip(entry: &ScoredTranscript, course: &dyn Course) -> Option<Box<Finding>> {
-    let runs = verify(course, &Subject::Reference, &entry.name(), &entry.text);
-    runs.into_iter().find_map(|run| run.slip)
 }

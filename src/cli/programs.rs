@@ -1,5 +1,6 @@
 //! The options that the commands which run programs share.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -102,15 +103,17 @@ pub fn ready_to_mark(rubric: &Rubric, runner: &Runner) -> Result<()> {
         return Ok(());
     }
 
-    for run in rubric
+    let transcripts: Vec<_> = rubric
         .transcripts
         .iter()
-        .filter_map(|entry| check::departure(entry, rubric.course))
-    {
+        .map(|entry| check::against_reference(entry, rubric.course))
+        .collect();
+    for run in transcripts.iter().filter_map(|runs| check::departure(runs)) {
         let place = run
             .finding
-            .and_then(|finding| finding.place)
-            .unwrap_or(run.name);
+            .as_ref()
+            .and_then(|finding| finding.place.as_ref())
+            .unwrap_or(&run.name);
         ensure!(!is_custom, "{place}: {}", run.message);
         // A Hanoi transcript may differ from the lab on purpose.
         console::note(format_args!(
@@ -119,16 +122,25 @@ pub fn ready_to_mark(rubric: &Rubric, runner: &Runner) -> Result<()> {
         ));
     }
 
-    let charges_layout = is_custom
-        && rubric
-            .course
-            .declared()
-            .is_some_and(|lab| !rubric.checks(lab).is_empty());
-    let mut charged = rubric.transcripts.iter().filter(|_| charges_layout);
-    if let Some(slip) = charged.find_map(|entry| check::slip(entry, rubric.course)) {
+    if !is_custom {
+        return Ok(());
+    }
+
+    let mut runs = transcripts.iter().flatten();
+    let mut said = HashSet::new();
+    for run in runs.clone() {
+        for note in run.notes.iter().filter(|&note| said.insert(note)) {
+            console::note(format_args!("{}: {note}", run.name));
+        }
+    }
+    let charges_layout = rubric
+        .course
+        .declared()
+        .is_some_and(|lab| !rubric.checks(lab).is_empty());
+    if charges_layout && let Some(slip) = runs.find_map(|run| run.slip.as_ref()) {
         bail!(
             "{}: the reference would lose the `layout` points: {}",
-            slip.place.unwrap_or_default(),
+            slip.place.as_deref().unwrap_or_default(),
             slip.cause
         );
     }

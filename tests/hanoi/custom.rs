@@ -236,6 +236,27 @@ fn a_faulty_lab_stops_before_any_student_is_judged() {
 }
 
 #[test]
+fn a_result_in_a_prompt_that_is_not_compared_is_warned_of() {
+    let source = "n = int(input('Number: '))\ninput(f'Twice is {2 * n}. Done? ')\nprint(n)\n";
+    let run = "$ python3 double.py\nNumber: 7\nTwice is 14. Done? y\n7\n";
+    for (settings, warnings) in [
+        ("match.prompts = 'free'", 1),
+        ("match.text = 'numbers'", 1),
+        ("match.text = 'words'", 0),
+    ] {
+        let folder = lab(settings)
+            .and("lab/solution.py", source)
+            .and("lab/transcripts/one.txt", run)
+            .and("class/ann/double.py", source);
+        for command in ["verify", "check class/ann", "grade class --out out"] {
+            let script = format!("hanoi {command} --rubric lab/rubric.toml 2>&1");
+            let printed = folder.shell(&script).success().text();
+            assert_eq!(printed.matches("the 14 in").count(), warnings, "{printed}");
+        }
+    }
+}
+
+#[test]
 fn a_program_cannot_read_the_reference_or_a_transcript() {
     let folder = lab("");
     for secret in ["solution.py", "transcripts/one.txt"] {

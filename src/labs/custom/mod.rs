@@ -1,5 +1,6 @@
 //! Any other console lab: a reference solution and pasted sample runs.
 
+mod prompts;
 mod rubric;
 
 pub use rubric::template;
@@ -16,7 +17,7 @@ use crate::lab::{Check, Course, Examination, Lab, Transcript, Typed};
 use crate::process::{self, Bundle, Launcher, Runner};
 use crate::rubric::{Rubric, RubricFile};
 use crate::session::{Driver, Spawn};
-use crate::text::excerpt;
+use crate::text::{decode, excerpt};
 use crate::transcript::{Command, Programs, Run};
 
 const NAME: &str = "custom";
@@ -177,6 +178,18 @@ impl CustomLab {
         Ok((pasted.into(), played))
     }
 
+    /// A warning for the instructor, when the reference has played one of the rubric's runs.
+    fn unchecked_result(&self, run: &Run, played: &Script, rules: Rules) -> Option<String> {
+        let tries_reference = rules.is_rubrics && rules.on_trial == OnTrial::Transcript;
+        if !tries_reference || self.matching.compares_prompts() {
+            return None;
+        }
+        let sources = self.solution.as_ref()?.files();
+        let mut given: Vec<_> = sources.map(|(_, bytes)| decode(bytes)).collect();
+        given.push(run.command.args.join(" ").into());
+        prompts::unchecked_result(played, &given.join("\n"))
+    }
+
     fn nothing_to_compare(&self) -> &'static str {
         match self.matching.grain {
             Grain::Numbers => {
@@ -243,7 +256,7 @@ impl Lab for CustomLab {
                 MATCHES
             }
             .into(),
-            notes: Vec::new(),
+            notes: Vec::from_iter(self.unchecked_result(run, &played, rules)),
             slip: pasted.finding(&played, &matching.by_lines()).map(Box::new),
         })
     }
