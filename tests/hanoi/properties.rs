@@ -139,3 +139,57 @@ proptest! {
         folder.run(&format!("grade class --out out --rubric r.toml --lab {lab} --run \"sh -c 'cat lab.out; [ $0 != sh ] || read answer'\"")).success();
     }
 }
+
+/// One thing that can happen between two runs of `grade`.
+fn change() -> impl Strategy<Value = (&'static str, String)> {
+    let texts = |texts: &'static [&str]| select(texts).prop_map(String::from);
+    // Versions of a file have one length, so only their content tells them apart.
+    let program = texts(&[
+        "print(open('data').read())",
+        "import helper; print(6)   ",
+        "print(  5  ,  end='\\n')    ",
+        "raise ValueError('no data')",
+    ]);
+    let student = select(vec![
+        "class/ann/main.py",
+        "class/bo/main.py",
+        "class/cy/other.py",
+    ]);
+    let rubric = (select(vec![0, 1]), 1..3).prop_map(|(tolerance, points)| {
+        format!(
+            "lab = 'custom'\nfiles = ['data']\nmatch.tolerance = {tolerance}\ntranscripts = [{{ path = 'run.txt', points = {points} }}]"
+        )
+    });
+    prop_oneof![
+        (student, program),
+        (
+            Just("class/ann/helper.py"),
+            texts(&["print(5); exit()", "print(7); exit()"])
+        ),
+        (Just("data"), "[567]"),
+        (Just("run.txt"), "\\$ python3 main\\.py\n[567]\n"),
+        (Just("rubric.toml"), rubric),
+        (Just("out/adjustments.csv"), "student,change\n(ann|bo),-1\n"),
+    ]
+}
+
+proptest! {
+    #![proptest_config(Config { max_shrink_iters: 20, ..seeded(4) })]
+
+    #[test]
+    fn a_reused_result_equals_a_fresh_one_after_any_changes(changes in prop::collection::vec(change(), 8)) {
+        let folder = Folder::with("rubric.toml", "lab = 'custom'\nfiles = ['data']\ntranscripts = [{ path = 'run.txt', points = 1 }]")
+            .and("data", "5")
+            .and("run.txt", "$ python3 main.py\n5\n")
+            .and("class/ann/main.py", "import helper")
+            .and("class/ann/helper.py", "print(5); exit()")
+            .and("class/bo/main.py", "print(open('data').read())");
+        let grade = "hanoi grade class --out out --rubric rubric.toml";
+        folder.shell(grade).success();
+        for (path, content) in changes {
+            folder.write(path, content);
+            let compare = format!("{grade} && rm -rf quick && cp -r out quick && {grade} --fresh && diff -r quick out");
+            folder.shell(&compare).success();
+        }
+    }
+}
