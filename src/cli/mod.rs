@@ -113,3 +113,22 @@ fn run(command: Command) -> Result<Exit> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transcript;
+
+    /// The solver's compiled program may be named `hanoi` too, so the labs keep a list of our commands.
+    #[test]
+    fn no_command_of_ours_is_taken_for_a_students_solver() {
+        let course = programs::read_rubric(None).unwrap().course;
+        let mut cli = Cli::command();
+        cli.build();
+        for name in cli.get_subcommands().map(clap::Command::get_name) {
+            let command = transcript::Command::parse(&format!("hanoi {name}"), course);
+            let is_engine = ["play", "solve"].contains(&name);
+            assert_eq!(course.is_report(&command), !is_engine, "{name}");
+        }
+    }
+}
