@@ -26,8 +26,9 @@ pub fn default_command(name: &Path) -> Option<Vec<String>> {
     let line = match name.extension()?.to_ascii_lowercase().to_str()? {
         "c" => "cc {} -o program -lm".into(),
         "cpp" | "cc" | "cxx" => "c++ {} -o program".into(),
+        // Otherwise each run generates the code that joins strings, as it starts.
         "java" => format!(
-            "javac -J{} -encoding UTF-8 -proc:none -d . {{}}",
+            "javac -J{} -XDstringConcat=inline -encoding UTF-8 -proc:none -d . {{}}",
             QUICK_JAVA.join(" -J")
         ),
         _ => return None,

@@ -92,7 +92,11 @@ pub fn activity(
             return unknown;
         };
         if let Some(timed) = waits_on(thread, &call, terminal) {
-            reading = Some(timed && reading.unwrap_or(true));
+            reading = Some(timed);
+            // One untimed reader settles it, and a JVM has a dozen more threads to ask.
+            if !timed {
+                break;
+            }
         }
     }
     match reading {
