@@ -184,6 +184,9 @@ impl Running {
     /// Ends a forked run. Returns whether another would find everything as this one did.
     pub(super) fn wind_up(&mut self) -> Result<bool> {
         const PATIENCE: Duration = Duration::from_millis(100);
+        if self.pristine.is_none() {
+            return Ok(false);
+        }
         if !self.has_ended {
             let [run] = &self.threads()[..] else {
                 return Ok(false);
@@ -261,6 +264,8 @@ impl Program for Running {
         text.push_str(&output[..kept]);
         if !self.has_ended {
             let _ = self.socket.shutdown(Shutdown::Write);
+            // The supervisor may not act at once, and would then kill the runner's next run.
+            self.pristine = None;
         }
         Ok(fault.map_or(Stop::Ended, Stop::Failed))
     }
