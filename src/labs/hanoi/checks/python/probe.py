@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from hanoi_calls import HOME, Watcher, take_over_terminal
+from hanoi_calls import HOME, Call, Watcher, take_over_terminal
 from hanoi_settings import SETTINGS
 from hanoi_student import Broken, Student
 
@@ -21,13 +21,19 @@ if TYPE_CHECKING:
 
 
 class Roll(Watcher):
-    """The names of the functions that were called."""
+    """The names of the functions that a game calls. A test before its first answer or after main() is no use of one."""
 
     def __init__(self) -> None:
         self.called: set[str] = set()
+        self.is_over = False
 
     def enter(self, frame: FrameType) -> None:
-        self.called.add(frame.f_code.co_name)
+        name = frame.f_code.co_name
+        if name == "main" or (Call.current.typed and not self.is_over):
+            self.called.add(name)
+
+    def leave(self, frame: FrameType, value: object) -> None:
+        self.is_over |= frame.f_code.co_name == "main" and not Call.current.answers
 
 
 def contract(student: Student, task: dict[str, Any]) -> dict[str, object]:
