@@ -145,3 +145,27 @@ fn a_solver_earns_only_what_was_seen() {
         .json();
     assert!(named(&endless, "passed").contains(&"style".into()));
 }
+
+fn result<'a>(report: &'a Value, name: &str) -> &'a Value {
+    let mut results = report["results"].as_array().unwrap().iter();
+    results.find(|result| result["name"] == name).unwrap()
+}
+
+#[test]
+fn a_fault_found_behind_a_stand_in_is_not_blamed_on_the_replaced_function() {
+    let stubs = "\ndef move_disk(src, dst): pass\ndef check_victory(a, b, c): pass\nmain()";
+    let report = check("tower.py", &edit(GAME, "\nmain()", stubs));
+    for (name, function) in [("legal-moves", "move_disk"), ("victory", "check_victory")] {
+        assert_eq!(result(&report, name)["source"]["function"], function);
+    }
+}
+
+#[test]
+fn a_missing_function_fails_as_it_would_without_a_stand_in() {
+    let report = check("tower.py", &edit(GAME, "def validate_move", "def valid"));
+    let message = result(&report, "same-tower")["message"].as_str().unwrap();
+    assert!(
+        message.contains("'validate_move' is not defined"),
+        "{message}"
+    );
+}

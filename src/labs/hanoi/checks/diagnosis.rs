@@ -1,5 +1,7 @@
 //! What looking into a Python program adds: the `code` checks, and the line at fault.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::catalogue::{GameCheck, Listed, SolverCheck};
@@ -11,6 +13,9 @@ use crate::labs::hanoi::mistake::Mistake;
 use crate::text::{excerpt, visible};
 
 const ALWAYS_TRUE: &str = "a test such as `x == \"A\" or \"a\"` is always true, because \"a\" alone counts as true; write `x == \"A\" or x == \"a\"`";
+
+/// The functions that stood in when a check was judged.
+pub type StoodIn<C> = HashMap<C, Vec<&'static str>>;
 
 /// A check that calls something in the student's file.
 pub trait Contract: Listed {
@@ -134,7 +139,12 @@ pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>>
 }
 
 /// Points each finding that came from a run to the line at fault.
-pub fn locate<C: Contract>(probe: &Probe, calls_main: bool, card: &mut Scorecard<C>) -> Result<()> {
+pub fn locate<C: Contract>(
+    probe: &Probe,
+    calls_main: bool,
+    stand_ins: &StoodIn<C>,
+    card: &mut Scorecard<C>,
+) -> Result<()> {
     let wrong: Vec<_> = wrong_functions(card)
         .iter()
         .map(|check| check.entry().name)
@@ -151,6 +161,7 @@ pub fn locate<C: Contract>(probe: &Probe, calls_main: bool, card: &mut Scorecard
                 run,
                 calls_main,
                 wrong: wrong.clone(),
+                stand_ins: stand_ins.get(&check).cloned().unwrap_or_default(),
                 text: finding.wrong_text.clone(),
                 is_layout: check.entry().kind == Kind::Format,
                 caller: if matches!(finding.cause.of_lab(), Some(Mistake::IgnoresCount(_))) {

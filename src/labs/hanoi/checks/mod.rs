@@ -61,10 +61,12 @@ pub fn examine_game(program: &Launcher, lab: &GameLab, wanted: &[&str]) -> Resul
             .whole_game
             .map(|run| Task::Unused { run, calls_main });
         diagnosis::judge_contracts(&probe, whole_game, &mut card)?;
-        if lab.allows_stand_ins {
-            stand_ins::retry(&probe, variant, calls_main, &mut card)?;
-        }
-        diagnosis::locate(&probe, calls_main, &mut card)?;
+        let stood_in = if lab.allows_stand_ins {
+            stand_ins::retry(&probe, variant, calls_main, &mut card)?
+        } else {
+            HashMap::new()
+        };
+        diagnosis::locate(&probe, calls_main, &stood_in, &mut card)?;
     }
 
     let mut examination = conclude(card, GameCheck::Starts, rescue, |card| {
@@ -90,7 +92,7 @@ pub fn examine_solver(
             solver::examine(&rescue.program, variant, &mut card)?;
         }
         diagnosis::judge_contracts(&probe, None, &mut card)?;
-        diagnosis::locate(&probe, rescue.is_some(), &mut card)?;
+        diagnosis::locate(&probe, rescue.is_some(), &HashMap::new(), &mut card)?;
     }
 
     Ok(conclude(card, SolverCheck::Starts, rescue, |card| {

@@ -61,6 +61,8 @@ pub enum Task {
         calls_main: bool,
         /// The functions that broke their contracts.
         wrong: Vec<&'static str>,
+        /// Those of them that were replaced in that run.
+        stand_ins: Vec<&'static str>,
         /// The line of output that is wrong.
         text: Option<String>,
         is_layout: bool,

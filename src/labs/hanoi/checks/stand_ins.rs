@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::catalogue::GameCheck::{self, *};
 use super::catalogue::Listed;
-use super::diagnosis::wrong_functions;
+use super::diagnosis::{StoodIn, wrong_functions};
 use super::probe::Probe;
 use super::scorecard::Scorecard;
 use super::{game, is_code};
@@ -40,10 +40,11 @@ pub fn retry(
     variant: &'static Variant,
     calls_main: bool,
     card: &mut Scorecard<GameCheck>,
-) -> Result<()> {
+) -> Result<StoodIn<GameCheck>> {
+    let mut stood_in = StoodIn::new();
     let wrong = wrong_functions(card);
     if wrong.len() > MOST_WRONG {
-        return Ok(());
+        return Ok(stood_in);
     }
 
     let mut blocked: BTreeMap<Vec<&str>, Vec<GameCheck>> = BTreeMap::new();
@@ -81,6 +82,7 @@ pub fn retry(
                     .any(|function| wrong.contains(function));
             if again.has_verdict(check) && is_trusted {
                 card.record(check, Some(again.verdict(check)));
+                stood_in.insert(check, stand_ins.clone());
                 card.note(
                     check,
                     format!(
@@ -91,5 +93,5 @@ pub fn retry(
             }
         }
     }
-    Ok(())
+    Ok(stood_in)
 }

@@ -6,29 +6,8 @@ import os
 import sys
 import types
 
-from hanoi_right import Right, is_legal, run_program
+from hanoi_right import run_program, stand_ins
 from hanoi_settings import SETTINGS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-
-def stand_in(name: str) -> Callable[[Any], Any]:
-    right = getattr(Right(SETTINGS["lab"]), name)
-    if name != "validate_move":
-        return lambda own: right
-
-    def with_own_refusals(own: Any) -> Any:
-        """The checks of illegal moves are about this function, so those stay the student's to judge."""
-
-        def validate_move(src: list[int], dst: list[int]) -> Any:
-            return is_legal(src, dst) or own(src, dst)
-
-        return validate_move
-
-    return with_own_refusals
 
 
 def print_students_traceback(kind: type[BaseException], error: BaseException, _: object) -> None:
@@ -46,7 +25,7 @@ def main() -> None:
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = sys.argv[0]
 
-    run_program(sys.argv[0], vars(module), {name: stand_in(name) for name in SETTINGS["stand_ins"]})
+    run_program(sys.argv[0], vars(module), stand_ins(SETTINGS["lab"], SETTINGS["stand_ins"]))
     if SETTINGS["calls_main"]:
         module.main()
 

@@ -50,6 +50,28 @@ class Right:
         return not any(towers) and goal == sorted(goal, reverse=True)
 
 
+def with_own_refusals(own: Any) -> Any:
+    """The checks of illegal moves are about validate_move, so those stay the student's to judge."""
+
+    def validate_move(src: list[int], dst: list[int]) -> Any:
+        if is_legal(src, dst):
+            return True
+        if own is None:
+            raise NameError("name 'validate_move' is not defined")
+        return own(src, dst)
+
+    return validate_move
+
+
+def stand_ins(lab: dict[str, Any], names: list[str]) -> dict[str, Callable[[Any], Any]]:
+    """What `run_program` takes in order to replace these functions."""
+
+    def stand_in(name: str) -> Callable[[Any], Any]:
+        return with_own_refusals if name == "validate_move" else lambda own: getattr(Right(lab), name)
+
+    return {name: stand_in(name) for name in names}
+
+
 def run_program(path: str, names: dict[str, Any], replace: dict[str, Callable[[Any], Any]]) -> None:
     """Runs a file. Each function in `replace` is given the student's own, or None, and returns what takes its place."""
     with open(path, "rb") as file:

@@ -9,7 +9,7 @@ import sys
 import types
 
 from hanoi_calls import HOME, Call, Watcher
-from hanoi_right import run_program
+from hanoi_right import run_program, stand_ins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,11 +87,11 @@ class Student:
         watcher: Watcher,
         replace: dict[str, Callable[[Any], Any]] | None = None,
     ) -> Call:
-        """Runs the whole program afresh, with a task's arguments and answers."""
+        """Runs the whole program afresh, with a task's arguments, answers and stand-ins."""
 
         def program() -> None:
             names = self.fresh_names(task["args"])
-            run_program(self.path, names, replace or {})
+            run_program(self.path, names, {**stand_ins(self.lab, task.get("stand_ins", [])), **(replace or {})})
             if task.get("calls_main"):
                 names["main"]()
 
