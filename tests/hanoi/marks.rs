@@ -169,3 +169,14 @@ fn a_missing_function_fails_as_it_would_without_a_stand_in() {
         "{message}"
     );
 }
+
+#[test]
+fn a_wrong_board_points_to_the_row_that_is_wrong() {
+    let rows = "\ndef print_towers(a, b, c):\n    print('\\nA:', *range(len(a)))\n    print('B:', *b)\n    print('C:', *c)\nmain()";
+    let source = edit(GAME, "\nmain()", rows);
+    let report = check("tower.py", &source);
+    assert_eq!(
+        result(&report, "starts")["source"]["line"],
+        line_of(&source, "*range")
+    );
+}

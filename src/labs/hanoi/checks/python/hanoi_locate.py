@@ -6,8 +6,9 @@ import ast
 import re
 
 from hanoi_calls import Call, Watcher, site_of, stack_of
+from hanoi_game_contracts import print_towers
 from hanoi_right import Right, is_legal
-from hanoi_student import FUNCTIONS, Student
+from hanoi_student import FUNCTIONS, Broken, Student
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def locate(student: Student, task: dict[str, Any]) -> Site:
     if not task["is_layout"]:
         for name, site in referee.wrong.items():
             if goes_away_with_stand_in(student, task, name, call):
-                return site
+                return (name == "print_towers" and first_wrong_row(student)) or site
     if call.crashed or call.endless:
         return blame(call.end, right) or caller(student, task)
     if len(referee.calls_of_main) > 1 and not task["is_layout"]:
@@ -118,6 +119,15 @@ def locate(student: Student, task: dict[str, Any]) -> Site:
     if task["is_layout"] and "print_towers" in task["wrong"]:
         return student.site_of("print_towers")
     return caller(student, task)
+
+
+def first_wrong_row(student: Student) -> Site | None:
+    """A function that prints goes wrong where it prints, and not where it returns."""
+    try:
+        print_towers(student)
+    except Broken as broken:
+        return broken.site
+    return None
 
 
 def goes_away_with_stand_in(student: Student, task: dict[str, Any], name: str, before: Call) -> bool:
