@@ -99,9 +99,9 @@ pub fn cause(output: &str) -> Option<Crash> {
 
 /// Python names the exception below its last frame, whatever the class is called.
 fn python_cause<'a>(lines: &[&'a str]) -> Option<&'a str> {
-    let last_frame = lines
-        .iter()
-        .rposition(|line| line.trim_start().starts_with("File \""))?;
+    let last_frame = lines.iter().rposition(|line| {
+        line.trim_start().starts_with("File \"") || line.contains(PYTHON_HEADING)
+    })?;
     let below = &lines[last_frame + 1..];
     let unindented = below.iter().find(|line| !line.starts_with(' '));
     unindented.or(lines.last()).copied()
@@ -128,6 +128,12 @@ fn node_cause<'a>(above_frames: &[&'a str]) -> Option<&'a str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_traceback_may_have_no_frame() {
+        let bare = "Traceback (most recent call last):\nTypeError: main() needs 3 arguments\n";
+        assert_eq!(cause(bare).unwrap().exception, "TypeError");
+    }
 
     #[test]
     fn python_is_read_below_its_last_frame() {
