@@ -16,6 +16,8 @@ use crate::text::regex;
 pub struct Habits {
     /// Each without its numbers.
     ordinary: HashSet<String>,
+    /// The lines that have counted as a victory message, which they then always do.
+    victorious: HashSet<String>,
     /// Until a move has been made, no line announces a victory, whatever it says.
     pub has_moved: bool,
 }
@@ -24,6 +26,7 @@ impl Habits {
     pub fn new(opening: &[String]) -> Habits {
         Habits {
             ordinary: opening.iter().map(|line| without_numbers(line)).collect(),
+            victorious: HashSet::new(),
             has_moved: false,
         }
     }
@@ -33,8 +36,15 @@ impl Habits {
     }
 
     pub fn learn(&mut self, reply: &Reply) {
+        let lines = reply.text().take(100).map(without_numbers);
         self.ordinary
-            .extend(reply.text().take(100).map(without_numbers));
+            .extend(lines.filter(|line| !self.victorious.contains(line)));
+    }
+
+    pub fn learn_victory(&mut self, reply: &Reply) {
+        let lines = reply.text().take(100).map(without_numbers);
+        self.victorious
+            .extend(lines.filter(|line| !self.ordinary.contains(line)));
     }
 }
 
@@ -200,8 +210,10 @@ impl<'a> Reply<'a> {
     }
 }
 
-/// Any words will do, short of a loss or of a return value that was printed by mistake.
+/// Any words will do, short of a loss, a ruled line or a return value that was printed by mistake.
 fn may_be_victory_message(line: &str) -> bool {
-    !regex!(r"(?i)^\s*(none|null|undefined|true|false|[\d\s,()\[\]]+)$|\byou (have )?los[et]\b")
-        .is_match(line)
+    !regex!(
+        r"(?i)^\s*(none|null|undefined|true|false|[\d\s,()\[\]=*_~#-]+)$|\byou (have )?los[et]\b"
+    )
+    .is_match(line)
 }

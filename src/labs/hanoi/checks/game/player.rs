@@ -165,7 +165,11 @@ impl<'a> Player<'a> {
         }
         if reply.should_win() {
             let comes_to_an_end = self.comes_to_an_end(turn.clone(), driver)?;
-            return Ok(reply.fault_in_victory(comes_to_an_end, &self.habits));
+            let finding = reply.fault_in_victory(comes_to_an_end, &self.habits);
+            if finding.is_none() {
+                self.habits.learn_victory(reply);
+            }
+            return Ok(finding);
         }
 
         let finding = reply.fault_in_play(&self.habits);
