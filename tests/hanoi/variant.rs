@@ -99,3 +99,22 @@ fn a_stray_board_is_no_refusal_under_other_labels() {
         folder.run("verify t.txt --rubric r.toml").code(code);
     }
 }
+
+#[test]
+fn towers_may_have_any_names_in_any_order() {
+    for names in [["C", "B", "A"], ["Left", "Mid", "Right"]] {
+        let mut source = edit(GAME, "\"ABC\"", &format!("{names:?}"));
+        for (letter, name) in ["A", "B", "C"].into_iter().zip(names) {
+            let old = format!("(\"{letter}\", \"{}\")", letter.to_lowercase());
+            source = edit(
+                &source,
+                &old,
+                &format!("{:?}", [name, &name.to_lowercase()]),
+            );
+        }
+        Folder::with("r.toml", format!("variant.towers = {names:?}"))
+            .and("tower.py", source)
+            .run("check tower.py --rubric r.toml")
+            .success();
+    }
+}

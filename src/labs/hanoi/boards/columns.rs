@@ -1,6 +1,7 @@
 //! Boards drawn upright.
 
 use super::{LONGEST_ROW, Shown, Style};
+use crate::labs::hanoi::board::{Labels, is_upright_heading};
 use crate::text::regex;
 
 #[derive(Clone, Debug)]
@@ -52,11 +53,12 @@ fn is_cells(line: &str) -> bool {
     line.len() <= LONGEST_ROW && !line.contains(char::is_alphabetic)
 }
 
-pub fn frames(lines: &[String]) -> impl Iterator<Item = Frame> {
-    let names = lines
-        .iter()
-        .find_map(|line| names(line))
-        .map(|names| names.into_iter().map(|(_, name)| name).collect::<Vec<_>>());
+pub fn frames(lines: &[String], towers: Labels) -> impl Iterator<Item = Frame> {
+    let names = lines.iter().find_map(|line| {
+        let labs_own = || is_upright_heading(line, towers).then(|| cells(line));
+        let names = names(line).or_else(labs_own)?;
+        Some(names.into_iter().map(|(_, name)| name).collect::<Vec<_>>())
+    });
     names
         .into_iter()
         .flat_map(|names| {

@@ -83,6 +83,8 @@ struct Style {
 pub struct Reader {
     shape: Shape,
     style: Style,
+    /// What the lab calls its towers, which need not be in the order of the alphabet.
+    towers: Labels,
     empty_mark: Option<String>,
     disks: usize,
 }
@@ -120,7 +122,7 @@ pub fn lab_boards(lines: &[String], labels: Labels) -> Vec<Stacks> {
             false => format!("{label}:"),
         })))
     });
-    let boards = shape.map(|shape| Reader::new(shape, Style::default()).boards(lines));
+    let boards = shape.map(|shape| Reader::new(shape, Style::default(), labels).boards(lines));
     boards
         .into_iter()
         .flatten()
@@ -158,29 +160,28 @@ pub fn shown_lines(lines: &[String], from_end: bool) -> Vec<String> {
 
 impl Reader {
     /// Learns the format from the first board in `lines`. That board need not be legal.
-    pub fn learn(lines: &[String]) -> Option<(Reader, Shown)> {
-        Reader::learn_from(&lines[..lines.len().min(OPENING_LINES)], |boards| {
-            boards.into_iter().next()
-        })
+    pub fn learn(lines: &[String], towers: Labels) -> Option<(Reader, Shown)> {
+        let opening = &lines[..lines.len().min(OPENING_LINES)];
+        Reader::learn_from(opening, towers, |boards| boards.into_iter().next())
     }
 
     /// Learns from the last board, as those above it may be left over from the student's own tests.
-    pub fn learn_from_last(lines: &[String]) -> Option<(Reader, Shown)> {
+    pub fn learn_from_last(lines: &[String], towers: Labels) -> Option<(Reader, Shown)> {
         let end = &lines[lines.len().saturating_sub(OPENING_LINES)..];
-        Reader::learn_from(end, |mut boards| boards.pop())
+        Reader::learn_from(end, towers, |mut boards| boards.pop())
     }
 
-    fn learn_from(lines: &[String], pick: Pick) -> Option<(Reader, Shown)> {
+    fn learn_from(lines: &[String], towers: Labels, pick: Pick) -> Option<(Reader, Shown)> {
         let empty_mark = rows::empty_mark(lines);
         let lines = &*rows::without_mark(lines, empty_mark.as_deref());
         let shapes = rows::labelled(lines)
-            .chain(columns::frames(lines).map(Shape::Columns))
+            .chain(columns::frames(lines, towers).map(Shape::Columns))
             .chain(rows::unlabelled(lines));
 
         let mut best: Option<(Fit, Reader, Shown)> = None;
         'search: for shape in shapes {
             for style in (0..16).map(Style::numbered) {
-                let reader = Reader::new(shape.clone(), style);
+                let reader = Reader::new(shape.clone(), style, towers);
                 let Some((fit, first)) = reader.fit(lines, pick) else {
                     continue;
                 };
@@ -199,10 +200,11 @@ impl Reader {
         Some((reader, first))
     }
 
-    fn new(shape: Shape, style: Style) -> Reader {
+    fn new(shape: Shape, style: Style, towers: Labels) -> Reader {
         Reader {
             shape,
             style,
+            towers,
             empty_mark: None,
             disks: 0,
         }
@@ -243,7 +245,7 @@ impl Reader {
     pub fn boards(&self, lines: &[String]) -> Vec<Shown> {
         let lines = &*rows::without_mark(lines, self.empty_mark.as_deref());
         let mut boards = match &self.shape {
-            Shape::Rows(labels) => rows::read_rows(lines, labels, self.style),
+            Shape::Rows(labels) => rows::read_rows(lines, labels, self.towers, self.style),
             Shape::BareRows { gap } => rows::read_bare(lines, *gap, self.style),
             Shape::OneLine(skeleton) => rows::read_one_line(lines, skeleton, self.style),
             Shape::Columns(frame) => frame.read(lines, self.style, self.disks),
@@ -321,9 +323,11 @@ fn is_placeholder(word: &str) -> bool {
 mod tests {
     use super::*;
 
+    const ABC: Labels = ["A", "B", "C"];
+
     /// Learns from `first`, a full stack, and reads the last board of `later`.
     fn read(first: &str, later: &str) -> Option<Position> {
-        let (reader, start) = Reader::learn(&screen_lines(first)).expect(first);
+        let (reader, start) = Reader::learn(&screen_lines(first), ABC).expect(first);
         assert_eq!(start.position(), Position::new(3).ok(), "{first}");
         reader
             .boards(&screen_lines(later))
@@ -403,7 +407,7 @@ mod tests {
             ("[[30, 20, 10], [], []]", [30, 20, 10]),
             (" A  B  C\n\n 1\n 3\n 5", [5, 3, 1]),
         ] {
-            let (_, first) = Reader::learn(&screen_lines(opening)).expect(opening);
+            let (_, first) = Reader::learn(&screen_lines(opening), ABC).expect(opening);
             assert!(first.is_misnumbered(), "{opening}");
             assert_eq!(first.stacks[0], stack);
         }
@@ -437,9 +441,21 @@ mod tests {
     fn the_labs_own_boards_are_read_in_either_letter_case() {
         for text in ["A: 3\nB:\nC: 2 1", "a: 3\nb:\nc: 2 1"] {
             assert_eq!(
-                lab_boards(&screen_lines(text), ["A", "B", "C"]),
+                lab_boards(&screen_lines(text), ABC),
                 [[vec![3], vec![], vec![2, 1]]]
             );
+        }
+    }
+
+    #[test]
+    fn a_variants_own_names_say_which_tower_is_which() {
+        for (towers, opening) in [
+            (["C", "B", "A"], "C: 3 2 1\nB:\nA:"),
+            (["C", "B", "A"], "Peg a:\nPeg b:\nPeg c: 3 2 1"),
+            (["X", "Y", "Z"], " X  Y  Z\n\n 1\n 2\n 3"),
+        ] {
+            let (_, first) = Reader::learn(&screen_lines(opening), towers).expect(opening);
+            assert_eq!(first.position(), Position::new(3).ok(), "{opening}");
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{LONGEST_ROW, Shape, Shown, Style, is_placeholder};
+use crate::labs::hanoi::board::Labels;
 use crate::text::regex;
 
 const LABEL_ENDS: [char; 3] = [':', '=', '|'];
@@ -146,13 +147,29 @@ struct RowReader<'a> {
     style: Style,
 }
 
-pub fn read_rows(lines: &[String], labels: &[String; 3], style: Style) -> Vec<Shown> {
-    let rank_in =
-        |marks: [char; 3]| marks.map(|mark| marks.iter().filter(|&&other| other < mark).count());
+/// The tower that each mark stands for: the lab's of that name, or else by the marks' own order.
+fn towers_marked(marks: [char; 3], towers: Labels) -> [usize; 3] {
+    let named = |mark: char| {
+        let is_named = |name: &&str| name.eq_ignore_ascii_case(&mark.to_string());
+        towers.iter().position(is_named)
+    };
+    match marks.map(named) {
+        [Some(a), Some(b), Some(c)] => [a, b, c],
+        _ => marks.map(|mark| marks.iter().filter(|&&other| other < mark).count()),
+    }
+}
+
+pub fn read_rows(
+    lines: &[String],
+    labels: &[String; 3],
+    towers: Labels,
+    style: Style,
+) -> Vec<Shown> {
     let reader = RowReader {
         rows: filled(lines),
         labels,
-        towers: distinguishing_marks(labels).map_or([0, 1, 2], rank_in),
+        towers: distinguishing_marks(labels)
+            .map_or([0, 1, 2], |marks| towers_marked(marks, towers)),
         style,
     };
 

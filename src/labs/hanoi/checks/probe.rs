@@ -107,6 +107,7 @@ impl<'a> Probe<'a> {
             "disks": setup.start.disks(),
             "goal": setup.goal as usize,
             "towers": setup.variant.towers,
+            "towers_in_other_case": setup.variant.towers_in_other_case,
             "boards": boards(setup),
             "prompts": setup.variant.prompts,
             "quit": QUIT_WORDS,

@@ -105,7 +105,7 @@ impl Opening {
     }
 
     fn has_board(&self) -> bool {
-        Reader::learn_from_last(&self.log.lines()).is_some()
+        Reader::learn_from_last(&self.log.lines(), self.variant.towers).is_some()
     }
 
     /// The program's profile, or why it fails `starts`.
@@ -136,7 +136,10 @@ impl Opening {
     }
 
     fn read_start(&self, lines: &[String]) -> Result<(Reader, Position), Cause> {
-        let mistake = match (Reader::learn_from_last(lines), self.stop()) {
+        let mistake = match (
+            Reader::learn_from_last(lines, self.variant.towers),
+            self.stop(),
+        ) {
             (_, Stop::Failed(fault)) => return Err(fault.clone().into()),
             (Some((reader, first)), Stop::Waiting) => {
                 return Ok((reader, self.start_shown(&first)?));

@@ -71,10 +71,9 @@ def print_towers(student: Student) -> None:
 
 def get_tower(student: Student) -> None:
     lab = student.lab
-    first, second, third = lab["towers"]
-    junk = lab["junk"]
-    scripts = [[name] for tower in (first, second, third) for name in (tower, tower.swapcase())]
-    scripts += [[word, second] for word in junk] + [[junk[0], third.swapcase()], [*junk, third.swapcase()]]
+    names, others, junk = lab["towers"], lab["towers_in_other_case"], lab["junk"]
+    scripts = [[name] for pair in zip(names, others) for name in pair]
+    scripts += [[word, names[1]] for word in junk] + [[junk[0], others[2]], [*junk, others[2]]]
     scripts += [[*junk[:count], word] for word in lab["quit"] for count in (0, 1)]
     for index, answers in enumerate(scripts):
         # Any prompt must be shown, but some programs know only the lab's.

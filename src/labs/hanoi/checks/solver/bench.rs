@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::trial::Trial;
 use crate::finding::Finding;
+use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::boards::{Reader, screen_lines};
 use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::variant::Variant;
@@ -50,7 +51,7 @@ impl<'a> Bench<'a> {
     pub fn learn(&mut self) -> Result<Option<Flag>> {
         for flag in [Flag::After, Flag::Before, Flag::Absent] {
             let trial = self.solve(FIRST_SIZE, flag)?;
-            if let Some((reader, _)) = Reader::learn(&trial.lines)
+            if let Some((reader, _)) = Reader::learn(&trial.lines, PEGS)
                 && trial.stop != Stop::Waiting
             {
                 self.reader = Some(reader);
