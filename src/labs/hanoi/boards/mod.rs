@@ -162,7 +162,12 @@ impl Reader {
     /// Learns the format from the first board in `lines`. That board need not be legal.
     pub fn learn(lines: &[String], towers: Labels) -> Option<(Reader, Shown)> {
         let opening = &lines[..lines.len().min(OPENING_LINES)];
-        Reader::learn_from(opening, towers, |boards| boards.into_iter().next())
+        let first: Pick = |boards| boards.into_iter().next();
+        // A format that fits only once may be the last board's rows, with the totals below them.
+        let first_of_several: Pick = |boards| boards.get(1).and(boards.first()).cloned();
+        Reader::learn_from(opening, towers, first_of_several)
+            .filter(|(_, board)| board.position().is_some())
+            .or_else(|| Reader::learn_from(opening, towers, first))
     }
 
     /// Learns from the last board, as those above it may be left over from the student's own tests.
@@ -457,5 +462,14 @@ mod tests {
             let (_, first) = Reader::learn(&screen_lines(opening), towers).expect(opening);
             assert_eq!(first.position(), Position::new(3).ok(), "{opening}");
         }
+    }
+
+    #[test]
+    fn the_totals_are_no_row_of_the_last_board() {
+        let lines =
+            screen_lines("0: 2\n1:\n2: 1\n\n0:\n1: 2\n2: 1\n\n0:\n1: 2 1\n2:\n\nIt took 3 moves.");
+        let (reader, first) = Reader::learn(&lines, board::PEGS).unwrap();
+        assert_eq!(first.position(), "2//1".parse().ok());
+        assert_eq!(reader.boards(&lines).len(), 3);
     }
 }
