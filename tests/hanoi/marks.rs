@@ -180,3 +180,22 @@ fn a_wrong_board_points_to_the_row_that_is_wrong() {
         line_of(&source, "*range")
     );
 }
+
+#[test]
+fn a_right_start_in_another_layout_is_not_called_wrong_or_missing() {
+    let upright = "def print_towers(*towers):\n    print()\n    for level in (2, 1, 0):\n        print(*[(tower + ['_'] * 3)[level] for tower in towers])";
+    for (addition, shown) in [
+        (
+            "print('The goal:')\nprint_towers([], [], [3, 2, 1])",
+            "The goal:",
+        ),
+        (upright, "expected"),
+    ] {
+        let report = check(
+            "tower.py",
+            &edit(GAME, "\nmain()", &format!("\n{addition}\nmain()")),
+        );
+        let message = result(&report, "layout")["message"].as_str().unwrap();
+        assert!(message.contains(shown), "{message}");
+    }
+}

@@ -24,6 +24,8 @@ pub struct GameReferee<'a> {
     /// The last two lines that hold an answer.
     answered: [&'a str; 2],
     pub answers_heard: usize,
+    /// Whether the program is known to show the right start, in some format, before it first asks.
+    pub starts_right: bool,
 }
 
 impl<'a> Referee<'a> for GameReferee<'a> {
@@ -188,6 +190,7 @@ impl<'a> GameReferee<'a> {
             before: setup.start,
             answered: [""; 2],
             answers_heard: 0,
+            starts_right: false,
         }
     }
 
@@ -245,7 +248,8 @@ impl<'a> GameReferee<'a> {
 
     fn explain_board(&self, step: Option<Move>, sides: &Sides) -> Option<Cause> {
         let labels = self.variant.towers;
-        if self.is_board_missing(sides) {
+        let is_right = self.starts_right && step.is_none();
+        if !is_right && self.is_board_missing(sides) {
             return Some(Mistake::BoardMissing(sides.printed_line.into()).into());
         }
         if sides.printed_line.chars().any(is_invisible) {
@@ -261,7 +265,7 @@ impl<'a> GameReferee<'a> {
             return Some(Mistake::ExtraBoard.into());
         }
         if let Some(mistake) = explain::wrong_board(self.before, step, &printed, labels) {
-            return Some(mistake.into());
+            return (!is_right || mistake == Mistake::TopFirst).then(|| mistake.into());
         }
         let mistake = explain::wrong_board(self.before, step, &expected, labels)?;
         Some(Cause::from(mistake).introduced("in the transcript, "))

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::map::Map;
 use super::player::Player;
-use super::profile::OUTPUT_ALLOWANCE;
+use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
 use crate::compare::{Rules, dialogue};
 use crate::finding::{Finding, Invocation, Verdict};
@@ -50,7 +50,7 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
     let mut slips = Vec::new();
     for log in &player.logs {
         let mut recording = Driver::new(Recording(log.turns.clone().into_iter()));
-        slips.extend(find_slip(setup, &log.typed, &mut recording)?);
+        slips.extend(find_slip(player.profile, &log.typed, &mut recording)?);
     }
     let Some(first) = slips.into_iter().min_by_key(|slip| slip.typed.len()) else {
         return Ok(Some(Verdict::HOLDS));
@@ -74,10 +74,16 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
     })))
 }
 
-fn find_slip(setup: Setup, typed: &[&'static str], program: &mut Driver) -> Result<Option<Slip>> {
+fn find_slip(
+    profile: &Profile,
+    typed: &[&'static str],
+    program: &mut Driver,
+) -> Result<Option<Slip>> {
+    let setup = profile.lab_setup();
     let session = setup.session(typed.iter().copied());
     let run = Run::of_session("tower.py", Lines::new(&session));
     let mut referee = GameReferee::new(run.body, setup);
+    referee.starts_right = profile.opener.is_none() && profile.setup.start == setup.start;
     let Verdict::Broken(finding) = dialogue::replay(&run, program, Rules::FOR_MARKS, &mut referee)?
     else {
         return Ok(None);
@@ -105,7 +111,7 @@ fn shorter_slip(player: &Player, map: &Map, slip: &Slip) -> Result<Option<Slip>>
     }
 
     let mut program = player.program.start(&[], OUTPUT_ALLOWANCE)?;
-    let again = find_slip(setup, &direct, &mut program)?;
+    let again = find_slip(player.profile, &direct, &mut program)?;
     Ok(again.filter(|again| again.finding.cause == slip.finding.cause))
 }
 
