@@ -19,7 +19,7 @@ pub enum Claim<'a> {
 pub struct Claimed<'a> {
     pub run: Run<'a>,
     pub claim: Claim<'a>,
-    /// The line of a tool's command that ended the run, and that could have been its output.
+    /// The line of a tool's command or a bare prompt that ended the run, and that could have been its output.
     pub cut_at: Option<usize>,
 }
 
@@ -77,6 +77,13 @@ impl<'a> Transcript<'a> {
             let runs_before = transcript.runs.len();
             match part {
                 Part::Text { lines, ended } => {
+                    let is_text = |line: &str| !is_blank(line) && !line.starts_with('#');
+                    let above = transcript.runs.last_mut().filter(|_| is_below_run);
+                    if let Some(above) = above.filter(|above| above.run.ended)
+                        && lines.clone().any(is_text)
+                    {
+                        above.cut_at = Some(lines.number() - 1);
+                    }
                     transcript.add_text(lines, ended, course, &mut unmarked);
                 }
                 Part::Run(run) if course.is_report(&run.command) => {

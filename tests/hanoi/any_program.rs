@@ -60,9 +60,16 @@ fn an_amount_is_output() {
 
 #[test]
 fn a_pass_says_where_a_tools_command_cut_the_run() {
-    replay("$ python3 p.py\nTry:\n$ ls\nBye\n", "print('Try:')")
+    for line in ["$ ls", "$"] {
+        replay(
+            &format!("$ python3 p.py\nTry:\n{line}\nBye\n"),
+            "print('Try:')",
+        )
         .success()
         .stdout(contains("line 3 was read as a command"));
+    }
+    let clean = replay("$ python3 p.py\nTry:\n$\n\n# A note\n", "print('Try:')");
+    assert!(!clean.success().text().contains("note:"));
 }
 
 #[test]
