@@ -276,4 +276,12 @@ mod tests {
             ["~/lab is its output"]
         );
     }
+
+    #[test]
+    fn an_editors_report_of_a_crash_stays_in_the_run() {
+        let ending = "Process finished with exit code 139";
+        assert_eq!(bodies(&format!("$ ./a\nx\n{ending}\n")), ["x"]);
+        let crash = format!("{ending} (interrupted by signal 11: SIGSEGV)");
+        assert_eq!(bodies(&format!("$ ./a\n{crash}\n")), [crash]);
+    }
 }

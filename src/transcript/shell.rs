@@ -130,8 +130,10 @@ fn is_pycharm_command(line: &str) -> bool {
     })
 }
 
+/// After a crash, PyCharm adds its cause to the line, which then stays in the run and fails it.
 fn is_pycharm_ending(line: &str) -> bool {
-    line.starts_with("Process finished with exit code ")
+    line.strip_prefix("Process finished with exit code ")
+        .is_some_and(|status| status.parse::<i64>().is_ok())
 }
 
 #[cfg(test)]
