@@ -195,7 +195,10 @@ impl<'a> Reader<'a, '_> {
             return false;
         };
         let is_path = |word: &str| word.starts_with(['~', '/']);
-        if place == Place::Outside && (is_path(word) || prompt.trim_start().starts_with('❯')) {
+        let is_environment = word == above && word.starts_with('(') && word.ends_with(')');
+        let looks_like_one =
+            is_path(word) || is_environment || prompt.trim_start().starts_with('❯');
+        if place == Place::Outside && looks_like_one {
             self.header.get_or_insert(word);
         }
         self.header
@@ -275,6 +278,8 @@ mod tests {
             bodies("❯ ./a\n~/lab is its output\n❯\n"),
             ["~/lab is its output"]
         );
+        let git_bash = "(venv) \nann@pc MINGW64 ~/lab\n$";
+        assert_eq!(bodies(&format!("{git_bash} ./a\nx\n{git_bash}\n")), ["x"]);
     }
 
     #[test]
