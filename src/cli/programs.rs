@@ -178,13 +178,15 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn start(&self) -> Result<()> {
+        const OWN_FILES: u64 = 16;
         const FILES_PER_JOB: u64 = 24;
         const MOST_JOBS: u64 = 256;
         let wanted = self
             .jobs
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
-        let room = (host::most_open_files() / FILES_PER_JOB).min(MOST_JOBS);
+        let spare = host::most_open_files().saturating_sub(OWN_FILES);
+        let room = (spare / FILES_PER_JOB).min(MOST_JOBS);
         ensure!(
             room > 0,
             "too few files may be open at once; raise `ulimit -n`"

@@ -55,6 +55,7 @@ fn a_fault_of_the_machine_leaves_the_old_results() {
         "export TMPDIR=absent",
         "trap '' XFSZ; ulimit -f 100",
         "ulimit -n 12",
+        "ulimit -n 24",
     ] {
         folder
             .shell(&format!("{set_up}; hanoi {GRADE} --fresh"))
