@@ -10,6 +10,10 @@ const COLUMNS: [&str; 6] = [
 ];
 pub const HEADER: &str = "student,change,score,comment,program,partner\n";
 
+/// Added to the text, since the reader accepts a quote that is still open at the end. That would swallow this row.
+const LAST_ROW: &str = "end";
+const OPEN_QUOTE: &str = "a quote is opened and not closed";
+
 /// A row that is not empty, with its line.
 type Row = (usize, Vec<String>);
 
@@ -21,8 +25,9 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Adjustment>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
+    let text = format!("{text}\n{LAST_ROW}");
     let readings = [b'\t', b';', b','].map(|delimiter| from_header_on(split(&text, delimiter)));
-    let Some(rows) = readings
+    let Some(mut rows) = readings
         .into_iter()
         .flatten()
         .max_by_key(|rows| rows[0].1.len())
@@ -32,6 +37,10 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Adjustment>> {
             HEADER.trim_end()
         );
     };
+
+    if let Some((line, _)) = rows.pop().filter(|(_, cells)| cells != &[LAST_ROW]) {
+        bail!("line {line}: {OPEN_QUOTE}");
+    }
 
     let titles: Vec<_> = rows[0].1.iter().map(|title| title.to_lowercase()).collect();
     let is_repeated = |name: &&str| titles.iter().filter(|title| title == name).count() > 1;
@@ -116,9 +125,9 @@ fn read_row(line: usize, cells: &[String], titles: &[String]) -> Result<Adjustme
             quote(title),
             COLUMNS.join(", ")
         );
-        // An open quote would swallow the rows below it.
+        // An open quote swallows the rows down to the next quote.
         let swallows_a_row = regex!(r"\n[^\n,;]+[,;]([-+]?[\d.]*[,;]){2}").is_match(cell);
-        ensure!(!swallows_a_row, "a quote is opened and not closed");
+        ensure!(!swallows_a_row, OPEN_QUOTE);
     }
     let cell = |name: &str| {
         let index = titles.iter().position(|title| title == name)?;
@@ -205,6 +214,8 @@ mod tests {
             b"ann,1,,late, again,,",
             b"ann,,,caf\xe9",
             b"ann,1,,\"late\nbo,2,,,,",
+            b"ann,1,,\"late\nbo,2",
+            b"ann,1,,\"late\nbo,2,,\"good\"",
         ] {
             let error = parse(&[HEADER.as_bytes(), b"bo,1\r\n\r\n", row].concat())
                 .err()
