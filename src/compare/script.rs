@@ -371,6 +371,10 @@ impl Script {
             (Some(prompt), _) if place.line == expected.lines.len() => {
                 finding.cause = Cause::WantsMoreInput(prompt.clone())
             }
+            (Some(prompt), _) if place.line == printed.lines.len() && is_blank(prompt) => {
+                finding.cause = Cause::WaitsInPlaceOf(expected.lines[place.line].clone());
+                finding.printed.clear();
+            }
             (None, Some(answer)) if place.line == printed.lines.len() => {
                 finding.cause = Cause::AnswerUnread(answer.clone())
             }

@@ -39,6 +39,8 @@ pub enum Cause {
     PrintedAfterEnd(String),
     #[error("asked for more input than the transcript holds, with the prompt {}", quote(.0))]
     WantsMoreInput(String),
+    #[error("asked for more input: it is still waiting where {} should be printed", quote(.0))]
+    WaitsInPlaceOf(String),
     #[error("ended early: it never asks for the answer {}", quote(.0))]
     AnswerUnread(String),
     #[error("read before it prompted: {} should come first", quote(.0))]

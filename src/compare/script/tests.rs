@@ -64,6 +64,10 @@ fn a_finding_has_the_line_the_session_and_the_input() {
         Cause::WantsMoreInput("More? ".into())
     );
     assert_eq!(
+        found("Hi\na? |Ok\nb? ||").cause,
+        Cause::WaitsInPlaceOf("Sum".into())
+    );
+    assert_eq!(
         found("Hi\na? |Ok\nb? |Sum\n").cause,
         Cause::EndedEarly("3".into())
     );
