@@ -219,6 +219,12 @@ fn commentary(proposal: &Proposal, candidates: &[Candidate], doubtful: bool) -> 
     if doubtful {
         text += "# It is doubtful: with so many failing, the handout may not ask for this.\n";
     }
+    if proposal.case.is_unlike_the_samples() {
+        text += "# Its input is unlike your sample runs, so a correct program may fail it too.\n";
+    }
+    if proposal.case.script.is_left_waiting() {
+        text += "# It stops at a prompt, as nothing more is needed to show the difference.\n";
+    }
     let (_, finding) = &proposal.exposed[0];
     let _ = writeln!(text, "# For example: {}", finding.cause);
     for line in &finding.printed {

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use super::Case;
 use super::certain;
 use super::mutate::Mutator;
+use super::{Case, input_of};
 use crate::compare::{Exchange, Script};
 use crate::finding::Invocation;
 use crate::text::regex;
@@ -52,11 +52,10 @@ impl Inputs {
             }
         }
 
-        let invocation = |(args, script): &(Vec<String>, Script)| Invocation {
-            args: args.clone(),
-            answers: script.answers(),
-        };
-        let samples: Vec<_> = samples.iter().map(invocation).collect();
+        let samples: Vec<_> = samples
+            .iter()
+            .map(|(args, script)| input_of(args, script))
+            .collect();
         let seen = samples
             .iter()
             .flat_map(|sample| [&sample.args[..], &sample.answers].concat());
@@ -75,6 +74,7 @@ impl Inputs {
 
     pub fn next_plan(&mut self) -> Plan {
         const MOST_TRIES: usize = 20;
+        self.certain.retain(|input| !self.tried.contains(input));
         let mut input = self.certain.pop().unwrap_or_else(|| self.changed_input());
         for _ in 0..MOST_TRIES {
             if self.tried.insert(input.clone()) {

@@ -53,10 +53,11 @@ pub struct Explorer<'a> {
 
 impl Case {
     pub fn invocation(&self) -> Invocation {
-        Invocation {
-            args: self.args.clone(),
-            answers: self.script.answers(),
-        }
+        input_of(&self.args, &self.script)
+    }
+
+    pub fn is_unlike_the_samples(&self) -> bool {
+        self.oddness.is_high()
     }
 
     /// Smaller is plainer, and then shorter.
@@ -73,9 +74,10 @@ impl<'a> Explorer<'a> {
         matching: Matching,
         samples: &'a [(Vec<String>, Script)],
     ) -> Self {
-        let lines = samples
+        let inputs: Vec<_> = samples
             .iter()
-            .flat_map(|(args, script)| [args.clone(), script.answers()].concat());
+            .map(|(args, script)| input_of(args, script))
+            .collect();
         Explorer {
             reference,
             matching: Matching {
@@ -83,7 +85,7 @@ impl<'a> Explorer<'a> {
                 ..matching
             },
             samples,
-            usual: Usual::of(&lines.collect::<Vec<_>>()),
+            usual: Usual::of(&inputs),
         }
     }
 
@@ -151,9 +153,7 @@ impl<'a> Explorer<'a> {
             return Ok(None);
         }
         let again = script.play(&mut self.reference.start(&args, 0)?)?;
-        let oddness = self
-            .usual
-            .oddness(&[args.clone(), script.answers()].concat());
+        let oddness = self.usual.oddness(&input_of(&args, &script));
         Ok((again == script).then_some(Case {
             args,
             script,
@@ -181,6 +181,13 @@ impl<'a> Explorer<'a> {
             }
         }
         Ok(differences)
+    }
+}
+
+fn input_of(args: &[String], script: &Script) -> Invocation {
+    Invocation {
+        args: args.into(),
+        answers: script.answers(),
     }
 }
 

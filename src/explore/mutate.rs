@@ -190,7 +190,7 @@ impl Mutator {
 
     fn changed_number(&mut self, token: &str, value: f64) -> String {
         let step = if self.rng.bool() { 1.0 } else { -1.0 };
-        let changed = match self.below(15) {
+        let changed = match self.below(17) {
             0 | 1 => value + step,
             2 => 0.0,
             3 => step,
@@ -199,6 +199,8 @@ impl Mutator {
             7 => value / 10.0,
             8..=12 => self.boundary(),
             13 if !token.contains('.') => return self.lengthened(token),
+            14 | 15 if !token.contains('.') => return format!("{token}.5"),
+            14 | 15 => value + step * 0.01,
             _ => return self.redrawn(token),
         };
         written_like(token, changed)

@@ -73,6 +73,7 @@ fn simpler(input: &Invocation) -> Vec<Invocation> {
         .into_iter()
         .map(with_answers)
         .collect();
+    inputs.extend(without_stretches(&input.args).into_iter().map(with_args));
     inputs.extend(with_simpler_lines(&input.args).into_iter().map(with_args));
     inputs.extend(
         with_simpler_lines(&input.answers)

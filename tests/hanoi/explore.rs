@@ -66,6 +66,23 @@ fn a_run_that_most_programs_fail_is_doubtful() {
 }
 
 #[test]
+fn a_junk_input_is_said_to_be_unlike_the_samples() {
+    let lenient = "import sys\nprint(' '.join(sys.argv[1:2]))\n";
+    let folder = Folder::with("solution.py", lenient).and(
+        "class/strict/echo.py",
+        "import sys\n_, word = sys.argv\nprint(word)",
+    );
+    folder.run("init lab --reference solution.py").success();
+    folder.write("lab/transcripts/sample.txt", "$ python3 echo.py 5\n5\n");
+    let found = proposals(&folder, "class");
+    assert!(
+        folder
+            .read(found[0]["path"].as_str().unwrap())
+            .contains("unlike your sample runs")
+    );
+}
+
+#[test]
 fn it_needs_a_custom_lab() {
     Folder::with("r.toml", "")
         .run("explore . --rubric r.toml")
