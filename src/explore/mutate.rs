@@ -93,11 +93,11 @@ impl Mutator {
         }
     }
 
-    /// Changes the numbers all in one way, as a fault may need every one of them to be negative, or 0.
+    /// Changes the numbers all in one way, as a fault may need every one of them to be negative, 0 or large.
     fn change_many_numbers(&mut self, lines: &mut [String]) {
         // A first line of its own is often a count, which says how many others there are.
         let kept = usize::from(lines.len() > 1 && self.below(4) > 0);
-        let (way, common) = (self.below(6), self.small_number());
+        let (way, common) = (self.below(7), self.small_number());
         for line in &mut lines[kept..] {
             let change = |token: &str| {
                 let Some(value) = number_in(token) else {
@@ -108,6 +108,7 @@ impl Mutator {
                     1 => 0.0,
                     2 => common,
                     3 => self.boundary(),
+                    4 => value * 10_000.0,
                     _ => self.small_number(),
                 };
                 written_like(token, changed)
@@ -124,7 +125,7 @@ impl Mutator {
     /// A number from the reference's source, or one beside it.
     fn boundary(&mut self) -> f64 {
         let literal = self.pick(&self.source_numbers.clone()).unwrap_or(2.0);
-        literal + [0.0, 0.0, 0.0, 1.0, -1.0][self.below(5)]
+        literal + [0.0, 0.0, 0.0, 1.0, -1.0, -0.5][self.below(6)]
     }
 
     fn any_line(&mut self) -> Option<String> {
