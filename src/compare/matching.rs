@@ -349,4 +349,13 @@ mod tests {
                 && !wild.has_wildcard("wait...")
         );
     }
+
+    #[test]
+    fn layout_is_judged_by_lines_and_prompts_with_the_same_tolerance() {
+        let lenient = Matching {
+            free_prompts: true,
+            ..matching(Grain::Words, 0.5)
+        };
+        assert_eq!(lenient.by_lines(), matching(Grain::Lines, 0.5));
+    }
 }

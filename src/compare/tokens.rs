@@ -248,4 +248,16 @@ mod tests {
                 && !same("2139965.32", "2139965.331", Grain::Words, 0.01)
         );
     }
+
+    #[test]
+    fn a_line_is_cut_at_the_ends_of_its_words_and_numbers() {
+        for (line, grain, expected) in [
+            ("no where", Grain::Words, "no|where"),
+            ("ab 1-9 -2", Grain::Lines, "a|b| |1|-|9| |-2"),
+            ("No.5 ...5 =.5 x1.5", Grain::Numbers, "5|5|.5|1.5"),
+        ] {
+            let texts: Vec<_> = tokens(line, grain).iter().map(|token| token.text).collect();
+            assert_eq!(texts.join("|"), expected);
+        }
+    }
 }

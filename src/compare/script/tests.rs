@@ -78,6 +78,29 @@ fn a_finding_has_the_line_the_session_and_the_input() {
 }
 
 #[test]
+fn a_result_may_come_in_another_turn_only_where_line_breaks_are_free() {
+    let moved = |grain, student| {
+        let matching = Matching {
+            grain,
+            free_prompts: true,
+            ..Matching::default()
+        };
+        finding(
+            "a? 1\nOne\nb? 2\nTwo\n",
+            "a? |One\nb? |Two\n",
+            student,
+            matching,
+        )
+    };
+    assert!(moved(Grain::Words, "a? |b? |One\nTwo\n").is_none());
+    assert!(moved(Grain::Lines, "a? |b? |One\nTwo\n").is_some());
+    for student in ["a? |Wrong\n", "a? |One\nb? |Wrong\nMore? |"] {
+        let cause = moved(Grain::Words, student).unwrap().cause;
+        assert!(matches!(cause, Cause::Differs { .. }), "{cause}");
+    }
+}
+
+#[test]
 fn a_printed_traceback_is_a_crash_even_behind_a_wildcard() {
     let wild = Matching {
         wildcards: true,
