@@ -199,3 +199,9 @@ fn a_right_start_in_another_layout_is_not_called_wrong_or_missing() {
         assert!(message.contains(shown), "{message}");
     }
 }
+
+#[test]
+fn a_missing_start_is_not_blamed_on_the_method_that_prints_boards() {
+    let report = check("hanoi.py", &patches::solver("start-is-not-shown"));
+    assert_eq!(result(&report, "layout")["source"]["function"], "main");
+}

@@ -156,13 +156,15 @@ pub fn locate<C: Contract>(
             .filter(|finding| finding.source.is_none())
             && let Some(run) = finding.invocation.clone()
         {
+            // The board that stands in the start's place was printed rightly.
+            let lacks_start = matches!(finding.cause.of_lab(), Some(Mistake::StartNotPrinted));
             checks.push(check);
             tasks.push(Task::Locate {
                 run,
                 calls_main,
                 wrong: wrong.clone(),
                 stand_ins: stand_ins.get(&check).cloned().unwrap_or_default(),
-                text: finding.wrong_text.clone(),
+                text: finding.wrong_text.clone().filter(|_| !lacks_start),
                 is_layout: check.entry().kind == Kind::Format,
                 caller: if matches!(finding.cause.of_lab(), Some(Mistake::IgnoresCount(_))) {
                     "main"
