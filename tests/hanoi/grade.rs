@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use predicates::prelude::*;
 use predicates::str::contains;
+use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 use crate::patches;
@@ -169,16 +170,18 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
     };
     declaring(1 << 30).success();
     declaring((1 << 30) + 1).code(2).stderr(contains("1 GiB"));
-    let append = |range| {
-        format!(
-            "python3 -c \"import zipfile\nwith zipfile.ZipFile('b.zip', 'a') as z: [z.writestr(f'ann/{{i}}', '') for i in range({range})]\"; hanoi grade b.zip --out out --lab game"
-        )
+
+    let holding = |entries: u32| {
+        let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for entry in 0..entries {
+            zip.start_file(format!("ann/{entry}"), stored).unwrap();
+        }
+        Folder::with("a.zip", zip.finish().unwrap().into_inner())
+            .run("grade a.zip --out out --lab game")
     };
-    folder.shell(&append("100000")).success();
-    folder
-        .shell(&append("-1, 0"))
-        .code(2)
-        .stderr(contains("100,000 entries"));
+    holding(100_000).success();
+    holding(100_001).code(2).stderr(contains("100,000 entries"));
 }
 
 #[test]
