@@ -387,6 +387,18 @@ mod tests {
                 "\n\t\t1\n3\t\t2\n-----\nA\tB\tC",
             ),
             ("1 | |\n2 | |\n3 | |", "| | |\n| | 1\n3 | 2"),
+            ("(3, 2, 1)\n()\n()", "(3,)\n()\n(2, 1)"),
+            ("[3, 2, 1]\n[]\n[]", "[3]\n[]\n[2, 1]\n-----\n-----\n-----"),
+            ("0 3 2 1\n1\n2", "0 3\n1\n2 2 1"),
+            ("1 3 2 1\n2\n3", "1 3\n2\n3 2 1"),
+            (
+                "   A      B      C\n  [1]\n [=2=]\n[==3==]",
+                "   A      B      C\n                [1]\n[==3==]        [=2=]",
+            ),
+            (
+                " A  B  C\n 1\n 2\n 3",
+                " A  B  C\n       1\n 3     2\nYou made 4 moves.",
+            ),
             (
                 "\x1b[2J\x1b[HA: \x1b[31m3 2 1\x1b[0m\nB:\nC:",
                 "\x1b[2J\x1b[HA: 3\nB:\nC: 2 1",
@@ -471,5 +483,68 @@ mod tests {
         let (reader, first) = Reader::learn(&lines, board::PEGS).unwrap();
         assert_eq!(first.position(), "2//1".parse().ok());
         assert_eq!(reader.boards(&lines).len(), 3);
+    }
+
+    /// Every board of `later`, in the format that `first` has.
+    fn boards(first: &str, later: &str) -> Vec<Shown> {
+        let (reader, _) = Reader::learn(&screen_lines(first), ABC).expect(first);
+        reader.boards(&screen_lines(later))
+    }
+
+    #[test]
+    fn a_board_is_a_position_only_with_the_same_disks_and_nothing_else() {
+        let wanted = "3//2 1".parse().unwrap();
+        let is_wanted = |later| boards("A: 3 2 1\nB:\nC:", later)[0].is(&wanted);
+        assert!(is_wanted("A: 3\nB:\nC: 2 1"));
+        for wrong in [
+            "A: 3\nB:\nC: 1 2",
+            "A: 3\nB: 2 1\nC:",
+            "A: 3\nB:\nC: 2",
+            "A: 3\nB:\nC: 2 1 None",
+            "A: 3\nB:\nC: 2 1 empty",
+        ] {
+            assert!(!is_wanted(wrong), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_labelled_opening_is_a_board_if_it_has_any_disk() {
+        let (_, first) = Reader::learn(&screen_lines("A: 3 3 1\nB:\nC:"), ABC).unwrap();
+        assert_eq!(first.stacks[0], [3, 3, 1]);
+        assert!(!first.is_misnumbered());
+        assert!(Reader::learn(&screen_lines("Peg 1:\nPeg 2:\nPeg 3:"), ABC).is_none());
+    }
+
+    #[test]
+    fn an_upright_board_knows_its_lines() {
+        for (text, lines) in [
+            ("Go\n A  B  C\n 1\n 2\n 3\n\nFrom? ", 1..5),
+            ("Go\n\n 1\n 2\n 3\n A  B  C\nFrom? ", 2..6),
+            ("Go\n1 | |\n2 | |\n3 | |\nFrom? ", 1..4),
+        ] {
+            let found: Vec<_> = boards(text, text).into_iter().map(|b| b.lines).collect();
+            assert_eq!(found, [lines], "{text}");
+        }
+    }
+
+    #[test]
+    fn numbered_names_start_a_board_only_after_a_full_one() {
+        let first = " 1  2  3\n 1\n 2\n 3\n";
+        let later = format!("{first} 1  2  3\n 1  2  3\n");
+        let positions: Vec<_> = boards(first, &later).iter().map(Shown::position).collect();
+        assert_eq!(positions, ["3 2 1//".parse().ok(), "1/2/3".parse().ok()]);
+    }
+
+    #[test]
+    fn other_lines_are_not_taken_for_a_board() {
+        for (first, other) in [
+            ("1 | |\n2 | |\n3 | |", "Ok\n| 4 |\nFrom? "),
+            ("1 | |\n2 | |\n3 | |", "Move disk 1\nMove disk 2"),
+            ("[3, 2, 1]\n[]\n[]", "-----\n-----\n-----"),
+            ("A 3 2 1\nB\nC", "Again\nBad move\nChoose"),
+            ("1 3 2 1\n2\n3", "10\n20\n30"),
+        ] {
+            assert!(boards(first, other).is_empty(), "{other}");
+        }
     }
 }
