@@ -234,6 +234,13 @@ mod tests {
     }
 
     #[test]
+    fn numbers_that_round_to_one_float_are_not_taken_for_close() {
+        let (one, other) = ("12345678901234567.1", "12345678901234567.9");
+        assert!(!same(one, other, Grain::Numbers, 0.5));
+        assert!(same("0.30000000000000004", "0.3", Grain::Numbers, 1e-9));
+    }
+
+    #[test]
     fn a_minus_is_found_across_a_currency_sign_but_a_dash_is_no_minus() {
         assert!(
             same("-$5.00", "$-5", Grain::Numbers, 0.0)

@@ -266,6 +266,8 @@ mod tests {
     fn a_miss_is_the_first_difference() {
         assert_eq!(run("abc", "axc").0, Some(Miss { unit: 1, at: 1 }));
         assert_eq!(run("ab", "abc").0, Some(Miss { unit: 2, at: 2 }));
+        // Not the `a`, which did fit.
+        assert_eq!(run("*a?c?e", "abcd").0.map(|miss| miss.unit), Some(2));
     }
 
     #[test]
