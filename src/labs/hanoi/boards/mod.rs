@@ -371,6 +371,7 @@ mod tests {
             ("[3, 2, 1]\n[]\n[]", "[2]\n[3]\n[]\n[2, 1]"),
             ("\n3 2 1\n\n\n\nFrom? ", "\n3\n\n2 1\n\nFrom? "),
             ("[[3, 2, 1], [], []]", "[[3], [], [2, 1]]"),
+            ("Move 0: [3, 2, 1] [] []", "Move 10: [3] [] [2, 1]"),
             ("A: 3 2 1  B:  C:", "A: 3  B:  C: 2 1"),
             ("3 2 1 | | ", "3 | | 2 1"),
             ("A:(3)(2)(1) | B: | C:", "A:(3) | B: | C:(2)(1)"),
@@ -516,11 +517,14 @@ mod tests {
     }
 
     #[test]
-    fn an_upright_board_knows_its_lines() {
+    fn a_board_knows_its_lines() {
         for (text, lines) in [
             ("Go\n A  B  C\n 1\n 2\n 3\n\nFrom? ", 1..5),
             ("Go\n\n 1\n 2\n 3\n A  B  C\nFrom? ", 2..6),
-            ("Go\n1 | |\n2 | |\n3 | |\nFrom? ", 1..4),
+            ("Go\non\n1 | |\n2 | |\n3 | |\nFrom? ", 2..5),
+            ("Go\nA: 3 2 1\nB:\nC:\nFrom? ", 1..4),
+            ("Go\n\n\n3 2 1\n\n\n\nFrom? ", 3..6),
+            ("Go\n[[3, 2, 1], [], []]\nFrom? ", 1..2),
         ] {
             let found: Vec<_> = boards(text, text).into_iter().map(|b| b.lines).collect();
             assert_eq!(found, [lines], "{text}");
@@ -541,10 +545,22 @@ mod tests {
             ("1 | |\n2 | |\n3 | |", "Ok\n| 4 |\nFrom? "),
             ("1 | |\n2 | |\n3 | |", "Move disk 1\nMove disk 2"),
             ("[3, 2, 1]\n[]\n[]", "-----\n-----\n-----"),
+            ("\n3 2 1\n\n\n\nFrom? ", "Ok\n\n\n\n\nFrom? "),
             ("A 3 2 1\nB\nC", "Again\nBad move\nChoose"),
             ("1 3 2 1\n2\n3", "10\n20\n30"),
         ] {
             assert!(boards(first, other).is_empty(), "{other}");
+        }
+    }
+
+    #[test]
+    fn only_a_word_that_both_empty_towers_show_stands_for_no_disks() {
+        for opening in [
+            "A: 3 2 1\nB: None\nC: oops",
+            "A: 3 2 1\nB: 4\nC: 4",
+            "A: 3 2 1\nB: ,\nC: ,",
+        ] {
+            assert_eq!(rows::empty_mark(&screen_lines(opening)), None, "{opening}");
         }
     }
 }
