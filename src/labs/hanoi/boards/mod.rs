@@ -330,15 +330,16 @@ mod tests {
 
     const ABC: Labels = ["A", "B", "C"];
 
-    /// Learns from `first`, a full stack, and reads the last board of `later`.
-    fn read(first: &str, later: &str) -> Option<Position> {
+    /// Learns from `first`, a full stack, and reads every board of `later`.
+    fn boards(first: &str, later: &str) -> Vec<Shown> {
         let (reader, start) = Reader::learn(&screen_lines(first), ABC).expect(first);
         assert_eq!(start.position(), Position::new(3).ok(), "{first}");
-        reader
-            .boards(&screen_lines(later))
-            .pop()
-            .expect(later)
-            .position()
+        reader.boards(&screen_lines(later))
+    }
+
+    /// The position on the last of those boards.
+    fn read(first: &str, later: &str) -> Option<Position> {
+        boards(first, later).pop().expect(later).position()
     }
 
     #[test]
@@ -484,12 +485,6 @@ mod tests {
         let (reader, first) = Reader::learn(&lines, board::PEGS).unwrap();
         assert_eq!(first.position(), "2//1".parse().ok());
         assert_eq!(reader.boards(&lines).len(), 3);
-    }
-
-    /// Every board of `later`, in the format that `first` has.
-    fn boards(first: &str, later: &str) -> Vec<Shown> {
-        let (reader, _) = Reader::learn(&screen_lines(first), ABC).expect(first);
-        reader.boards(&screen_lines(later))
     }
 
     #[test]
