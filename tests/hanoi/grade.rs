@@ -4,7 +4,6 @@ use std::io::Cursor;
 
 use predicates::prelude::*;
 use predicates::str::contains;
-use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 use crate::patches;
@@ -172,13 +171,9 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
     declaring((1 << 30) + 1).code(2).stderr(contains("1 GiB"));
 
     let holding = |entries: u32| {
-        let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for entry in 0..entries {
-            zip.start_file(format!("ann/{entry}"), stored).unwrap();
-        }
-        Folder::with("a.zip", zip.finish().unwrap().into_inner())
-            .run("grade a.zip --out out --lab game")
+        let names: Vec<_> = (0..entries).map(|entry| format!("ann/{entry}")).collect();
+        let files: Vec<_> = names.iter().map(|name| (name.as_str(), &b""[..])).collect();
+        Folder::with("a.zip", zipped(&files)).run("grade a.zip --out out --lab game")
     };
     holding(100_000).success();
     holding(100_001).code(2).stderr(contains("100,000 entries"));
