@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::finding::{Kind, Outcome, Status, Verdict};
+use crate::finding::{CheckCategory, Outcome, Status, Verdict};
 use crate::lab::{Check, Course, Lab, Restyle, Transcript, show_source};
 use crate::process::Launcher;
 use crate::process::python::TOO_OLD_NOTE;
@@ -13,8 +13,10 @@ use crate::verify::{Subject, Verifier};
 /// An `Err` means that the program could not be judged, and must not be given a score.
 pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Result<Vec<Outcome>> {
     let mut checks = rubric.checks(lab);
-    let has_code_checks = checks.iter().any(|(check, _)| check.kind == Kind::Code);
-    checks.retain(|(check, _)| launcher.has_python() || check.kind != Kind::Code);
+    let has_code_checks = checks
+        .iter()
+        .any(|(check, _)| check.kind == CheckCategory::Code);
+    checks.retain(|(check, _)| launcher.has_python() || check.kind != CheckCategory::Code);
     let transcripts = rubric.transcripts_for(lab);
     ensure!(
         !checks.is_empty() || !transcripts.is_empty(),
@@ -140,7 +142,9 @@ fn sum_up(name: String, runs: &[Outcome]) -> Result<Outcome> {
 fn convert(text: &str, lab: &dyn Lab, course: &dyn Course, restyle: &Restyle) -> Option<String> {
     let mut runs = Vec::new();
     for claimed in Transcript::read(text, course, |_| false).runs {
-        if claimed.claim.rules().name() == lab.name() && lab.program_args(&claimed.run).is_some() {
+        if claimed.claim.lab_or_plain().name() == lab.name()
+            && lab.program_args(&claimed.run).is_some()
+        {
             runs.push(claimed.run);
         }
     }

@@ -13,7 +13,7 @@ use crate::explore::{Candidate, Explorer, Proposal};
 use crate::finding::Status;
 use crate::grade::{self, Search, Wanted};
 use crate::labs::custom::{self, CustomLab};
-use crate::process::{Bundle, Runner};
+use crate::process::{Bundle, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
 use crate::text::{count, files, quote, visible};
 use crate::verify::{Subject, Verifier, command_line_of};
@@ -160,7 +160,7 @@ fn passing(
     programs: Vec<(String, Bundle)>,
     rubric: &Rubric,
     lab: &'static CustomLab,
-    runner: &Runner,
+    runner: &Toolchain,
 ) -> Result<Vec<Candidate>> {
     let progress = console::progress(programs.len());
     let candidate = |(student, bundle)| {

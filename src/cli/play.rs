@@ -12,7 +12,7 @@ use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::{Event, Game};
 use crate::labs::hanoi::options::GameOptions;
 use crate::labs::hanoi::puzzle::Move;
-use crate::labs::hanoi::script::{Audience, Kind, Script};
+use crate::labs::hanoi::script::{Audience, InputFormat, MoveInput};
 use crate::labs::hanoi::summary::Summary;
 use crate::process::host;
 use crate::report;
@@ -36,7 +36,7 @@ pub struct Args {
     no_echo: bool,
     /// The kind of script [default: as its first lines show]
     #[arg(long, value_name = "KIND")]
-    input: Option<Kind>,
+    input: Option<InputFormat>,
     /// Say whether the moves win, and how well, instead of printing the game
     #[arg(long)]
     summary: bool,
@@ -151,7 +151,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         source.is_terminal(),
         !source.metadata().is_ok_and(|source| source.is_file()),
     );
-    let kind = args.input.or(by_hand.then_some(Kind::Answers));
+    let kind = args.input.or(by_hand.then_some(InputFormat::Answers));
     let out = RefCell::new(BufWriter::with_capacity(64 * 1024, host::quick_stdout()?));
     let mut screen = Screen {
         out: &out,
@@ -160,7 +160,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         reply: String::new(),
     };
     // Another program may wait for the first board before it writes anything.
-    let shown_first = if is_live && args.file.is_none() && kind != Some(Kind::Transcript) {
+    let shown_first = if is_live && args.file.is_none() && kind != Some(InputFormat::Transcript) {
         Some(args.options.setup(course.game.variant)?)
     } else {
         None
@@ -168,7 +168,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     if let Some(setup) = shown_first {
         screen.show(&Game::new(setup))?;
     }
-    let mut script = Script::open(FlushFirst(source, &out), kind, is_live, course)?;
+    let mut script = MoveInput::open(FlushFirst(source, &out), kind, is_live, course)?;
     let mut game = Game::new(args.options.or(script.options).setup(course.game.variant)?);
     match shown_first {
         None => screen.show(&game)?,
@@ -234,9 +234,9 @@ struct Judgement {
 
 fn summarise(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     let by_hand = source.is_terminal();
-    let mut script = Script::open(
+    let mut script = MoveInput::open(
         source,
-        args.input.or(by_hand.then_some(Kind::Answers)),
+        args.input.or(by_hand.then_some(InputFormat::Answers)),
         by_hand,
         course,
     )?;

@@ -13,7 +13,7 @@ use crate::lab::Lab;
 use crate::labs::custom::{self, CustomLab};
 use crate::labs::hanoi;
 use crate::labs::hanoi::course::HanoiCourse;
-use crate::process::{self, Bundle, Limits, Runner, host};
+use crate::process::{self, Bundle, Limits, Toolchain, host};
 use crate::rubric::{Rubric, RubricFile};
 
 #[derive(Default, clap::Args)]
@@ -28,13 +28,13 @@ pub struct RunArgs {
 
 impl RunArgs {
     /// Where `private` is given, programs may read only what they need in order to run.
-    pub fn runner(&self, rubric: &Rubric, private: Option<Vec<PathBuf>>) -> Result<Runner> {
+    pub fn runner(&self, rubric: &Rubric, private: Option<Vec<PathBuf>>) -> Result<Toolchain> {
         host::unenforced().into_iter().for_each(console::note);
         let limits = Limits {
             cpu: self.timeout.unwrap_or(rubric.limits.cpu),
             ..rubric.limits
         };
-        let mut runner = Runner::new(self.run.as_deref(), limits, private)?;
+        let mut runner = Toolchain::new(self.run.as_deref(), limits, private)?;
         runner.python_settings.seed = rubric.seed;
         runner.data = rubric.data.clone();
         runner.build = rubric.build.clone();
@@ -88,7 +88,7 @@ pub fn hanoi_course(path: Option<&Path>) -> Result<HanoiCourse> {
 }
 
 /// Makes sure that a right program can earn every point, before any is judged.
-pub fn ready_to_mark(rubric: &Rubric, runner: &Runner) -> Result<()> {
+pub fn ready_to_mark(rubric: &Rubric, runner: &Toolchain) -> Result<()> {
     if let Some(problem) = &rubric.empty_folder {
         bail!("{problem}");
     }

@@ -10,7 +10,7 @@ use crate::lab::{Claimed, Transcript};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
-use crate::labs::hanoi::script::{Audience, Kind, Script};
+use crate::labs::hanoi::script::{Audience, InputFormat, MoveInput};
 use crate::process::Bundle;
 use crate::rubric::Rubric;
 use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
@@ -127,7 +127,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         by_hand: io::stdin().is_terminal(),
     };
     match subject {
-        Subject::Reference if claimed.claim.rules().name() == "game" => {
+        Subject::Reference if claimed.claim.lab_or_plain().name() == "game" => {
             play_script(&claimed, &hanoi_course(args.rubric.as_deref())?, &mut tape)?;
         }
         _ => converse(&subject, &claimed, &mut tape)?,
@@ -177,13 +177,13 @@ fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)
 fn play_script(claimed: &Claimed, course: &HanoiCourse, tape: &mut Tape) -> Result<()> {
     let mut game = Game::new(course.game.setup(&claimed.run)?);
     tape.show(&game)?;
-    let kind = tape.by_hand.then_some(Kind::Answers);
-    Script::open(io::stdin(), kind, true, course)?.play(&mut game, tape)?;
+    let kind = tape.by_hand.then_some(InputFormat::Answers);
+    MoveInput::open(io::stdin(), kind, true, course)?.play(&mut game, tape)?;
     tape.end_line()
 }
 
 fn converse(subject: &Subject, claimed: &Claimed, tape: &mut Tape) -> Result<()> {
-    let lab = claimed.claim.rules();
+    let lab = claimed.claim.lab_or_plain();
     let expected_bytes = lab.expected_bytes(&claimed.run);
     ensure!(expected_bytes <= transcript::MAX_BYTES, TOO_LARGE);
     let mut program = subject.start(&claimed.run, lab, expected_bytes as usize)?;

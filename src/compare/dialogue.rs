@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{OnTrial, Parting, Referee, Rules, Screen, Sides, WINDOW};
+use super::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides, WINDOW};
 use super::{crash_in, fault_finding, list_input};
 use crate::finding::{Cause, Finding, Verdict};
 use crate::session::{Driver, Next, Stop, Turn};
@@ -12,7 +12,7 @@ use crate::transcript::Run;
 
 struct Dialogue<'a, 'r, R> {
     run: &'r Run<'a>,
-    rules: Rules,
+    rules: ReplayMode,
     referee: &'r mut R,
     /// The transcript from the current turn on.
     lines: Lines<'a>,
@@ -24,7 +24,7 @@ struct Dialogue<'a, 'r, R> {
 pub fn replay<'a>(
     run: &Run<'a>,
     program: &mut Driver,
-    rules: Rules,
+    rules: ReplayMode,
     referee: &mut impl Referee<'a>,
 ) -> Result<Verdict> {
     let mut dialogue = Dialogue {
@@ -95,7 +95,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
     }
 
     /// Steps over the turn's lines, up to the one that holds the next answer.
-    fn step_over(&mut self, screen: Screen) -> Result<(), Parting> {
+    fn step_over(&mut self, screen: Screen) -> Result<(), FirstDifference> {
         let start = self.lines;
         let Err(parting) = self.step_over_same(screen) else {
             return Ok(());
@@ -107,14 +107,14 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
         Ok(())
     }
 
-    fn step_over_same(&mut self, screen: Screen) -> Result<(), Parting> {
+    fn step_over_same(&mut self, screen: Screen) -> Result<(), FirstDifference> {
         let start = self.lines.number();
         let can_skip = screen.whole_lines.is_empty() || screen.whole_lines.ends_with('\n');
         if !(can_skip && self.lines.skip_exact(screen.whole_lines)) {
             for (at, printed) in Lines::new(screen.whole_lines).enumerate() {
                 match self.lines.next() {
                     Some(pasted) if self.rules.same(pasted, printed) => {}
-                    _ => return Err(Parting::at(at)),
+                    _ => return Err(FirstDifference::at(at)),
                 }
             }
         }
@@ -128,7 +128,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
         if goes_on_alike {
             Ok(())
         } else {
-            Err(Parting::at(self.lines.number() - start))
+            Err(FirstDifference::at(self.lines.number() - start))
         }
     }
 
@@ -165,7 +165,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
         pasted
     }
 
-    fn finding(&self, screen: Screen, parting: Parting) -> Finding {
+    fn finding(&self, screen: Screen, parting: FirstDifference) -> Finding {
         let rules = self.rules;
         let pasted = self.pasted_turn(screen, parting.pasted_at);
         let (expected, printed) = rules.orient(

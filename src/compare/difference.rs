@@ -1,6 +1,6 @@
 //! Saying how two sides differ.
 
-use super::{OnTrial, Rules};
+use super::{OnTrial, ReplayMode};
 use crate::finding::{Cause, Finding};
 use crate::session::Fault;
 use crate::text::lines::Lines;
@@ -10,7 +10,7 @@ use crate::text::{excerpt, is_blank, is_invisible, quote};
 /// The lines shown on either side of the first difference.
 pub const WINDOW: usize = 7;
 
-impl Rules {
+impl ReplayMode {
     /// The lines round line number `around`, with any trailing spaces that count shown as dots.
     pub fn window<'a>(&self, lines: impl Iterator<Item = &'a str>, around: usize) -> Vec<String> {
         let shown = |line| {

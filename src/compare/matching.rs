@@ -1,14 +1,14 @@
 //! The comparison that an instructor chooses: by lines, words or numbers, with a tolerance and wildcards.
 
-use super::tokens::{Grain, Token, tokens};
+use super::tokens::{Token, Unit, tokens};
 use super::wildcard::{Gap, Miss, Pattern, Text};
 
 const ANY_TEXT: &str = "[..]";
 const ANY_LINES: &str = "...";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Matching {
-    pub grain: Grain,
+pub struct MatchOptions {
+    pub grain: Unit,
     pub free_prompts: bool,
     pub tolerance: f64,
     pub wildcards: bool,
@@ -21,15 +21,15 @@ pub struct Difference {
     pub printed: usize,
 }
 
-impl Matching {
+impl MatchOptions {
     pub fn compares_prompts(&self) -> bool {
-        !self.free_prompts && self.grain != Grain::Numbers
+        !self.free_prompts && self.grain != Unit::Numbers
     }
 
     /// The same tolerance and wildcards, by lines and with the same prompts.
-    pub fn by_lines(self) -> Matching {
-        Matching {
-            grain: Grain::Lines,
+    pub fn by_lines(self) -> MatchOptions {
+        MatchOptions {
+            grain: Unit::Lines,
             free_prompts: false,
             ..self
         }
@@ -63,8 +63,8 @@ impl Matching {
     /// Compares lines that have no colour codes or trailing spaces.
     pub fn difference(&self, expected: &[&str], printed: &[&str]) -> Option<Difference> {
         match self.grain {
-            Grain::Lines => self.difference_by_lines(expected, printed),
-            Grain::Words | Grain::Numbers => self.difference_by_tokens(expected, printed),
+            Unit::Lines => self.difference_by_lines(expected, printed),
+            Unit::Words | Unit::Numbers => self.difference_by_tokens(expected, printed),
         }
     }
 
@@ -99,7 +99,7 @@ impl Matching {
 
     /// Each token of the lines, with the index of its line.
     fn tokens<'a>(&self, text: &'a str, line: usize) -> Vec<(Token<'a>, usize)> {
-        if self.grain == Grain::Lines && self.tolerance == 0.0 {
+        if self.grain == Unit::Lines && self.tolerance == 0.0 {
             // Plain characters, so that a wildcard can end inside a number.
             let characters = text.split_inclusive(|_| true);
             return characters
@@ -176,7 +176,7 @@ impl Matching {
         }
         let length = self.loose_prompt_length(line, prompt.trim_end())?;
         let (shown, answer) = line.split_at(length);
-        let is_spaced_alike = self.grain != Grain::Lines
+        let is_spaced_alike = self.grain != Unit::Lines
             || answer.is_empty()
             || answer.starts_with(' ')
             || !prompt.ends_with(' ');
@@ -187,12 +187,12 @@ impl Matching {
     fn loose_prompt_length(&self, line: &str, prompt: &str) -> Option<usize> {
         const MOST_TRIES: usize = 50;
         // Only the wording tells a prompt from an answer, even where numbers alone are compared.
-        let grain = if self.grain == Grain::Lines {
-            Grain::Lines
+        let grain = if self.grain == Unit::Lines {
+            Unit::Lines
         } else {
-            Grain::Words
+            Unit::Words
         };
-        let loosely = Matching { grain, ..*self };
+        let loosely = MatchOptions { grain, ..*self };
         let last = prompt.chars().next_back()?.to_ascii_lowercase();
         let ends = line.match_indices(|c: char| c.to_ascii_lowercase() == last);
         let mut lengths = ends.map(|(at, end)| at + end.len()).take(MOST_TRIES);
@@ -204,8 +204,8 @@ impl Matching {
 mod tests {
     use super::*;
 
-    fn matching(grain: Grain, tolerance: f64) -> Matching {
-        Matching {
+    fn matching(grain: Unit, tolerance: f64) -> MatchOptions {
+        MatchOptions {
             grain,
             tolerance,
             wildcards: true,
@@ -213,7 +213,7 @@ mod tests {
         }
     }
 
-    fn difference(matching: Matching, expected: &str, printed: &str) -> Option<(usize, usize)> {
+    fn difference(matching: MatchOptions, expected: &str, printed: &str) -> Option<(usize, usize)> {
         let [expected, printed] = [expected, printed].map(|text| text.lines().collect::<Vec<_>>());
         matching
             .difference(&expected, &printed)
@@ -222,7 +222,7 @@ mod tests {
 
     #[test]
     fn a_wildcard_stays_within_its_line_and_counts_only_if_asked_for() {
-        for grain in [Grain::Lines, Grain::Words] {
+        for grain in [Unit::Lines, Unit::Words] {
             let wild = matching(grain, 0.0);
             for printed in ["Hi Ann\nsum 3", "Hi\nsum 3"] {
                 assert_eq!(difference(wild, "Hi [..]\nsum 3", printed), None);
@@ -231,7 +231,7 @@ mod tests {
             assert!(difference(wild, "Hi [..]\nsum 3", "Hi Ann\nand Bo\nsum 3").is_some());
             assert!(
                 difference(
-                    Matching {
+                    MatchOptions {
                         wildcards: false,
                         ..wild
                     },
@@ -242,7 +242,7 @@ mod tests {
             );
             assert!(
                 difference(
-                    Matching {
+                    MatchOptions {
                         wildcards: false,
                         ..wild
                     },
@@ -262,23 +262,23 @@ mod tests {
     #[test]
     fn a_difference_is_placed_on_both_sides() {
         assert_eq!(
-            difference(matching(Grain::Lines, 0.0), "a\n3.0", "a\n3"),
+            difference(matching(Unit::Lines, 0.0), "a\n3.0", "a\n3"),
             Some((1, 1))
         );
         assert_eq!(
-            difference(matching(Grain::Lines, 0.1), "a\n3.0", "a\n3"),
+            difference(matching(Unit::Lines, 0.1), "a\n3.0", "a\n3"),
             None
         );
         assert_eq!(
-            difference(matching(Grain::Words, 0.0), "a b\nc", "a\nb\nd"),
+            difference(matching(Unit::Words, 0.0), "a b\nc", "a\nb\nd"),
             Some((1, 2))
         );
         assert_eq!(
-            difference(matching(Grain::Words, 0.0), "a\nBye!", "a\nBye"),
+            difference(matching(Unit::Words, 0.0), "a\nBye!", "a\nBye"),
             Some((1, 1))
         );
         assert_eq!(
-            difference(matching(Grain::Numbers, 0.0), "1\n2", "x 1"),
+            difference(matching(Unit::Numbers, 0.0), "1\n2", "x 1"),
             Some((1, 1))
         );
     }
@@ -286,28 +286,28 @@ mod tests {
     #[test]
     fn an_answer_starts_where_the_prompt_ends() {
         let split = |grain, line, prompt| matching(grain, 0.0).split_at_answer(line, prompt);
-        assert_eq!(split(Grain::Lines, "Age: 7", "Age: "), Some(("Age: ", "7")));
-        assert_eq!(split(Grain::Lines, "Age:", "Age: "), Some(("Age:", "")));
+        assert_eq!(split(Unit::Lines, "Age: 7", "Age: "), Some(("Age: ", "7")));
+        assert_eq!(split(Unit::Lines, "Age:", "Age: "), Some(("Age:", "")));
         assert_eq!(
-            split(Grain::Lines, "Age of [..]: 7", "Age of Bo: "),
+            split(Unit::Lines, "Age of [..]: 7", "Age of Bo: "),
             Some(("Age of [..]:", "7"))
         );
-        assert_eq!(split(Grain::Lines, "Age:7", "Age: "), None);
-        assert_eq!(split(Grain::Lines, "AGE: 7", "Age: "), None);
-        assert_eq!(split(Grain::Numbers, "AGE:7", "Age: "), Some(("AGE:", "7")));
-        assert_eq!(split(Grain::Numbers, "Name: 7", "Age: "), None);
+        assert_eq!(split(Unit::Lines, "Age:7", "Age: "), None);
+        assert_eq!(split(Unit::Lines, "AGE: 7", "Age: "), None);
+        assert_eq!(split(Unit::Numbers, "AGE:7", "Age: "), Some(("AGE:", "7")));
+        assert_eq!(split(Unit::Numbers, "Name: 7", "Age: "), None);
     }
 
     #[test]
     fn a_wildcard_swallows_no_neighbouring_result() {
         for (grain, expected, printed) in [
-            (Grain::Words, "Hi [..]\nprime", "Hi\nnot prime"),
-            (Grain::Words, "Hi [..]\nprime", "Hi\nnot\nprime"),
-            (Grain::Words, "Hi [..]\nprime", "Hi Bo not prime"),
-            (Grain::Words, "prime\n[..] bye", "prime not\nbye"),
-            (Grain::Words, "a [..] b", "a\nnot\nb"),
-            (Grain::Numbers, "Hi [..]\n3 2 1", "Hi Bo\n4 3 2 1"),
-            (Grain::Numbers, "3\n[..] or [..]", "3 4"),
+            (Unit::Words, "Hi [..]\nprime", "Hi\nnot prime"),
+            (Unit::Words, "Hi [..]\nprime", "Hi\nnot\nprime"),
+            (Unit::Words, "Hi [..]\nprime", "Hi Bo not prime"),
+            (Unit::Words, "prime\n[..] bye", "prime not\nbye"),
+            (Unit::Words, "a [..] b", "a\nnot\nb"),
+            (Unit::Numbers, "Hi [..]\n3 2 1", "Hi Bo\n4 3 2 1"),
+            (Unit::Numbers, "3\n[..] or [..]", "3 4"),
         ] {
             assert!(
                 difference(matching(grain, 0.0), expected, printed).is_some(),
@@ -326,7 +326,7 @@ mod tests {
             ("[..]\n7", "1 2\n7"),
             ("[..][..] x [..]!", "1 x 2!"),
         ] {
-            for grain in [Grain::Lines, Grain::Words, Grain::Numbers] {
+            for grain in [Unit::Lines, Unit::Words, Unit::Numbers] {
                 assert_eq!(
                     difference(matching(grain, 0.0), expected, printed),
                     None,
@@ -338,7 +338,7 @@ mod tests {
 
     #[test]
     fn the_text_round_a_wildcard_still_counts() {
-        let wild = matching(Grain::Lines, 0.0);
+        let wild = matching(Unit::Lines, 0.0);
         assert!(
             difference(wild, "Hi [..]!", "Ho Ann!").is_some()
                 && difference(wild, "Hi [..]!", "Hi Ann").is_some()
@@ -352,10 +352,10 @@ mod tests {
 
     #[test]
     fn layout_is_judged_by_lines_and_prompts_with_the_same_tolerance() {
-        let lenient = Matching {
+        let lenient = MatchOptions {
             free_prompts: true,
-            ..matching(Grain::Words, 0.5)
+            ..matching(Unit::Words, 0.5)
         };
-        assert_eq!(lenient.by_lines(), matching(Grain::Lines, 0.5));
+        assert_eq!(lenient.by_lines(), matching(Unit::Lines, 0.5));
     }
 }

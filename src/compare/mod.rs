@@ -9,10 +9,10 @@ mod tokens;
 mod wildcard;
 
 pub use difference::{WINDOW, crash_in, describe, fault_finding, list_input};
-pub use matching::Matching;
-pub use referee::{Parting, Referee, Screen, Sides, Strict};
-pub use script::{Exchange, Script};
-pub use tokens::Grain;
+pub use matching::MatchOptions;
+pub use referee::{FirstDifference, Referee, Screen, Sides, Strict};
+pub use script::{Conversation, Exchange};
+pub use tokens::Unit;
 
 use std::borrow::Cow;
 
@@ -40,7 +40,7 @@ pub enum OnTrial {
 }
 
 #[derive(Clone, Copy)]
-pub struct Rules {
+pub struct ReplayMode {
     pub comparison: Comparison,
     pub on_trial: OnTrial,
     /// Whether points are at stake, so that a lab forgives what its handout leaves unclear.
@@ -49,9 +49,9 @@ pub struct Rules {
     pub is_rubrics: bool,
 }
 
-impl Rules {
+impl ReplayMode {
     /// How a student's program is held to a transcript.
-    pub const FOR_MARKS: Rules = Rules {
+    pub const FOR_MARKS: ReplayMode = ReplayMode {
         comparison: Comparison::Forgiving,
         on_trial: OnTrial::Program,
         is_for_marks: true,

@@ -1,6 +1,6 @@
 //! What a lab may add to the plain comparison of a dialogue.
 
-use super::{MATCHES, Rules, describe};
+use super::{MATCHES, ReplayMode, describe};
 use crate::finding::Cause;
 use crate::text::lines::Lines;
 
@@ -35,14 +35,14 @@ impl<'a> Screen<'a> {
 
 /// The first line of a turn that differs, counted on each side.
 #[derive(Clone, Copy)]
-pub struct Parting {
+pub struct FirstDifference {
     pub pasted_at: usize,
     pub printed_at: usize,
 }
 
-impl Parting {
-    pub fn at(line: usize) -> Parting {
-        Parting {
+impl FirstDifference {
+    pub fn at(line: usize) -> FirstDifference {
+        FirstDifference {
             pasted_at: line,
             printed_at: line,
         }
@@ -60,12 +60,17 @@ pub struct Sides<'a> {
 /// Follows one dialogue. Each default is the plain comparison, which forgives and knows nothing.
 pub trait Referee<'a> {
     /// What was typed in `line`, if it shows the program's `prompt`.
-    fn answer_in(&self, line: &str, prompt: &str, rules: Rules) -> Option<String> {
+    fn answer_in(&self, line: &str, prompt: &str, rules: ReplayMode) -> Option<String> {
         rules.answer_in(line, prompt)
     }
 
     /// Takes the line that shows the open prompt, and returns it with the answer to type.
-    fn take_answer(&self, lines: &mut Lines<'a>, prompt: &str, rules: Rules) -> (&'a str, String) {
+    fn take_answer(
+        &self,
+        lines: &mut Lines<'a>,
+        prompt: &str,
+        rules: ReplayMode,
+    ) -> (&'a str, String) {
         let line = lines.next().unwrap_or_default();
         let answer = self.answer_in(line, prompt, rules);
         (line, answer.unwrap_or_default())
@@ -80,9 +85,9 @@ pub trait Referee<'a> {
         &self,
         _pasted: Lines,
         _printed: Screen,
-        parting: Parting,
-        _rules: Rules,
-    ) -> Result<usize, Parting> {
+        parting: FirstDifference,
+        _rules: ReplayMode,
+    ) -> Result<usize, FirstDifference> {
         Err(parting)
     }
 

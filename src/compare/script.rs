@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::matching::{Difference, Matching};
-use super::tokens::Grain;
+use super::matching::{Difference, MatchOptions};
+use super::tokens::Unit;
 use super::{Screen, describe, fault_finding, list_input};
 use crate::finding::{Cause, Finding};
 use crate::session::{Driver, Fault, Next, Stop, Turn};
@@ -22,7 +22,7 @@ const MOST_TRIES: usize = 200;
 
 /// A program's turns, or a transcript's, without what cannot be seen.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Script {
+pub struct Conversation {
     pub exchanges: Vec<Exchange>,
     /// How the last turn went wrong, with all that it printed.
     pub fault: Option<(Fault, String)>,
@@ -64,7 +64,7 @@ impl Exchange {
         }
     }
 
-    fn compared(&self, matching: &Matching) -> Vec<&str> {
+    fn compared(&self, matching: &MatchOptions) -> Vec<&str> {
         let prompt = self
             .prompt
             .as_deref()
@@ -87,13 +87,13 @@ impl Exchange {
     }
 }
 
-impl Script {
+impl Conversation {
     /// Runs a program. `answer` is shown each exchange that waits, and `None` leaves it waiting.
     pub fn record(
         program: &mut Driver,
         mut answer: impl FnMut(&Exchange) -> Option<String>,
-    ) -> Result<Script> {
-        let mut script = Script::default();
+    ) -> Result<Conversation> {
+        let mut script = Conversation::default();
         program.play(|turn| {
             let mut exchange = Exchange::of(turn);
             if let Stop::Failed(fault) = &turn.stop {
@@ -112,23 +112,27 @@ impl Script {
     }
 
     /// Gives a program this script's answers.
-    pub fn play(&self, program: &mut Driver) -> Result<Script> {
+    pub fn play(&self, program: &mut Driver) -> Result<Conversation> {
         let mut answers = self.answers().into_iter();
-        Script::record(program, |_| answers.next())
+        Conversation::record(program, |_| answers.next())
     }
 
     /// Reads a transcript's run with the help of a program, whose prompts show where the answers are.
     /// Returns the transcript's side and the program's. If they part ways, both stop there.
-    pub fn align(run: &Run, program: &mut Driver, matching: &Matching) -> Result<(Script, Script)> {
+    pub fn align(
+        run: &Run,
+        program: &mut Driver,
+        matching: &MatchOptions,
+    ) -> Result<(Conversation, Conversation)> {
         let tidied: Vec<_> = run.body.map(tidy).collect();
         let lines: Vec<&str> = tidied.iter().map(|line| &**line).collect();
         let mut rest = &lines[..];
-        let mut pasted = Script {
+        let mut pasted = Conversation {
             first_line: run.body.number(),
-            ..Script::default()
+            ..Conversation::default()
         };
 
-        let mut played = Script::record(program, |printed| {
+        let mut played = Conversation::record(program, |printed| {
             let mut exchange = find_exchange(rest, printed, matching)?;
             rest = &rest[exchange.lines.len() + 1..];
             let is_left_waiting = rest.is_empty() && !run.ended;
@@ -184,7 +188,7 @@ impl Script {
     }
 
     /// Whether a program could get anything wrong.
-    pub fn has_substance(&self, matching: &Matching) -> bool {
+    pub fn has_substance(&self, matching: &MatchOptions) -> bool {
         let mut lines = self
             .exchanges
             .iter()
@@ -193,7 +197,7 @@ impl Script {
     }
 
     /// The first way in which `played` is not this script.
-    pub fn finding(&self, played: &Script, matching: &Matching) -> Option<Finding> {
+    pub fn finding(&self, played: &Conversation, matching: &MatchOptions) -> Option<Finding> {
         let last = played.exchanges.len() - 1;
         let end = Place {
             exchange: last,
@@ -215,7 +219,7 @@ impl Script {
     }
 
     /// A fault, or a traceback that the program caught and printed, which no leniency may hide.
-    fn crash(&self, expected: &Script) -> Option<(Fault, String)> {
+    fn crash(&self, expected: &Conversation) -> Option<(Fault, String)> {
         self.fault.clone().or_else(|| {
             let session = self.session();
             let crash = traceback::cause(&session)
@@ -227,14 +231,14 @@ impl Script {
     /// Free prompts must be no harsher than the same ones, and a student's may have a line of its own.
     fn difference_in_any_reading(
         &self,
-        played: &Script,
-        matching: &Matching,
+        played: &Conversation,
+        matching: &MatchOptions,
     ) -> Option<(Place, Place)> {
         let difference = self.first_difference(played, matching)?;
         if matching.free_prompts {
             self.first_difference(
                 played,
-                &Matching {
+                &MatchOptions {
                     free_prompts: false,
                     ..*matching
                 },
@@ -245,7 +249,7 @@ impl Script {
     }
 
     /// Drops the last line above each wait that shows no prompt, where `expected` shows one.
-    fn without_prompt_lines(&self, expected: &Script) -> Script {
+    fn without_prompt_lines(&self, expected: &Conversation) -> Conversation {
         let mut script = self.clone();
         for (own, theirs) in script.exchanges.iter_mut().zip(&expected.exchanges) {
             let shows_prompt =
@@ -257,8 +261,12 @@ impl Script {
         script
     }
 
-    fn first_difference(&self, played: &Script, matching: &Matching) -> Option<(Place, Place)> {
-        let waits = |script: &Script| {
+    fn first_difference(
+        &self,
+        played: &Conversation,
+        matching: &MatchOptions,
+    ) -> Option<(Place, Place)> {
+        let waits = |script: &Conversation| {
             script
                 .exchanges
                 .iter()
@@ -276,7 +284,7 @@ impl Script {
         };
 
         // Words and numbers may come in any turn, as line breaks are free.
-        let together = if matching.grain == Grain::Lines || !ends_alike {
+        let together = if matching.grain == Unit::Lines || !ends_alike {
             1
         } else {
             turns
@@ -290,7 +298,7 @@ impl Script {
     }
 
     /// The lines that count in some exchanges, and the place of each and of their end.
-    fn compared(&self, range: Range<usize>, matching: &Matching) -> (Vec<&str>, Vec<Place>) {
+    fn compared(&self, range: Range<usize>, matching: &MatchOptions) -> (Vec<&str>, Vec<Place>) {
         let (mut lines, mut places) = (Vec::new(), Vec::new());
         let mut end = Place {
             exchange: range.start,
@@ -331,7 +339,7 @@ impl Script {
 
     fn difference_finding(
         &self,
-        played: &Script,
+        played: &Conversation,
         expected_at: Place,
         printed_at: Place,
     ) -> Finding {
@@ -350,7 +358,7 @@ impl Script {
     }
 
     /// What is wrong if one side waits where the other has ended.
-    fn ending_finding(&self, played: &Script) -> Option<Finding> {
+    fn ending_finding(&self, played: &Conversation) -> Option<Finding> {
         let exchange = played.exchanges.len() - 1;
         let (expected, printed) = (&self.exchanges[exchange], &played.exchanges[exchange]);
         if expected.prompt.is_some() == printed.prompt.is_some() {
@@ -399,7 +407,7 @@ impl Script {
 }
 
 /// The transcript's side of a turn: up to a line that shows the prompt, and where the output above fits if it can.
-fn find_exchange(lines: &[&str], printed: &Exchange, matching: &Matching) -> Option<Exchange> {
+fn find_exchange(lines: &[&str], printed: &Exchange, matching: &MatchOptions) -> Option<Exchange> {
     let prompt = printed.prompt.as_deref()?;
     let output: Vec<_> = printed.lines.iter().map(String::as_str).collect();
     let split = |at: usize| Some((at, matching.split_at_answer(lines.get(at)?, prompt)?));

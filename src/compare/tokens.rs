@@ -3,7 +3,7 @@
 /// What counts in a comparison.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Grain {
+pub enum Unit {
     #[default]
     Lines,
     Words,
@@ -20,7 +20,7 @@ const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const MINUS_SIGNS: [char; 2] = ['-', '−'];
 
 /// The tokens of one line. By lines, every character outside a number is one, spaces included.
-pub fn tokens(line: &str, grain: Grain) -> Vec<Token<'_>> {
+pub fn tokens(line: &str, grain: Unit) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = line;
     while let Some(first) = rest.chars().next() {
@@ -28,16 +28,16 @@ pub fn tokens(line: &str, grain: Grain) -> Vec<Token<'_>> {
         let number = number_length(rest, before, grain);
         let length = match number {
             Some(length) => length,
-            None if grain == Grain::Words && first.is_alphabetic() => rest
+            None if grain == Unit::Words && first.is_alphabetic() => rest
                 .find(|c: char| !c.is_alphabetic())
                 .unwrap_or(rest.len()),
             None => first.len_utf8(),
         };
 
         let counts = match grain {
-            Grain::Lines => true,
-            Grain::Words => !first.is_whitespace(),
-            Grain::Numbers => number.is_some(),
+            Unit::Lines => true,
+            Unit::Words => !first.is_whitespace(),
+            Unit::Numbers => number.is_some(),
         };
         let (text, after) = rest.split_at(length);
         tokens.extend(counts.then_some(Token {
@@ -50,23 +50,23 @@ pub fn tokens(line: &str, grain: Grain) -> Vec<Token<'_>> {
 }
 
 /// The length of a minus sign, with anything between it and its digits.
-fn sign_length(text: &str, before: Option<char>, grain: Grain) -> usize {
+fn sign_length(text: &str, before: Option<char>, grain: Unit) -> usize {
     let Some(rest) = text.strip_prefix(MINUS_SIGNS) else {
         return 0;
     };
     let digits = match grain {
         // In `1-9` the dash is a mark.
-        Grain::Lines if before.is_some_and(|c| c.is_ascii_digit()) => text,
-        Grain::Lines => rest,
-        Grain::Words => rest.trim_start(),
+        Unit::Lines if before.is_some_and(|c| c.is_ascii_digit()) => text,
+        Unit::Lines => rest,
+        Unit::Words => rest.trim_start(),
         // Marks are not compared, so the minus of `-$5` would be lost.
-        Grain::Numbers => rest.trim_start().trim_start_matches(CURRENCY_SIGNS),
+        Unit::Numbers => rest.trim_start().trim_start_matches(CURRENCY_SIGNS),
     };
     text.len() - digits.len()
 }
 
 /// The length of the number that `text` starts with.
-fn number_length(text: &str, before: Option<char>, grain: Grain) -> Option<usize> {
+fn number_length(text: &str, before: Option<char>, grain: Unit) -> Option<usize> {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     let start = sign_length(text, before, grain);
     let mut end = start + digits(&text[start..]);
@@ -93,18 +93,17 @@ fn number_length(text: &str, before: Option<char>, grain: Grain) -> Option<usize
 
 impl Token<'_> {
     /// Whether a printed token will do for this expected one.
-    pub fn matches(&self, printed: &Token, grain: Grain, tolerance: f64) -> bool {
+    pub fn matches(&self, printed: &Token, grain: Unit, tolerance: f64) -> bool {
         if self.text == printed.text {
             return true;
         }
         if !self.is_number || !printed.is_number {
-            return grain == Grain::Words
-                && self.text.to_lowercase() == printed.text.to_lowercase();
+            return grain == Unit::Words && self.text.to_lowercase() == printed.text.to_lowercase();
         }
 
         // Among a student's own words, `Sum - 3` may well mean 3, so it proves no minus.
         let is_dash =
-            grain == Grain::Numbers && printed.text.contains(' ') && !self.text.contains(' ');
+            grain == Unit::Numbers && printed.text.contains(' ') && !self.text.contains(' ');
         let printed = if is_dash {
             printed.text.trim_start_matches(MINUS_SIGNS)
         } else {
@@ -172,7 +171,7 @@ fn without_idle_zeros(number: &str) -> String {
 mod tests {
     use super::*;
 
-    fn same(one: &str, other: &str, grain: Grain, tolerance: f64) -> bool {
+    fn same(one: &str, other: &str, grain: Unit, tolerance: f64) -> bool {
         let (one, other) = (tokens(one, grain), tokens(other, grain));
         one.len() == other.len()
             && one
@@ -194,9 +193,9 @@ mod tests {
             ("−2", "-2"),
             ("-0.0", "0"),
         ] {
-            assert!(same(one, other, Grain::Words, 0.0), "{one}");
+            assert!(same(one, other, Unit::Words, 0.0), "{one}");
         }
-        assert!(same("The sum is 3.", "total=3", Grain::Numbers, 0.0));
+        assert!(same("The sum is 3.", "total=3", Unit::Numbers, 0.0));
     }
 
     #[test]
@@ -218,50 +217,49 @@ mod tests {
             (big, &big.replace("12", "13")),
             (&format!("{big}1"), &format!("{big}2")),
         ] {
-            for grain in [Grain::Lines, Grain::Words, Grain::Numbers] {
+            for grain in [Unit::Lines, Unit::Words, Unit::Numbers] {
                 assert!(!same(one, other, grain, 0.005), "{one} {grain:?}");
             }
         }
-        assert!(!same("not prime", "prime", Grain::Words, 0.0));
+        assert!(!same("not prime", "prime", Unit::Words, 0.0));
     }
 
     #[test]
     fn the_tolerance_includes_its_bound() {
-        assert!(same("x 2.67", "x 2.675", Grain::Lines, 0.005));
-        assert!(!same("x 2.67", "x 2.6751", Grain::Lines, 0.005));
-        assert!(!same("x 2.67", "X 2.67", Grain::Lines, 0.005));
-        assert!(same("7", "8", Grain::Numbers, 1.0) && !same("7", "9", Grain::Numbers, 1.0));
+        assert!(same("x 2.67", "x 2.675", Unit::Lines, 0.005));
+        assert!(!same("x 2.67", "x 2.6751", Unit::Lines, 0.005));
+        assert!(!same("x 2.67", "X 2.67", Unit::Lines, 0.005));
+        assert!(same("7", "8", Unit::Numbers, 1.0) && !same("7", "9", Unit::Numbers, 1.0));
     }
 
     #[test]
     fn numbers_that_round_to_one_float_are_not_taken_for_close() {
         let (one, other) = ("12345678901234567.1", "12345678901234567.9");
-        assert!(!same(one, other, Grain::Numbers, 0.5));
-        assert!(same("0.30000000000000004", "0.3", Grain::Numbers, 1e-9));
+        assert!(!same(one, other, Unit::Numbers, 0.5));
+        assert!(same("0.30000000000000004", "0.3", Unit::Numbers, 1e-9));
     }
 
     #[test]
     fn a_minus_is_found_across_a_currency_sign_but_a_dash_is_no_minus() {
         assert!(
-            same("-$5.00", "$-5", Grain::Numbers, 0.0)
-                && same("2x - 3", "2x-3", Grain::Numbers, 0.0)
+            same("-$5.00", "$-5", Unit::Numbers, 0.0) && same("2x - 3", "2x-3", Unit::Numbers, 0.0)
         );
         assert!(
-            same("Sum: 3", "Sum - 3", Grain::Numbers, 0.0)
-                && !same("Sum: -3", "Sum - 3", Grain::Numbers, 0.0)
+            same("Sum: 3", "Sum - 3", Unit::Numbers, 0.0)
+                && !same("Sum: -3", "Sum - 3", Unit::Numbers, 0.0)
         );
         assert!(
-            same("2139965.32", "2139965.33", Grain::Words, 0.01)
-                && !same("2139965.32", "2139965.331", Grain::Words, 0.01)
+            same("2139965.32", "2139965.33", Unit::Words, 0.01)
+                && !same("2139965.32", "2139965.331", Unit::Words, 0.01)
         );
     }
 
     #[test]
     fn a_line_is_cut_at_the_ends_of_its_words_and_numbers() {
         for (line, grain, expected) in [
-            ("no where", Grain::Words, "no|where"),
-            ("ab 1-9 -2", Grain::Lines, "a|b| |1|-|9| |-2"),
-            ("No.5 ...5 =.5 x1.5", Grain::Numbers, "5|5|.5|1.5"),
+            ("no where", Unit::Words, "no|where"),
+            ("ab 1-9 -2", Unit::Lines, "a|b| |1|-|9| |-2"),
+            ("No.5 ...5 =.5 x1.5", Unit::Numbers, "5|5|.5|1.5"),
         ] {
             let texts: Vec<_> = tokens(line, grain).iter().map(|token| token.text).collect();
             assert_eq!(texts.join("|"), expected);

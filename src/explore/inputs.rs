@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use super::certain;
+use super::edge_cases;
 use super::mutate::Mutator;
 use super::{Case, input_of};
-use crate::compare::{Exchange, Script};
+use crate::compare::{Conversation, Exchange};
 use crate::finding::Invocation;
 use crate::text::regex;
 
@@ -16,7 +16,7 @@ pub struct Inputs {
     mutator: Mutator,
     samples: Vec<Invocation>,
     /// Inputs that are too telling to leave to chance.
-    certain: Vec<Invocation>,
+    edge_cases: Vec<Invocation>,
     /// The inputs that made the reference print a kind of line, or a pair of them, for the first time.
     novel: Vec<Invocation>,
     shapes_seen: HashSet<(String, String)>,
@@ -32,7 +32,7 @@ pub struct Plan {
     answers: VecDeque<String>,
     room: usize,
     /// One in so many made-up answers is changed.
-    calm: usize,
+    mutate_one_in: usize,
 }
 
 /// A line without its numbers.
@@ -41,7 +41,7 @@ fn shape(line: &str) -> String {
 }
 
 impl Inputs {
-    pub fn new(samples: &[(Vec<String>, Script)], source: &str, seed: u64) -> Inputs {
+    pub fn new(samples: &[(Vec<String>, Conversation)], source: &str, seed: u64) -> Inputs {
         let mut answers_to: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for exchange in samples.iter().flat_map(|(_, script)| &script.exchanges) {
             if let (Some(prompt), Some(answer)) = (&exchange.prompt, &exchange.answer) {
@@ -62,7 +62,7 @@ impl Inputs {
         let longest = samples.iter().map(|sample| sample.answers.len()).max();
         Inputs {
             mutator: Mutator::new(seen.collect(), source, seed),
-            certain: certain::inputs(&samples),
+            edge_cases: edge_cases::inputs(&samples),
             novel: Vec::new(),
             shapes_seen: HashSet::new(),
             tried: samples.iter().cloned().collect(),
@@ -74,8 +74,11 @@ impl Inputs {
 
     pub fn next_plan(&mut self) -> Plan {
         const MOST_TRIES: usize = 20;
-        self.certain.retain(|input| !self.tried.contains(input));
-        let mut input = self.certain.pop().unwrap_or_else(|| self.changed_input());
+        self.edge_cases.retain(|input| !self.tried.contains(input));
+        let mut input = self
+            .edge_cases
+            .pop()
+            .unwrap_or_else(|| self.changed_input());
         for _ in 0..MOST_TRIES {
             if self.tried.insert(input.clone()) {
                 break;
@@ -86,7 +89,7 @@ impl Inputs {
             args: input.args,
             room: self.most_answers.max(input.answers.len()),
             answers: input.answers.into(),
-            calm: [4, 12, 1000][self.mutator.below(3)],
+            mutate_one_in: [4, 12, 1000][self.mutator.below(3)],
         }
     }
 
@@ -128,7 +131,7 @@ impl Inputs {
             .get(&shape(asked.prompt.as_deref()?))
             .cloned();
         let answer = mutator.pick(&known.unwrap_or_else(all))?;
-        Some(if mutator.below(plan.calm) == 0 {
+        Some(if mutator.below(plan.mutate_one_in) == 0 {
             mutator.changed_line(&answer)
         } else if mutator.below(2) == 0 {
             mutator.redrawn(&answer)

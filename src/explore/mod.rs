@@ -1,7 +1,7 @@
 //! Finding the tests that a lab lacks: inputs on which programs that pass every transcript differ from the reference.
 
-mod certain;
 mod choose;
+mod edge_cases;
 mod inputs;
 mod mutate;
 mod oddness;
@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compare::{Matching, Script};
+use crate::compare::{Conversation, MatchOptions};
 use crate::finding::{Finding, Invocation};
 use crate::process::Launcher;
 use crate::session::Spawn;
@@ -34,7 +34,7 @@ pub struct Candidate {
 #[derive(Clone)]
 pub struct Case {
     pub args: Vec<String>,
-    pub script: Script,
+    pub script: Conversation,
     oddness: Oddness,
 }
 
@@ -46,8 +46,8 @@ pub struct Proposal {
 
 pub struct Explorer<'a> {
     reference: &'a Launcher,
-    matching: Matching,
-    samples: &'a [(Vec<String>, Script)],
+    matching: MatchOptions,
+    samples: &'a [(Vec<String>, Conversation)],
     usual: Usual,
 }
 
@@ -71,8 +71,8 @@ impl<'a> Explorer<'a> {
     /// `samples` are the arguments and the script of each run in the rubric.
     pub fn new(
         reference: &'a Launcher,
-        matching: Matching,
-        samples: &'a [(Vec<String>, Script)],
+        matching: MatchOptions,
+        samples: &'a [(Vec<String>, Conversation)],
     ) -> Self {
         let inputs: Vec<_> = samples
             .iter()
@@ -80,7 +80,7 @@ impl<'a> Explorer<'a> {
             .collect();
         Explorer {
             reference,
-            matching: Matching {
+            matching: MatchOptions {
                 wildcards: false,
                 ..matching
             },
@@ -121,7 +121,8 @@ impl<'a> Explorer<'a> {
         for _ in 0..runs {
             let mut plan = inputs.next_plan();
             let mut reference = self.reference.start(&plan.args, 0)?;
-            let script = Script::record(&mut reference, |asked| inputs.answer(&mut plan, asked))?;
+            let script =
+                Conversation::record(&mut reference, |asked| inputs.answer(&mut plan, asked))?;
             drop(reference);
 
             if let Some(case) = self.confirmed(plan.args, script)?
@@ -138,14 +139,14 @@ impl<'a> Explorer<'a> {
     /// What the reference makes of exactly this input, if that could be a test.
     fn case(&self, input: &Invocation) -> Result<Option<Case>> {
         let mut answers = input.answers.iter().cloned();
-        let script = Script::record(&mut self.reference.start(&input.args, 0)?, |_| {
+        let script = Conversation::record(&mut self.reference.start(&input.args, 0)?, |_| {
             answers.next()
         })?;
         self.confirmed(input.args.clone(), script)
     }
 
     /// A test needs a reference that ends well, prints something, and does the same a second time.
-    fn confirmed(&self, args: Vec<String>, script: Script) -> Result<Option<Case>> {
+    fn confirmed(&self, args: Vec<String>, script: Conversation) -> Result<Option<Case>> {
         if script.fault.is_some()
             || !script.has_substance(&self.matching)
             || !script.can_be_written()
@@ -184,7 +185,7 @@ impl<'a> Explorer<'a> {
     }
 }
 
-fn input_of(args: &[String], script: &Script) -> Invocation {
+fn input_of(args: &[String], script: &Conversation) -> Invocation {
     Invocation {
         args: args.into(),
         answers: script.answers(),

@@ -9,7 +9,7 @@ use super::Outcome;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Marks {
-    pub kind: Kind,
+    pub kind: CheckCategory,
     pub score: Points,
     pub max_score: Points,
     #[serde(skip)]
@@ -17,7 +17,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn out_of(max_score: Points, kind: Kind, visibility: Visibility) -> Marks {
+    pub fn out_of(max_score: Points, kind: CheckCategory, visibility: Visibility) -> Marks {
         Marks {
             kind,
             score: Points::ZERO,
@@ -29,7 +29,7 @@ impl Marks {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum CheckCategory {
     Rules,
     Input,
     Format,

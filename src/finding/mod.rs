@@ -6,7 +6,7 @@ mod outcome;
 pub mod stored;
 
 pub use cause::{Cause, LabCause};
-pub use marks::{Kind, Marks, Points, Visibility, score};
+pub use marks::{CheckCategory, Marks, Points, Visibility, score};
 pub use outcome::{Outcome, Status, by_fault, skipped_by_reason};
 
 use std::fmt;

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::download::Entry;
 use super::memory::Fingerprint;
-use super::mistakes::{self, Mistake};
+use super::mistakes::{self, MistakeKey};
 use super::submission::Program;
 use super::{Search, Standing, Submission, Wanted};
 use crate::check;
-use crate::finding::{Kind, Outcome, Status, stored};
+use crate::finding::{CheckCategory, Outcome, Status, stored};
 use crate::lab::{Claim, Claimed, Course, Transcript};
-use crate::process::{Bundle, Runner};
+use crate::process::{Bundle, Toolchain};
 use crate::rubric::Rubric;
 use crate::text::files::MIB;
 use crate::text::{self, excerpt, visible};
@@ -34,7 +34,7 @@ pub struct Assessment {
     pub transcripts: Vec<Outcome>,
     /// The program, then any other file that a finding points to.
     pub listings: Vec<Listing>,
-    pub mistakes: Vec<Mistake>,
+    pub mistakes: Vec<MistakeKey>,
     /// The file that a grader would most likely choose, where none was graded.
     pub likely_program: Option<String>,
 }
@@ -48,7 +48,7 @@ pub struct Listing {
 pub struct Assessor<'a> {
     pub wanted: Wanted<'a>,
     pub rubric: &'a Rubric,
-    pub runner: &'a Runner,
+    pub runner: &'a Toolchain,
 }
 
 /// A submission that has been unpacked and searched, but not run.
@@ -215,7 +215,9 @@ fn shows_a_start(outcome: &Outcome) -> bool {
         }
         None => {
             outcome.status == Status::Passed
-                && outcome.marks.is_some_and(|marks| marks.kind != Kind::Code)
+                && outcome
+                    .marks
+                    .is_some_and(|marks| marks.kind != CheckCategory::Code)
         }
     }
 }

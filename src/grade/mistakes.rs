@@ -9,7 +9,7 @@ use super::Student;
 use crate::finding::{self, Outcome};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Mistake {
+pub struct MistakeKey {
     /// Equal for students who made the same one.
     key: String,
     label: String,
@@ -23,7 +23,7 @@ pub struct Group<'a> {
 }
 
 /// One mistake for each thing to mend. Of the transcripts, only the first that fails counts, as the rest tend to repeat it.
-pub fn of(results: &[Outcome]) -> Vec<Mistake> {
+pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
     let (mut mistakes, mut has_transcript) = (Vec::new(), false);
     for group in finding::by_fault(results) {
         let Outcome {
@@ -47,7 +47,7 @@ pub fn of(results: &[Outcome]) -> Vec<Mistake> {
             .first()
             .filter(|_| is_transcript && finding.cause.fault().is_none());
         let place = function.filter(|function| *function != name && !function.starts_with('<'));
-        mistakes.push(Mistake {
+        mistakes.push(MistakeKey {
             key: format!("{:?}", (name, function, finding.cause.kind(), wrong_output)),
             label: format!(
                 "{name}{}: {message}",
@@ -64,7 +64,7 @@ pub fn of(results: &[Outcome]) -> Vec<Mistake> {
 pub fn groups(students: &[Student]) -> Vec<Group<'_>> {
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for (index, student) in students.iter().enumerate() {
-        for Mistake { key, label } in &student.mistakes {
+        for MistakeKey { key, label } in &student.mistakes {
             let place = *places.entry(key).or_insert(groups.len());
             if place == groups.len() {
                 groups.push(Group {

@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::{self, Outcome, Points, Status};
 use crate::lab::Lab;
 use adjustments::Adjustment;
-use mistakes::Mistake;
+use mistakes::MistakeKey;
 use platform::Label;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +83,7 @@ pub struct Student {
     #[serde(skip)]
     pub listings: Vec<Listing>,
     #[serde(skip)]
-    pub mistakes: Vec<Mistake>,
+    pub mistakes: Vec<MistakeKey>,
     #[serde(skip)]
     pub likely_program: Option<String>,
     #[serde(skip)]

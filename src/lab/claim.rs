@@ -44,7 +44,7 @@ impl<'a> Claim<'a> {
     }
 
     /// The lab whose rules apply.
-    pub fn rules(self) -> &'a dyn Lab {
+    pub fn lab_or_plain(self) -> &'a dyn Lab {
         self.known().unwrap_or(&Unknown)
     }
 }
@@ -114,7 +114,7 @@ impl<'a> Transcript<'a> {
             transcript.add_unmarked(run, course);
         }
         for claimed in &mut transcript.runs {
-            if claimed.claim.rules().ends_at_commentary() {
+            if claimed.claim.lab_or_plain().ends_at_commentary() {
                 let below = claimed.run.split_off_commentary();
                 let stray = below.and_then(|lines| Stray::find(lines, course));
                 transcript.strays.extend(stray);

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::compare::{Rules, Strict, dialogue};
-use crate::finding::{Kind, Points, Verdict};
-use crate::process::{Launcher, Runner};
+use crate::compare::{ReplayMode, Strict, dialogue};
+use crate::finding::{CheckCategory, Points, Verdict};
+use crate::process::{Launcher, Toolchain};
 use crate::session::{Driver, Spawn};
 use crate::text::lines::Lines;
 use crate::transcript::{Command, Programs, Run};
@@ -60,7 +60,7 @@ pub trait Lab: Sync {
         bail!("there is no reference for this run")
     }
 
-    fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
         dialogue::replay(run, program, rules, &mut Strict)
     }
 
@@ -145,7 +145,7 @@ pub trait Course: Programs + Sync {
     }
 
     /// Gets a reference solution ready to run.
-    fn prepare(&self, _runner: &Runner) -> Result<()> {
+    fn prepare(&self, _runner: &Toolchain) -> Result<()> {
         Ok(())
     }
 
@@ -187,7 +187,7 @@ pub struct Typed {
 #[derive(Clone, Copy)]
 pub struct Check {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: CheckCategory,
     pub points: Points,
     /// What holds when it passes.
     pub rule: &'static str,

@@ -13,4 +13,4 @@ pub use bundle::{Bundle, Content};
 pub use compile::compiler;
 pub use launcher::Launcher;
 pub use limits::Limits;
-pub use prepare::{Runner, interpreter, is_source};
+pub use prepare::{Toolchain, interpreter, is_source};

@@ -31,7 +31,7 @@ pub fn is_source(name: &Path) -> bool {
 }
 
 /// What all the runs of one call share.
-pub struct Runner {
+pub struct Toolchain {
     pub limits: Limits,
     pub python_settings: python::Settings,
     /// Files that every program gets a copy of.
@@ -52,14 +52,18 @@ struct Tool {
     readable: Option<Vec<OsString>>,
 }
 
-impl Runner {
-    pub fn new(run: Option<&str>, limits: Limits, private: Option<Vec<PathBuf>>) -> Result<Runner> {
+impl Toolchain {
+    pub fn new(
+        run: Option<&str>,
+        limits: Limits,
+        private: Option<Vec<PathBuf>>,
+    ) -> Result<Toolchain> {
         let split = |run| {
             shlex::split(run)
                 .filter(|words| !words.is_empty())
                 .context("--run is empty or has an open quote")
         };
-        Ok(Runner {
+        Ok(Toolchain {
             limits,
             template: run.map(split).transpose()?,
             private,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::RubricFile;
-use crate::finding::{Kind, Marks, Points, Visibility};
+use crate::finding::{CheckCategory, Marks, Points, Visibility};
 use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
 use crate::text::{self, files};
 use crate::transcript;
@@ -63,7 +63,7 @@ pub(super) fn load(
             }
             let marks = Marks::out_of(
                 entry.points.share(index, paths.len()),
-                Kind::Format,
+                CheckCategory::Format,
                 entry.visibility,
             );
             transcripts.push(

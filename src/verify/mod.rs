@@ -11,7 +11,7 @@ pub use subject::Subject;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compare::{Comparison, OnTrial, Rules};
+use crate::compare::{Comparison, OnTrial, ReplayMode};
 use crate::finding::{Cause, Finding, Outcome, Status, Verdict};
 use crate::lab::{Claim, Claimed, Course, Lab, Stray, Transcript, show_source};
 use crate::session::GUESSED_NOTE;
@@ -155,9 +155,9 @@ impl<'a> Verifier<'a> {
                 (lab, claimed.run.split_off_commentary())
             }
             (Claim::None, _) if reason_to_skip.is_some() => {
-                (claimed.claim.rules(), Some(claimed.run.body))
+                (claimed.claim.lab_or_plain(), Some(claimed.run.body))
             }
-            (claim, _) => (claim.rules(), None),
+            (claim, _) => (claim.lab_or_plain(), None),
         };
         strays.extend(unjudged.and_then(|lines| Stray::find(lines, self.course)));
         Job {
@@ -191,7 +191,7 @@ impl<'a> Verifier<'a> {
 
     fn replay(&self, name: &str, job: &Job) -> Result<Outcome> {
         let Claimed { run, claim, cut_at } = &job.claimed;
-        let rules = Rules {
+        let rules = ReplayMode {
             comparison: self.comparison,
             on_trial: self.subject.on_trial(),
             is_rubrics: self.is_rubrics,

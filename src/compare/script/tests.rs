@@ -36,10 +36,10 @@ fn finding(
     transcript: &str,
     reference: &str,
     student: &str,
-    matching: Matching,
+    matching: MatchOptions,
 ) -> Option<Finding> {
     let run = Run::unmarked(Lines::new(transcript), true);
-    let (pasted, played) = Script::align(&run, &mut program(reference), &matching).unwrap();
+    let (pasted, played) = Conversation::align(&run, &mut program(reference), &matching).unwrap();
     assert!(pasted.finding(&played, &matching).is_none(), "{transcript}");
     pasted.finding(&pasted.play(&mut program(student)).unwrap(), &matching)
 }
@@ -47,7 +47,7 @@ fn finding(
 #[test]
 fn a_finding_has_the_line_the_session_and_the_input() {
     let (transcript, reference) = ("Hi\na? 1\nOk\nb? 2\nSum\n3\n", "Hi\na? |Ok\nb? |Sum\n3\n");
-    let found = |student| finding(transcript, reference, student, Matching::default()).unwrap();
+    let found = |student| finding(transcript, reference, student, MatchOptions::default()).unwrap();
 
     let wrong = found("Hi\na? |Ok\nb? |Sum\n4\n");
     assert_eq!(
@@ -80,10 +80,10 @@ fn a_finding_has_the_line_the_session_and_the_input() {
 #[test]
 fn a_result_may_come_in_another_turn_only_where_line_breaks_are_free() {
     let moved = |grain, student| {
-        let matching = Matching {
+        let matching = MatchOptions {
             grain,
             free_prompts: true,
-            ..Matching::default()
+            ..MatchOptions::default()
         };
         finding(
             "a? 1\nOne\nb? 2\nTwo\n",
@@ -92,19 +92,19 @@ fn a_result_may_come_in_another_turn_only_where_line_breaks_are_free() {
             matching,
         )
     };
-    assert!(moved(Grain::Words, "a? |b? |One\nTwo\n").is_none());
-    assert!(moved(Grain::Lines, "a? |b? |One\nTwo\n").is_some());
+    assert!(moved(Unit::Words, "a? |b? |One\nTwo\n").is_none());
+    assert!(moved(Unit::Lines, "a? |b? |One\nTwo\n").is_some());
     for student in ["a? |Wrong\n", "a? |One\nb? |Wrong\nMore? |"] {
-        let cause = moved(Grain::Words, student).unwrap().cause;
+        let cause = moved(Unit::Words, student).unwrap().cause;
         assert!(matches!(cause, Cause::Differs { .. }), "{cause}");
     }
 }
 
 #[test]
 fn a_printed_traceback_is_a_crash_even_behind_a_wildcard() {
-    let wild = Matching {
+    let wild = MatchOptions {
         wildcards: true,
-        ..Matching::default()
+        ..MatchOptions::default()
     };
     let crash = "3\nTraceback (most recent call last):\n  File \"p.py\", line 1, in <module>\nValueError: no\n";
     assert!(
@@ -118,10 +118,10 @@ fn a_printed_traceback_is_a_crash_even_behind_a_wildcard() {
 
 #[test]
 fn a_free_prompt_may_move_to_its_own_line_but_a_result_may_not_go() {
-    let free = Matching {
-        grain: Grain::Words,
+    let free = MatchOptions {
+        grain: Unit::Words,
         free_prompts: true,
-        ..Matching::default()
+        ..MatchOptions::default()
     };
     let inline = |student| finding("7\nn? 1\n2\n", "7\nn? |2\n", student, free);
     assert!(inline("7\nNumber, please:\n|2\n").is_none() && inline("7\n|2\n").is_none());
@@ -136,7 +136,7 @@ fn an_empty_last_answer_is_typed_only_if_the_run_has_ended() {
     for (ended, answers) in [(true, 2), (false, 1)] {
         let run = Run::unmarked(Lines::new("a? 1\nb?\n"), ended);
         let (pasted, _) =
-            Script::align(&run, &mut program("a? |b? |"), &Matching::default()).unwrap();
+            Conversation::align(&run, &mut program("a? |b? |"), &MatchOptions::default()).unwrap();
         assert_eq!(
             (pasted.answers().len(), pasted.is_left_waiting()),
             (answers, !ended)
@@ -147,14 +147,14 @@ fn an_empty_last_answer_is_typed_only_if_the_run_has_ended() {
 #[test]
 fn a_test_needs_something_to_compare_and_answers_that_can_be_seen() {
     let script = |answer: &str| {
-        Script::record(&mut program("n1? |Thanks\n"), |_| Some(answer.into())).unwrap()
+        Conversation::record(&mut program("n1? |Thanks\n"), |_| Some(answer.into())).unwrap()
     };
-    let numbers = Matching {
-        grain: Grain::Numbers,
-        ..Matching::default()
+    let numbers = MatchOptions {
+        grain: Unit::Numbers,
+        ..MatchOptions::default()
     };
     assert!(
-        script("5").has_substance(&Matching::default()) && !script("5").has_substance(&numbers)
+        script("5").has_substance(&MatchOptions::default()) && !script("5").has_substance(&numbers)
     );
     assert_eq!(
         ["5", "5 ", "5\t6"].map(|answer| script(answer).can_be_written()),
@@ -162,10 +162,10 @@ fn a_test_needs_something_to_compare_and_answers_that_can_be_seen() {
     );
 }
 
-fn settings() -> impl Strategy<Value = Matching> {
-    let grains = select(vec![Grain::Lines, Grain::Words, Grain::Numbers]);
+fn settings() -> impl Strategy<Value = MatchOptions> {
+    let grains = select(vec![Unit::Lines, Unit::Words, Unit::Numbers]);
     (grains, any::<[bool; 2]>(), select(vec![0.0, 0.005, 0.5])).prop_map(
-        |(grain, [free_prompts, wildcards], tolerance)| Matching {
+        |(grain, [free_prompts, wildcards], tolerance)| MatchOptions {
             grain,
             free_prompts,
             tolerance,

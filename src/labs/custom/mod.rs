@@ -11,10 +11,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::compare::{Grain, MATCHES, Matching, OnTrial, Rules, Script, Strict, dialogue};
-use crate::finding::{Finding, Kind, Points, Verdict};
+use crate::compare::{
+    Conversation, MATCHES, MatchOptions, OnTrial, ReplayMode, Strict, Unit, dialogue,
+};
+use crate::finding::{CheckCategory, Finding, Points, Verdict};
 use crate::lab::{Check, Course, Examination, Lab, Transcript, Typed};
-use crate::process::{self, Bundle, Launcher, Runner};
+use crate::process::{self, Bundle, Launcher, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
 use crate::session::{Driver, Spawn};
 use crate::text::{decode, excerpt};
@@ -23,7 +25,7 @@ use crate::transcript::{Command, Programs, Run};
 const NAME: &str = "custom";
 const LAYOUT: Check = Check {
     name: "layout",
-    kind: Kind::Format,
+    kind: CheckCategory::Format,
     points: Points::ZERO,
     rule: "the output is laid out as in the sample runs",
 };
@@ -37,10 +39,10 @@ pub struct CustomLab {
     solution: Option<Bundle>,
     /// The rubric's names for a student's file.
     file: Vec<String>,
-    pub matching: Matching,
+    pub matching: MatchOptions,
     reference: OnceLock<Launcher>,
     /// Each run as the reference reads it, by its line, command and text.
-    scripts: Mutex<HashMap<(usize, String), Arc<Script>>>,
+    scripts: Mutex<HashMap<(usize, String), Arc<Conversation>>>,
 }
 
 pub fn is_its_file(file: &RubricFile) -> Result<bool> {
@@ -111,15 +113,15 @@ impl CustomLab {
         )
     }
 
-    fn matching_for(&self, rules: Rules) -> Matching {
-        Matching {
+    fn matching_for(&self, rules: ReplayMode) -> MatchOptions {
+        MatchOptions {
             wildcards: self.matching.wildcards && rules.is_rubrics,
             ..self.matching
         }
     }
 
     /// A run as the reference reads it.
-    fn script(&self, run: &Run, matching: &Matching) -> Result<Arc<Script>> {
+    fn script(&self, run: &Run, matching: &MatchOptions) -> Result<Arc<Conversation>> {
         let key = (
             run.line,
             format!(
@@ -135,7 +137,7 @@ impl CustomLab {
             return Ok(script.clone());
         }
 
-        let (pasted, played) = Script::align(run, &mut self.reference(run)?, matching)?;
+        let (pasted, played) = Conversation::align(run, &mut self.reference(run)?, matching)?;
         if let Some(finding) = pasted.finding(&played, matching) {
             bail!(
                 "the reference fails this run at line {}: {}",
@@ -147,7 +149,7 @@ impl CustomLab {
     }
 
     /// The arguments and the script of each run in the rubric.
-    pub fn samples(&self, rubric: &Rubric) -> Result<Vec<(Vec<String>, Script)>> {
+    pub fn samples(&self, rubric: &Rubric) -> Result<Vec<(Vec<String>, Conversation)>> {
         let runs = rubric
             .transcripts
             .iter()
@@ -155,7 +157,7 @@ impl CustomLab {
         let sample = |run: Run| {
             Ok((
                 run.command.args.clone(),
-                Script::clone(&*self.script(&run, &self.matching)?),
+                Conversation::clone(&*self.script(&run, &self.matching)?),
             ))
         };
         runs.map(|claimed| sample(claimed.run)).collect()
@@ -166,20 +168,25 @@ impl CustomLab {
         &self,
         run: &Run,
         program: &mut Driver,
-        rules: Rules,
-    ) -> Result<(Arc<Script>, Script)> {
+        rules: ReplayMode,
+    ) -> Result<(Arc<Conversation>, Conversation)> {
         let matching = self.matching_for(rules);
         if rules.on_trial == OnTrial::Program && self.reference_path.is_some() {
             let pasted = self.script(run, &matching)?;
             let played = pasted.play(program)?;
             return Ok((pasted, played));
         }
-        let (pasted, played) = Script::align(run, program, &matching)?;
+        let (pasted, played) = Conversation::align(run, program, &matching)?;
         Ok((pasted.into(), played))
     }
 
     /// A warning for the instructor, when the reference has played one of the rubric's runs.
-    fn unchecked_result(&self, run: &Run, played: &Script, rules: Rules) -> Option<String> {
+    fn unchecked_result(
+        &self,
+        run: &Run,
+        played: &Conversation,
+        rules: ReplayMode,
+    ) -> Option<String> {
         let tries_reference = rules.is_rubrics && rules.on_trial == OnTrial::Transcript;
         if !tries_reference || self.matching.compares_prompts() {
             return None;
@@ -192,7 +199,7 @@ impl CustomLab {
 
     fn nothing_to_compare(&self) -> &'static str {
         match self.matching.grain {
-            Grain::Numbers => {
+            Unit::Numbers => {
                 "this run has no number outside its prompts and answers, so any program would pass it"
             }
             _ => "this run has no output to compare, so any program would pass it",
@@ -231,7 +238,7 @@ impl Lab for CustomLab {
             .start(&run.command.args, run.body.rest().len())
     }
 
-    fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
         if rules.is_exact() {
             return dialogue::replay(run, program, rules, &mut Strict);
         }
@@ -347,7 +354,7 @@ impl Course for CustomLab {
         files.map(|(path, _)| folder.join(path)).collect()
     }
 
-    fn prepare(&self, runner: &Runner) -> Result<()> {
+    fn prepare(&self, runner: &Toolchain) -> Result<()> {
         let Some(solution) = &self.solution else {
             return Ok(());
         };

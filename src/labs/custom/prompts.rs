@@ -1,11 +1,11 @@
 //! Noticing a result inside a prompt that the rubric does not compare.
 
-use crate::compare::Script;
+use crate::compare::Conversation;
 use crate::text::{quote, regex};
 
 /// A warning about the first prompt with a number that the reference worked out.
 /// `given` is the text that it could merely have copied a number from: its source and its arguments.
-pub fn unchecked_result(script: &Script, given: &str) -> Option<String> {
+pub fn unchecked_result(script: &Conversation, given: &str) -> Option<String> {
     let answers = script.answers().join("\n");
     let copied: Vec<_> = numbers(given).chain(numbers(&answers)).collect();
     script
@@ -37,7 +37,7 @@ mod tests {
     use crate::compare::Exchange;
 
     fn warning(turns: &[(&str, &str)], given: &str) -> Option<String> {
-        let mut script = Script::default();
+        let mut script = Conversation::default();
         script
             .exchanges
             .extend(turns.iter().map(|&(prompt, answer)| Exchange {

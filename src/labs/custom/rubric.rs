@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::compare::{Grain, Matching};
+use crate::compare::{MatchOptions, Unit};
 use crate::rubric::RubricFile;
 
 pub const KEYS: &[&str] = &["reference", "match"];
@@ -14,7 +14,7 @@ pub const KEYS: &[&str] = &["reference", "match"];
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct WrittenMatch {
-    text: Grain,
+    text: Unit,
     prompts: Option<Spanned<Prompts>>,
     tolerance: Option<Spanned<f64>>,
     wildcards: bool,
@@ -28,7 +28,7 @@ enum Prompts {
 }
 
 /// The reference's path as the rubric gives it, and how to compare.
-pub fn read(file: &RubricFile) -> Result<(Option<PathBuf>, Matching)> {
+pub fn read(file: &RubricFile) -> Result<(Option<PathBuf>, MatchOptions)> {
     let reference: Option<PathBuf> = file.read_key("reference")?;
     if let Some(path) = reference
         .as_ref()
@@ -52,7 +52,7 @@ pub fn read(file: &RubricFile) -> Result<(Option<PathBuf>, Matching)> {
         return Err(file.flaw(tolerance.span(), "the tolerance is a number, 0 or more"));
     }
 
-    let matching = Matching {
+    let matching = MatchOptions {
         grain: written.text,
         free_prompts: free.is_some(),
         tolerance: written.tolerance.map_or(0.0, Spanned::into_inner),
@@ -143,8 +143,8 @@ mod tests {
         .unwrap();
         assert_eq!(
             lab.matching,
-            Matching {
-                grain: Grain::Words,
+            MatchOptions {
+                grain: Unit::Words,
                 free_prompts: true,
                 tolerance: 0.5,
                 wildcards: true

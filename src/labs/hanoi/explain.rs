@@ -1,7 +1,7 @@
 //! Saying in the puzzle's terms what is wrong with a board or a line.
 
 use super::board::{self, Labels, Stacks};
-use super::mistake::Mistake;
+use super::cause::HanoiCause;
 use super::puzzle::{Move, Position, Tower};
 use super::variant::Variant;
 use crate::compare::{self, Sides};
@@ -13,7 +13,7 @@ pub fn wrong_board(
     step: Option<Move>,
     shown: &Stacks,
     labels: Labels,
-) -> Option<Mistake> {
+) -> Option<HanoiCause> {
     let expected = step.map_or(before, |step| before.after(step));
     if *shown == expected.stacks() {
         return None;
@@ -22,7 +22,7 @@ pub fn wrong_board(
         && let Ok(start) = Position::from_stacks(shown)
         && start.disks() != before.disks()
     {
-        return Some(Mistake::StartsWithOtherCount {
+        return Some(HanoiCause::StartsWithOtherCount {
             shown: start.disks(),
             wanted: before.disks(),
         });
@@ -30,7 +30,7 @@ pub fn wrong_board(
     let mut reversed = shown.clone();
     reversed.iter_mut().for_each(|stack| stack.reverse());
     if reversed == expected.stacks() {
-        return Some(Mistake::TopFirst);
+        return Some(HanoiCause::TopFirst);
     }
     if let Some(mistake) = broken_stacks(shown, before.disks()) {
         return Some(mistake);
@@ -45,47 +45,47 @@ pub fn wrong_board(
         label(expected.tower_of(disk)),
     );
     let Some(step) = step else {
-        return Some(Mistake::StartsElsewhere { disk, is, belongs });
+        return Some(HanoiCause::StartsElsewhere { disk, is, belongs });
     };
     Some(match before.validate_move(step) {
-        Err(refusal) => Mistake::IllegalMoveMade {
+        Err(refusal) => HanoiCause::IllegalMoveMade {
             disk,
             to: is,
             refusal,
             labels,
         },
-        Ok(()) if position == before => Mistake::LegalMoveIgnored {
+        Ok(()) if position == before => HanoiCause::LegalMoveIgnored {
             from: label(step.from),
             to: label(step.to),
         },
-        Ok(()) => Mistake::MisplacedDisk { disk, is, belongs },
+        Ok(()) => HanoiCause::MisplacedDisk { disk, is, belongs },
     })
 }
 
 /// What keeps `shown` from being a legal position of so many disks.
-pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<Mistake> {
+pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<HanoiCause> {
     let all = shown.concat();
     if let Some(&disk) = all.iter().find(|disk| !(1..=disks).contains(disk)) {
-        return Some(Mistake::StrangeDisk { disk, disks });
+        return Some(HanoiCause::StrangeDisk { disk, disks });
     }
     for disk in 1..=disks {
         match all.iter().filter(|&&other| other == disk).count() {
-            0 => return Some(Mistake::LostDisk(disk)),
+            0 => return Some(HanoiCause::LostDisk(disk)),
             1 => {}
-            _ => return Some(Mistake::DuplicatedDisk(disk)),
+            _ => return Some(HanoiCause::DuplicatedDisk(disk)),
         }
     }
 
     let mut pairs = shown.iter().flat_map(|stack| stack.windows(2));
     let pair = pairs.find(|pair| pair[0] < pair[1])?;
-    Some(Mistake::LargerOnSmaller {
+    Some(HanoiCause::LargerOnSmaller {
         upper: pair[1],
         lower: pair[0],
     })
 }
 
 /// Two rows of different towers, where the boards mean the same and neither has a row too many.
-pub fn rows_out_of_order(sides: &Sides, labels: Labels) -> Option<Mistake> {
+pub fn rows_out_of_order(sides: &Sides, labels: Labels) -> Option<HanoiCause> {
     let rows = |lines: &[String]| {
         lines
             .iter()
@@ -98,7 +98,7 @@ pub fn rows_out_of_order(sides: &Sides, labels: Labels) -> Option<Mistake> {
     let (expected, printed) = (sides.expected_line, sides.printed_line);
     let label_of = |line| Some(labels[board::row(line, labels)?.tower as usize]);
     let (expected, printed) = (label_of(expected)?, label_of(printed)?);
-    (expected != printed).then_some(Mistake::RowsOutOfOrder { expected, printed })
+    (expected != printed).then_some(HanoiCause::RowsOutOfOrder { expected, printed })
 }
 
 /// Why two lines differ, where knowing the lab's lines says more than the harness can.
@@ -108,21 +108,23 @@ pub fn wrong_line(expected: &str, printed: &str, variant: &Variant) -> Cause {
         variant.is_board_line(printed) || variant.has_prompt(printed) || printed == variant.victory;
 
     let mistake = match (&plainly, variant.find_prompt(expected)) {
-        (Cause::TextForBlankLine(_), _) if is_lab_line => Mistake::BlankLineMissing(printed.into()),
-        (Cause::TrailingSpaces(_), Some(_)) => Mistake::PromptSpacing {
+        (Cause::TextForBlankLine(_), _) if is_lab_line => {
+            HanoiCause::BlankLineMissing(printed.into())
+        }
+        (Cause::TrailingSpaces(_), Some(_)) => HanoiCause::PromptSpacing {
             expected: expected.into(),
             printed: printed.into(),
         },
         (Cause::Differs { .. }, _)
             if expected == variant.victory && variant.has_prompt(printed) =>
         {
-            Mistake::VictoryMissed
+            HanoiCause::VictoryMissed
         }
         (Cause::Differs { .. }, Some(_)) if variant.announces_victory(printed) => {
-            Mistake::VictoryTooSoon
+            HanoiCause::VictoryTooSoon
         }
         (Cause::Differs { .. }, Some(found)) if !printed.starts_with(found.prompt) => {
-            Mistake::OtherPrompt {
+            HanoiCause::OtherPrompt {
                 expected: found.prompt,
                 printed: printed.into(),
             }

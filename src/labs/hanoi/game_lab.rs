@@ -10,9 +10,9 @@ use super::options::GameOptions;
 use super::replay::answers::answers;
 use super::replay::call::{self, EngineCall};
 use super::replay::referee::GameReferee;
-use super::replay::{shows_same_boards, vouched};
+use super::replay::{replay_and_confirm, shows_same_boards};
 use super::variant::Variant;
-use crate::compare::{Rules, dialogue};
+use crate::compare::{ReplayMode, dialogue};
 use crate::finding::Verdict;
 use crate::lab::{Check, Examination, Lab, Typed};
 use crate::process::Launcher;
@@ -105,12 +105,12 @@ impl Lab for GameLab {
         Ok(Driver::new(Engine::game(self.setup(run)?)))
     }
 
-    fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
         let setup = self.setup(run)?;
         let judge = |program: &mut Driver, rules| {
             dialogue::replay(run, program, rules, &mut GameReferee::new(run.body, setup))
         };
-        vouched(judge, program, Driver::new(Engine::game(setup)), rules)
+        replay_and_confirm(judge, program, Driver::new(Engine::game(setup)), rules)
     }
 
     fn is_mere_mention(&self, run: &Run) -> bool {

@@ -2,13 +2,13 @@
 
 mod board;
 mod boards;
+pub mod cause;
 mod checks;
 pub mod course;
 pub mod engine;
 mod explain;
 pub mod game;
 mod game_lab;
-pub mod mistake;
 pub mod options;
 mod picture;
 pub mod puzzle;

@@ -11,10 +11,10 @@ use super::engine::Engine;
 use super::options::SolveOptions;
 use super::replay::call::{self, EngineCall};
 use super::replay::forgiven::BAD_COUNT_EXCEPTION;
-use super::replay::{printout, shows_same_boards, vouched};
+use super::replay::{printout, replay_and_confirm, shows_same_boards};
 use super::solver::{Detail, Request};
 use super::variant::Variant;
-use crate::compare::Rules;
+use crate::compare::ReplayMode;
 use crate::finding::Verdict;
 use crate::lab::{Check, Examination, Lab};
 use crate::process::Launcher;
@@ -112,10 +112,10 @@ impl Lab for SolverLab {
         Ok(Driver::new(Engine::solver(&self.request(run)?)))
     }
 
-    fn replay(&self, run: &Run, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
         let request = self.request(run)?;
         let judge = |program: &mut Driver, rules| printout::replay(run, &request, program, rules);
-        vouched(judge, program, Driver::new(Engine::solver(&request)), rules)
+        replay_and_confirm(judge, program, Driver::new(Engine::solver(&request)), rules)
     }
 
     fn expected_exception(&self, run: &Run) -> Option<&'static str> {

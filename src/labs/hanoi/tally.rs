@@ -1,6 +1,6 @@
 //! Finding the solver's move count and recursion depth in a student's own words.
 
-use super::mistake::Mistake;
+use super::cause::HanoiCause;
 use crate::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,9 +175,9 @@ fn tokenize(line: &str) -> Vec<Token> {
 
 /// How the numbers that a solver printed compare with the true count and depth.
 pub struct Reading {
-    pub moves: Result<(), Mistake>,
+    pub moves: Result<(), HanoiCause>,
     /// The depth as printed, which may be off by one.
-    pub depth: Result<u64, Mistake>,
+    pub depth: Result<u64, HanoiCause>,
 }
 
 /// A word that labels both totals, as in `totalSteps: 7` and `recursionSteps: 3`, tells nothing. Their values do.
@@ -212,7 +212,7 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             .iter()
             .find(|value| !value.as_ref().is_some_and(fits))
         {
-            return Err(Mistake::WrongTotal {
+            return Err(HanoiCause::WrongTotal {
                 total,
                 printed: *wrong,
                 truth,
@@ -233,7 +233,7 @@ pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
             .copied()
             .flatten()
             .or_else(stand_in)
-            .ok_or(Mistake::MissingTotal { total, truth })
+            .ok_or(HanoiCause::MissingTotal { total, truth })
     };
     Reading {
         moves: find(Label::Moves, "move count", moves, 0).map(|_| ()),

@@ -8,8 +8,8 @@ use super::catalogue::{GameCheck, Listed, SolverCheck};
 use super::is_code;
 use super::probe::{Probe, Report, Task};
 use super::scorecard::Scorecard;
-use crate::finding::{Finding, Invocation, Kind, Source, Verdict};
-use crate::labs::hanoi::mistake::Mistake;
+use crate::finding::{CheckCategory, Finding, Invocation, Source, Verdict};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::text::{excerpt, visible};
 
 const ALWAYS_TRUE: &str = "a test such as `x == \"A\" or \"a\"` is always true, because \"a\" alone counts as true; write `x == \"A\" or x == \"a\"`";
@@ -60,8 +60,9 @@ fn contracts<C: Listed>() -> impl Iterator<Item = C> {
 pub fn wrong_functions<C: Listed>(card: &Scorecard<C>) -> Vec<C> {
     let is_wrong = |&check: &C| {
         let finding = card.finding(check);
-        finding
-            .is_some_and(|finding| !matches!(finding.cause.of_lab(), Some(Mistake::NeverCalled(_))))
+        finding.is_some_and(|finding| {
+            !matches!(finding.cause.of_lab(), Some(HanoiCause::NeverCalled(_)))
+        })
     };
     contracts().filter(is_wrong).collect()
 }
@@ -86,7 +87,7 @@ pub fn judge_contracts<C: Contract>(
     for source in reports.flat_map(|report| report.unused).map(Source::from) {
         let check = contracts().find(|check: &C| check.entry().name == source.function);
         if let Some(check) = check.filter(|&check| card.holds(check)) {
-            let mut finding = Finding::new(Mistake::NeverCalled(check.entry().name));
+            let mut finding = Finding::new(HanoiCause::NeverCalled(check.entry().name));
             finding.source = Some(Source::new(&source.file, "main", None));
             card.record(check, Some(finding.into()));
         }
@@ -106,7 +107,7 @@ fn verdict_of(mut report: Report) -> Verdict {
     };
 
     let shown = |lines: &[String]| lines.iter().map(|line| excerpt(line)).collect();
-    let mut finding = Finding::new(Mistake::BrokenContract {
+    let mut finding = Finding::new(HanoiCause::BrokenContract {
         problem: visible(problem).into_owned(),
         exception: report.exception.take(),
     });
@@ -134,7 +135,7 @@ pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>>
         .find(|source| source.function == "main")
         .map(|source| Finding {
             source: Some(source),
-            ..Finding::new(Mistake::MainNotCalled)
+            ..Finding::new(HanoiCause::MainNotCalled)
         }))
 }
 
@@ -157,7 +158,7 @@ pub fn locate<C: Contract>(
             && let Some(run) = finding.invocation.clone()
         {
             // The board that stands in the start's place was printed rightly.
-            let lacks_start = matches!(finding.cause.of_lab(), Some(Mistake::StartNotPrinted));
+            let lacks_start = matches!(finding.cause.of_lab(), Some(HanoiCause::StartNotPrinted));
             checks.push(check);
             tasks.push(Task::Locate {
                 run,
@@ -165,8 +166,8 @@ pub fn locate<C: Contract>(
                 wrong: wrong.clone(),
                 stand_ins: stand_ins.get(&check).cloned().unwrap_or_default(),
                 text: finding.wrong_text.clone().filter(|_| !lacks_start),
-                is_layout: check.entry().kind == Kind::Format,
-                caller: if matches!(finding.cause.of_lab(), Some(Mistake::IgnoresCount(_))) {
+                is_layout: check.entry().kind == CheckCategory::Format,
+                caller: if matches!(finding.cause.of_lab(), Some(HanoiCause::IgnoresCount(_))) {
                     "main"
                 } else {
                     check.caller()

@@ -4,7 +4,7 @@ use super::catalogue::{GameCheck, Listed, SolverCheck};
 use super::diagnosis::wrong_functions;
 use super::scorecard::Scorecard;
 use crate::finding::{Cause, Finding};
-use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::session::Fault;
 
 const READ_THE_ERROR: &str =
@@ -59,23 +59,23 @@ fn is_crash(cause: &Cause) -> bool {
 fn exception(cause: &Cause) -> Option<&str> {
     match (cause.fault(), cause.of_lab()) {
         (Some(Fault::Crashed(crash)), _) => Some(&crash.exception),
-        (_, Some(Mistake::BrokenContract { exception, .. })) => exception.as_deref(),
+        (_, Some(HanoiCause::BrokenContract { exception, .. })) => exception.as_deref(),
         _ => None,
     }
 }
 
 fn by_cause(cause: &Cause) -> Option<&'static str> {
     let of_mistake = match cause.of_lab() {
-        Some(Mistake::MainNotCalled) => Some(
+        Some(HanoiCause::MainNotCalled) => Some(
             "defining a function does not run it: add the line `main()` at the end of the file",
         ),
-        Some(Mistake::NeverCalled(_)) => {
+        Some(HanoiCause::NeverCalled(_)) => {
             Some("the handout asks main() to call this function, and not to do its work again")
         }
-        Some(Mistake::StartsAgain) => {
+        Some(HanoiCause::StartsAgain) => {
             Some("main() should be called once, and should end after the victory")
         }
-        Some(Mistake::IgnoresCount(_)) => {
+        Some(HanoiCause::IgnoresCount(_)) => {
             Some("take n from sys.argv, turn it into an int, and pass it to Hanoi")
         }
         _ => None,

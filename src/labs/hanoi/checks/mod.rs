@@ -18,7 +18,7 @@ use super::game::Setup;
 use super::game_lab::GameLab;
 use super::replay::answers::answers;
 use super::variant::Variant;
-use crate::finding::{Finding, Kind, Points};
+use crate::finding::{CheckCategory, Finding, Points};
 use crate::lab::{Check, Examination, Restyle};
 use crate::process::Launcher;
 use crate::transcript::Run;
@@ -169,7 +169,7 @@ fn conclude<C: Listed>(
 }
 
 fn is_code<C: Listed>(check: C) -> bool {
-    check.entry().kind == Kind::Code
+    check.entry().kind == CheckCategory::Code
 }
 
 /// The handout's extra challenge is to draw the towers upright, which must cost a student nothing.

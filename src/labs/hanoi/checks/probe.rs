@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use crate::finding::{Cause, Invocation, Source};
 use crate::labs::hanoi::board;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::game::{QUIT_WORDS, Setup};
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::process::Launcher;
 use crate::session::{Fault, Spawn, Stop};
@@ -166,8 +166,8 @@ impl<'a> Probe<'a> {
                 );
                 fault.into()
             }
-            Stop::Waiting => Mistake::ReadsTerminalDirectly.into(),
-            _ => Mistake::EndsProcess.into(),
+            Stop::Waiting => HanoiCause::ReadsTerminalDirectly.into(),
+            _ => HanoiCause::EndsProcess.into(),
         };
         reports.push(Report {
             failure: Some(cause),

@@ -1,7 +1,7 @@
 //! What the handouts leave open: the wording of refusals, usage messages, the count and the depth.
 
 use crate::finding::Cause;
-use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::solver::{Misuse, Task};
 use crate::labs::hanoi::tally::{self, Label};
 use crate::labs::hanoi::variant::{HANDOUT, Variant};
@@ -120,7 +120,7 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
         "a usage message"
     };
     if lines.is_empty() {
-        return Err(Objection::new(0, Mistake::MessageMissing(wanted)));
+        return Err(Objection::new(0, HanoiCause::MessageMissing(wanted)));
     }
 
     let traceback_start = lines.iter().position(|line| traceback::is_traceback(line));
@@ -141,7 +141,7 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
             let line = line.clone();
             return Err(Objection::new(
                 at,
-                Mistake::InPlaceOfMessage { line, what, wanted },
+                HanoiCause::InPlaceOfMessage { line, what, wanted },
             ));
         }
     }
@@ -156,7 +156,7 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
     for (at, line) in lines.iter().enumerate() {
         match judge_line_of_totals(line, task) {
             // A label can be misread until the other total has been seen.
-            Err(Mistake::WrongTotal { .. }) if are_both_right => {}
+            Err(HanoiCause::WrongTotal { .. }) if are_both_right => {}
             judged => judged.map_err(|mistake| Objection::new(at, mistake))?,
         }
     }
@@ -171,10 +171,10 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
 }
 
 /// Each line must give the count, the depth or both.
-fn judge_line_of_totals(line: &str, task: &Task) -> Result<(), Mistake> {
+fn judge_line_of_totals(line: &str, task: &Task) -> Result<(), HanoiCause> {
     if let Some(what) = unforgivable(line, &HANDOUT) {
         let line = line.into();
-        return Err(Mistake::InPlaceOfTotals { line, what });
+        return Err(HanoiCause::InPlaceOfTotals { line, what });
     }
 
     let (moves, depth) = (task.moves(), u64::from(task.depth()));
@@ -191,7 +191,7 @@ fn judge_line_of_totals(line: &str, task: &Task) -> Result<(), Mistake> {
     let mut values = numbers.iter().filter_map(|number| number.value);
     if !values.any(|value| value == moves || value.abs_diff(depth) <= 1) {
         let line = line.into();
-        return Err(Mistake::NeitherTotal { line, moves, depth });
+        return Err(HanoiCause::NeitherTotal { line, moves, depth });
     }
     Ok(())
 }

@@ -8,24 +8,24 @@ pub mod referee;
 
 use anyhow::Result;
 
-use crate::compare::{MATCHES, OnTrial, Rules};
+use crate::compare::{MATCHES, OnTrial, ReplayMode};
 use crate::finding::Verdict;
 use crate::session::Driver;
 use crate::text::tidy;
 
 /// Replays a run with `judge`. That a program matches a transcript does not make either right,
 /// so who won or what was solved is said only if the engine passes the transcript too.
-pub fn vouched(
-    judge: impl Fn(&mut Driver, Rules) -> Result<Verdict>,
+pub fn replay_and_confirm(
+    judge: impl Fn(&mut Driver, ReplayMode) -> Result<Verdict>,
     program: &mut Driver,
     mut engine: Driver,
-    rules: Rules,
+    rules: ReplayMode,
 ) -> Result<Verdict> {
     let mut verdict = judge(program, rules)?;
     if let (Verdict::Holds { remark, .. }, OnTrial::Program) = (&mut verdict, rules.on_trial) {
-        let rules = Rules {
+        let rules = ReplayMode {
             on_trial: OnTrial::Transcript,
-            ..Rules::FOR_MARKS
+            ..ReplayMode::FOR_MARKS
         };
         if !judge(&mut engine, rules)?.holds() {
             *remark = MATCHES.into();

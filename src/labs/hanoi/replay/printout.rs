@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
-use crate::compare::{self, OnTrial, Rules, Sides, WINDOW};
+use crate::compare::{self, OnTrial, ReplayMode, Sides, WINDOW};
 use crate::finding::{Cause, Finding, Verdict};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::first_board;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::labs::hanoi::solver::{Detail, Misuse, Request};
 use crate::labs::hanoi::variant::HANDOUT;
@@ -34,7 +34,7 @@ enum Plan<'a> {
 
 struct Printout<'a> {
     plan: Plan<'a>,
-    rules: Rules,
+    rules: ReplayMode,
     /// Whether every line counts, blank ones too.
     literal: bool,
     pasted: Side<'a>,
@@ -46,12 +46,17 @@ struct Printout<'a> {
     shared_from: Lines<'a>,
 }
 
-pub fn replay(run: &Run, request: &Request, program: &mut Driver, rules: Rules) -> Result<Verdict> {
+pub fn replay(
+    run: &Run,
+    request: &Request,
+    program: &mut Driver,
+    rules: ReplayMode,
+) -> Result<Verdict> {
     let mut printout = Printout::new(run.body, Plan::Request(request), rules);
     let is_bad_count = matches!(request, Err(Misuse::BadDiskCount(_)));
     program.play(|turn| {
         let finding = match (&turn.stop, turn.prompt()) {
-            (_, Some(prompt)) => Finding::new(Mistake::SolverAsks(prompt.into())),
+            (_, Some(prompt)) => Finding::new(HanoiCause::SolverAsks(prompt.into())),
             (Stop::Failed(fault), _) if !(is_bad_count && fault.raised(BAD_COUNT_EXCEPTION)) => {
                 compare::fault_finding(fault, &turn.output)
             }
@@ -76,7 +81,7 @@ pub fn judge_layout(positions: &[Position], printed: &str) -> Verdict {
     Printout::new(
         Lines::new(&expected),
         Plan::Positions(positions),
-        Rules::FOR_MARKS,
+        ReplayMode::FOR_MARKS,
     )
     .take_last(printed)
 }
@@ -87,7 +92,7 @@ fn is_row(line: &str) -> bool {
 
 impl<'a> Side<'a> {
     /// Steps over blank lines, unless every line counts, and returns the next line without taking it.
-    fn peek(&mut self, rules: Rules, literal: bool) -> Option<&'a str> {
+    fn peek(&mut self, rules: ReplayMode, literal: bool) -> Option<&'a str> {
         while !literal && rules.seen(self.lines.peek()?).is_empty() {
             self.lines.next();
             self.after_blank = true;
@@ -123,7 +128,7 @@ impl Plan<'_> {
 }
 
 impl<'a> Printout<'a> {
-    fn new(pasted: Lines<'a>, plan: Plan<'a>, rules: Rules) -> Self {
+    fn new(pasted: Lines<'a>, plan: Plan<'a>, rules: ReplayMode) -> Self {
         let lists_moves = matches!(plan, Plan::Request(Ok(task)) if task.detail == Detail::Moves);
         Printout {
             plan,
@@ -212,7 +217,7 @@ impl<'a> Printout<'a> {
     }
 
     /// What is wrong if only one side has a blank line above the next row.
-    fn wrong_gap(&self, printed: Side) -> Option<Mistake> {
+    fn wrong_gap(&self, printed: Side) -> Option<HanoiCause> {
         if self.literal || self.rows == 0 {
             return None;
         }
@@ -220,8 +225,8 @@ impl<'a> Printout<'a> {
             .rules
             .orient(self.pasted.after_blank, printed.after_blank)
         {
-            (true, false) => Some(Mistake::BoardsRunTogether),
-            (false, true) => Some(Mistake::BlankLineInBoard),
+            (true, false) => Some(HanoiCause::BoardsRunTogether),
+            (false, true) => Some(HanoiCause::BlankLineInBoard),
             _ => None,
         }
     }
@@ -279,7 +284,7 @@ impl<'a> Printout<'a> {
         if lines.len() > MOST_LINES {
             return Err(Objection::new(
                 MOST_LINES,
-                Mistake::MessageTooLong(MOST_LINES),
+                HanoiCause::MessageTooLong(MOST_LINES),
             ));
         }
         Ok(note)
@@ -320,7 +325,9 @@ impl<'a> Printout<'a> {
                     None => explain::wrong_line(&want, &got, &HANDOUT),
                 }
             }
-            (None, Some(_)) if self.repeats_last_board(&shown) => Mistake::BoardPrintedTwice.into(),
+            (None, Some(_)) if self.repeats_last_board(&shown) => {
+                HanoiCause::BoardPrintedTwice.into()
+            }
             _ => rules.one_ended(pasted_line, printed_line),
         };
         let crash: Option<Cause> = match rules.on_trial {
@@ -347,13 +354,13 @@ impl<'a> Printout<'a> {
         first_board(printed, PEGS) == Some(last.stacks())
     }
 
-    fn explain(&self, sides: &Sides) -> Option<Mistake> {
+    fn explain(&self, sides: &Sides) -> Option<HanoiCause> {
         let (want, got) = (sides.expected_line, sides.printed_line);
         let shown = first_board(sides.printed, PEGS)?;
         if Some(&shown) == first_board(sides.expected, PEGS).as_ref() {
             let is_text = !got.is_empty() && !got.ends_with(want) && !is_row(got);
             if is_text && self.rows > 0 && self.rows.is_multiple_of(3) {
-                return Some(Mistake::TextBetweenBoards(got.into()));
+                return Some(HanoiCause::TextBetweenBoards(got.into()));
             }
             return explain::rows_out_of_order(sides, PEGS);
         }
@@ -361,14 +368,14 @@ impl<'a> Printout<'a> {
         let (before, step) = self.plan.way_to(self.rows / 3)?;
         let is_shown = |position: Position| position.stacks() == shown;
         if self.rows >= 3 && is_shown(before) {
-            return Some(Mistake::BoardPrintedTwice);
+            return Some(HanoiCause::BoardPrintedTwice);
         }
         if self.rows < 3
             && before
                 .legal_moves()
                 .any(|step| is_shown(before.after(step)))
         {
-            return Some(Mistake::StartNotPrinted);
+            return Some(HanoiCause::StartNotPrinted);
         }
         explain::wrong_board(before, step, &shown, PEGS)
     }

@@ -2,12 +2,12 @@
 
 use super::answers::Padding;
 use super::forgiven::{self, MOST_LINES, Misfit};
-use crate::compare::{OnTrial, Parting, Referee, Rules, Screen, Sides};
+use crate::compare::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides};
 use crate::finding::Cause;
 use crate::labs::hanoi::boards::{first_board, lab_boards};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::{Event, Game, Setup};
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::labs::hanoi::summary::Scorekeeper;
 use crate::labs::hanoi::variant::Variant;
@@ -29,7 +29,7 @@ pub struct GameReferee<'a> {
 }
 
 impl<'a> Referee<'a> for GameReferee<'a> {
-    fn answer_in(&self, line: &str, prompt: &str, rules: Rules) -> Option<String> {
+    fn answer_in(&self, line: &str, prompt: &str, rules: ReplayMode) -> Option<String> {
         let line = rules.seen_prompt(line);
         let Some(found) = self.variant.find_prompt(&line) else {
             let answer = rules.answer_in(&line, prompt);
@@ -42,7 +42,12 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         (is_whole && asks_alike).then(|| found.answer.into())
     }
 
-    fn take_answer(&self, lines: &mut Lines<'a>, prompt: &str, rules: Rules) -> (&'a str, String) {
+    fn take_answer(
+        &self,
+        lines: &mut Lines<'a>,
+        prompt: &str,
+        rules: ReplayMode,
+    ) -> (&'a str, String) {
         loop {
             let line = lines.next().unwrap_or_default();
             let plain = strip_colour(line);
@@ -79,9 +84,9 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         &self,
         pasted: Lines,
         printed: Screen,
-        parting: Parting,
-        rules: Rules,
-    ) -> Result<usize, Parting> {
+        parting: FirstDifference,
+        rules: ReplayMode,
+    ) -> Result<usize, FirstDifference> {
         let is_refused = matches!(
             self.game.event,
             Event::Junk | Event::Refused(..) | Event::Quit
@@ -104,7 +109,7 @@ impl<'a> Referee<'a> for GameReferee<'a> {
             Ok(length) => length,
             Err(_) if rules.on_trial == OnTrial::Program => return Err(parting),
             Err(misfit) => {
-                return Err(Parting {
+                return Err(FirstDifference {
                     pasted_at: misfit.at,
                     printed_at: misfit.in_model,
                 });
@@ -120,7 +125,7 @@ impl<'a> Referee<'a> for GameReferee<'a> {
             },
             Err(misfit) => misfit,
         };
-        Err(Parting {
+        Err(FirstDifference {
             pasted_at: (length + misfit.in_model).saturating_sub(model_length),
             printed_at: misfit.at,
         })
@@ -230,7 +235,7 @@ impl<'a> GameReferee<'a> {
     }
 
     /// Why the wrong question follows an answer that completes no move.
-    fn explain_question(&self, sides: &Sides) -> Option<Mistake> {
+    fn explain_question(&self, sides: &Sides) -> Option<HanoiCause> {
         let last = self.variant.find_prompt(self.answered[1])?;
         let next = self.variant.find_prompt(sides.printed_line);
         let asks_again = next.is_some_and(|next| next.prompt == last.prompt);
@@ -239,9 +244,9 @@ impl<'a> GameReferee<'a> {
 
         match self.game.event {
             Event::Junk if goes_on && self.variant.has_prompt(sides.expected_line) => {
-                Some(Mistake::JunkTaken(last.answer.into()))
+                Some(HanoiCause::JunkTaken(last.answer.into()))
             }
-            Event::SourceChosen if asks_again => Some(Mistake::TowerRefused(last.answer.into())),
+            Event::SourceChosen if asks_again => Some(HanoiCause::TowerRefused(last.answer.into())),
             _ => None,
         }
     }
@@ -250,7 +255,7 @@ impl<'a> GameReferee<'a> {
         let labels = self.variant.towers;
         let is_right = self.starts_right && step.is_none();
         if !is_right && self.is_board_missing(sides) {
-            return Some(Mistake::BoardMissing(sides.printed_line.into()).into());
+            return Some(HanoiCause::BoardMissing(sides.printed_line.into()).into());
         }
         if sides.printed_line.chars().any(is_invisible) {
             return None;
@@ -262,10 +267,10 @@ impl<'a> GameReferee<'a> {
             return explain::rows_out_of_order(sides, labels).map(Cause::from);
         }
         if lab_boards(sides.printed, labels).contains(&expected) {
-            return Some(Mistake::ExtraBoard.into());
+            return Some(HanoiCause::ExtraBoard.into());
         }
         if let Some(mistake) = explain::wrong_board(self.before, step, &printed, labels) {
-            return (!is_right || mistake == Mistake::TopFirst).then(|| mistake.into());
+            return (!is_right || mistake == HanoiCause::TopFirst).then(|| mistake.into());
         }
         let mistake = explain::wrong_board(self.before, step, &expected, labels)?;
         Some(Cause::from(mistake).introduced("in the transcript, "))
@@ -287,7 +292,7 @@ impl<'a> GameReferee<'a> {
 }
 
 /// If a program's `prompt` ends with the lab's, the text before that.
-fn text_before(lab_prompt: &str, prompt: &str, rules: Rules) -> Option<String> {
+fn text_before(lab_prompt: &str, prompt: &str, rules: ReplayMode) -> Option<String> {
     let prompt = rules.seen_prompt(prompt);
     // The handout quotes its prompts without their final space.
     let lab_prompt = if rules.is_for_marks {
@@ -299,7 +304,7 @@ fn text_before(lab_prompt: &str, prompt: &str, rules: Rules) -> Option<String> {
     (after.is_empty() || (!rules.is_exact() && is_blank(after))).then(|| before.into())
 }
 
-fn ends_on_same_prompt(printed: Screen, model: Screen, rules: Rules) -> bool {
+fn ends_on_same_prompt(printed: Screen, model: Screen, rules: ReplayMode) -> bool {
     match (printed.prompt, model.prompt) {
         (Some(prompt), Some(lab_prompt)) => text_before(lab_prompt, prompt, rules).is_some(),
         (prompt, _) => prompt.is_none(),

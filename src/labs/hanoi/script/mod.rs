@@ -29,7 +29,7 @@ use crate::transcript;
 const MOST_SKIPPED_LINES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Kind {
+pub enum InputFormat {
     /// One answer a line, as typed at the prompts
     Answers,
     /// One move a line, such as `A C` or `1 -> 3`
@@ -38,31 +38,31 @@ pub enum Kind {
     Transcript,
 }
 
-impl Kind {
-    fn of_line(line: &str, variant: &Variant) -> Option<Kind> {
+impl InputFormat {
+    fn of_line(line: &str, variant: &Variant) -> Option<InputFormat> {
         let line = tidy(line);
         let line = line.trim_start();
         if line.starts_with('#') {
             None
         } else if variant.read_answer(line) != Answer::Invalid {
-            Some(Kind::Answers)
+            Some(InputFormat::Answers)
         } else if transcript::is_command_line(line)
             || opens_board(line, variant)
             || variant.has_prompt(line)
         {
-            Some(Kind::Transcript)
+            Some(InputFormat::Transcript)
         } else if array::opens(line) {
-            Some(Kind::Moves)
+            Some(InputFormat::Moves)
         } else {
-            notation::parse(notation::uncommented(line)).map(|_| Kind::Moves)
+            notation::parse(notation::uncommented(line)).map(|_| InputFormat::Moves)
         }
     }
 
     fn advice(self) -> &'static str {
         match self {
-            Kind::Answers => "for one answer a line, use --input answers",
-            Kind::Moves => "for one move a line, use --input moves",
-            Kind::Transcript => "for a pasted session, use --input transcript",
+            InputFormat::Answers => "for one answer a line, use --input answers",
+            InputFormat::Moves => "for one move a line, use --input moves",
+            InputFormat::Transcript => "for a pasted session, use --input transcript",
         }
     }
 }
@@ -92,9 +92,9 @@ enum Entry {
     Skipped(String),
 }
 
-pub struct Script<'a> {
+pub struct MoveInput<'a> {
     stream: LineStream<'a>,
-    kind: Kind,
+    kind: InputFormat,
     variant: &'static Variant,
     /// Whether the writer may be waiting for our output.
     interactive: bool,
@@ -111,23 +111,23 @@ pub struct Script<'a> {
     has_played: bool,
 }
 
-impl<'a> Script<'a> {
+impl<'a> MoveInput<'a> {
     /// Reads as far as it takes to know the kind of script.
     pub fn open(
         source: impl Read + 'a,
-        kind: Option<Kind>,
+        kind: Option<InputFormat>,
         interactive: bool,
         course: &HanoiCourse,
-    ) -> Result<Script<'a>> {
+    ) -> Result<MoveInput<'a>> {
         let variant = course.game.variant;
         let mut stream = LineStream::new(source);
         let kind = match kind {
             Some(kind) => Some(kind),
-            None => stream.look_ahead(|line| Kind::of_line(line, variant))?,
+            None => stream.look_ahead(|line| InputFormat::of_line(line, variant))?,
         };
-        let mut script = Script {
+        let mut script = MoveInput {
             stream,
-            kind: kind.unwrap_or(Kind::Answers),
+            kind: kind.unwrap_or(InputFormat::Answers),
             variant,
             interactive,
             list: moves::MoveList::default(),
@@ -141,12 +141,12 @@ impl<'a> Script<'a> {
         };
 
         match script.kind {
-            Kind::Transcript => {
+            InputFormat::Transcript => {
                 let (answers, options) = first_game(&script.take_rest()?, course)?;
                 (script.pasted, script.options) = (answers.into_iter(), options);
             }
-            Kind::Moves => script.unpack_array()?,
-            Kind::Answers => {}
+            InputFormat::Moves => script.unpack_array()?,
+            InputFormat::Answers => {}
         }
         Ok(script)
     }
@@ -190,12 +190,12 @@ impl<'a> Script<'a> {
 
     fn next_entry(&mut self) -> Result<Option<Entry>> {
         match self.kind {
-            Kind::Moves => self.next_move(),
-            Kind::Transcript => Ok(self.pasted.next().map(|typed| {
+            InputFormat::Moves => self.next_move(),
+            InputFormat::Transcript => Ok(self.pasted.next().map(|typed| {
                 self.pasted_line = typed.line;
                 Entry::Answer(typed.answer)
             })),
-            Kind::Answers => {
+            InputFormat::Answers => {
                 while let Some(line) = self.stream.next_line()? {
                     let answer = line.trim_matches(SPACES);
                     if !answer.starts_with('#') {
@@ -209,9 +209,9 @@ impl<'a> Script<'a> {
 
     /// Advice for a junk answer that would have meant something in another kind of script.
     fn advice_on(&self, junk: &str) -> Option<&'static str> {
-        Kind::of_line(junk, self.variant)
-            .filter(|_| self.kind == Kind::Answers)
-            .map(Kind::advice)
+        InputFormat::of_line(junk, self.variant)
+            .filter(|_| self.kind == InputFormat::Answers)
+            .map(InputFormat::advice)
     }
 
     /// Counts the answers or moves after the game's end, up to `most`, and passes on the notes.

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::notation::{self, Pegs};
-use super::{Entry, Kind, Script};
+use super::{Entry, InputFormat, MoveInput};
 use crate::labs::hanoi::game::Answer;
 use crate::labs::hanoi::puzzle::{Move, Tower};
 use crate::text::quote;
@@ -18,7 +18,7 @@ pub struct MoveList {
     counts_moves: bool,
 }
 
-impl Script<'_> {
+impl MoveInput<'_> {
     pub(super) fn next_move(&mut self) -> Result<Option<Entry>> {
         loop {
             let Some(line) = self.stream.next_line()? else {
@@ -50,7 +50,7 @@ impl Script<'_> {
 
     fn title_or_total(&mut self, line: &str) -> Result<Entry> {
         let is_last = !self.list.previous.is_empty();
-        let other_kind = Kind::of_line(line, self.variant);
+        let other_kind = InputFormat::of_line(line, self.variant);
         let mut no_move =
             other_kind.is_some() || (is_last && notation::is_mistyped(line, &self.list.previous));
         // Looking ahead from each of many titles would take quadratic time.

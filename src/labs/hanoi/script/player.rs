@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::{Entry, Script};
+use super::{Entry, MoveInput};
+use crate::labs::hanoi::cause::explain_refusal;
 use crate::labs::hanoi::game::{Answer, Event, Game};
-use crate::labs::hanoi::mistake::explain_refusal;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::summary::Scorekeeper;
 use crate::text::quote;
@@ -19,7 +19,7 @@ pub trait Audience {
     fn note(&mut self, line: usize, note: &str) -> Result<()>;
 }
 
-impl Script<'_> {
+impl MoveInput<'_> {
     /// Plays until the game or the script ends.
     pub fn play(&mut self, game: &mut Game, audience: &mut impl Audience) -> Result<Scorekeeper> {
         let mut scorekeeper = Scorekeeper::new(game);

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::step::{Effect, Step};
 use crate::finding::{Cause, Finding};
 use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::game::Setup;
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::labs::hanoi::{board, explain, picture};
 use crate::session::{Stop, Turn};
@@ -131,7 +131,7 @@ impl<'a> Reply<'a> {
         let has_won =
             self.should_win() && self.boards.iter().any(|board| board.is(&self.expected()));
         if has_won && shown.is(&self.setup.start) {
-            return Some(self.finding(Mistake::StartsAgain, None));
+            return Some(self.finding(HanoiCause::StartsAgain, None));
         }
 
         let tried = self.made().or(self.step.illegal);
@@ -141,9 +141,9 @@ impl<'a> Reply<'a> {
             &shown.stacks,
             self.setup.variant.towers,
         ) {
-            Some(_) if shown.garbled => Mistake::Garbled,
-            Some(_) if tried.is_none() => Mistake::ChangedInMidMove,
-            mistake => mistake.unwrap_or(Mistake::Garbled),
+            Some(_) if shown.garbled => HanoiCause::Garbled,
+            Some(_) if tried.is_none() => HanoiCause::ChangedInMidMove,
+            mistake => mistake.unwrap_or(HanoiCause::Garbled),
         };
         Some(self.finding(mistake, Some(shown)))
     }
@@ -155,8 +155,8 @@ impl<'a> Reply<'a> {
             .any(|line| habits.is_new(line) && may_be_victory_message(line));
         let mistake = match (comes_to_an_end, has_message) {
             (true, true) => return None,
-            (true, false) => Mistake::WinsSilently(self.goal()),
-            (false, _) => Mistake::GoesOnWhenWon(self.goal()),
+            (true, false) => HanoiCause::WinsSilently(self.goal()),
+            (false, _) => HanoiCause::GoesOnWhenWon(self.goal()),
         };
         Some(self.finding(mistake, None))
     }
@@ -169,7 +169,7 @@ impl<'a> Reply<'a> {
                 || (habits.has_moved && habits.is_new(line) && variant.announces_victory(line))
         };
         if let Some(line) = self.text().find(announces) {
-            let mistake = Mistake::FalseVictory {
+            let mistake = HanoiCause::FalseVictory {
                 line: line.into(),
                 goal,
             };
@@ -181,9 +181,9 @@ impl<'a> Reply<'a> {
 
         let mistake = match (self.effect, self.stop) {
             (Effect::Quits, Stop::Ended) => return None,
-            (Effect::Quits, _) => Mistake::IgnoresQuit(self.step.typed.last()?),
-            (_, Stop::Ended) => Mistake::EndsUnwon(goal),
-            (Effect::Moves(step), _) if self.boards.is_empty() => Mistake::NoBoardAfterMove {
+            (Effect::Quits, _) => HanoiCause::IgnoresQuit(self.step.typed.last()?),
+            (_, Stop::Ended) => HanoiCause::EndsUnwon(goal),
+            (Effect::Moves(step), _) if self.boards.is_empty() => HanoiCause::NoBoardAfterMove {
                 from: variant.label(step.from),
                 to: variant.label(step.to),
             },

@@ -8,7 +8,7 @@ use super::map::Map;
 use super::player::Player;
 use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
-use crate::compare::{Rules, dialogue};
+use crate::compare::{ReplayMode, dialogue};
 use crate::finding::{Finding, Invocation, Verdict};
 use crate::labs::hanoi::game::{Game, Setup};
 use crate::labs::hanoi::puzzle::Position;
@@ -84,7 +84,8 @@ fn find_slip(
     let run = Run::of_session("tower.py", Lines::new(&session));
     let mut referee = GameReferee::new(run.body, setup);
     referee.starts_right = profile.opener.is_none() && profile.setup.start == setup.start;
-    let Verdict::Broken(finding) = dialogue::replay(&run, program, Rules::FOR_MARKS, &mut referee)?
+    let Verdict::Broken(finding) =
+        dialogue::replay(&run, program, ReplayMode::FOR_MARKS, &mut referee)?
     else {
         return Ok(None);
     };

@@ -7,7 +7,7 @@ use super::profile::{Log, Opening, Profile};
 use super::step::{Effect, Step, spell, transcript};
 use crate::finding::{Finding, Verdict};
 use crate::labs::hanoi::boards::screen_lines;
-use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::puzzle::Position;
 use crate::session::{Driver, Spawn, Stop, Turn};
 use crate::text::excerpt;
@@ -60,7 +60,7 @@ impl Failure {
     pub fn is_game_over(&self) -> bool {
         matches!(
             self.finding.cause.of_lab(),
-            Some(Mistake::FalseVictory { .. } | Mistake::EndsUnwon(_))
+            Some(HanoiCause::FalseVictory { .. } | HanoiCause::EndsUnwon(_))
         )
     }
 

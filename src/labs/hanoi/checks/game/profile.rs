@@ -6,9 +6,9 @@ use super::step::{Step, transcript};
 use crate::finding::{Cause, Finding, Invocation};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::Setup;
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::puzzle::{MAX_DISKS, Position};
 use crate::labs::hanoi::variant::{CHECKED_DISKS, Variant};
 use crate::session::{Driver, Spawn, Stop, Turn};
@@ -144,10 +144,10 @@ impl Opening {
             (Some((reader, first)), Stop::Waiting) => {
                 return Ok((reader, self.start_shown(&first)?));
             }
-            (Some(_), _) => Mistake::EndsWithoutAsking,
-            (None, Stop::Waiting) => Mistake::AsksWithoutBoard,
-            (None, _) if lines.iter().all(String::is_empty) => Mistake::PrintsNothing,
-            (None, _) => Mistake::EndsWithoutPlaying,
+            (Some(_), _) => HanoiCause::EndsWithoutAsking,
+            (None, Stop::Waiting) => HanoiCause::AsksWithoutBoard,
+            (None, _) if lines.iter().all(String::is_empty) => HanoiCause::PrintsNothing,
+            (None, _) => HanoiCause::EndsWithoutPlaying,
         };
         Err(mistake.into())
     }
@@ -160,20 +160,20 @@ impl Opening {
         };
         let goal = self.variant.game_goal();
         if start.check_victory(goal) {
-            return Err(Mistake::StartsWon(self.variant.label(goal)).into());
+            return Err(HanoiCause::StartsWon(self.variant.label(goal)).into());
         }
         if !CHECKED_DISKS.contains(&start.disks()) {
             let (disks, most) = (start.disks(), *CHECKED_DISKS.end());
-            return Err(Mistake::UncheckableSize { disks, most }.into());
+            return Err(HanoiCause::UncheckableSize { disks, most }.into());
         }
         Ok(start)
     }
 }
 
-fn illegal_start(first: &Shown) -> Mistake {
+fn illegal_start(first: &Shown) -> HanoiCause {
     if first.is_misnumbered() {
-        return Mistake::Misnumbered(first.stacks[0].clone());
+        return HanoiCause::Misnumbered(first.stacks[0].clone());
     }
     let largest = first.stacks.concat().into_iter().max().unwrap_or_default();
-    explain::broken_stacks(&first.stacks, largest.min(MAX_DISKS)).unwrap_or(Mistake::Garbled)
+    explain::broken_stacks(&first.stacks, largest.min(MAX_DISKS)).unwrap_or(HanoiCause::Garbled)
 }

@@ -6,7 +6,7 @@ use super::bench::{Bench, FIRST_SIZE, Flag};
 use super::totals;
 use super::trial::Trial;
 use crate::finding::Finding;
-use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::replay::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES};
 use crate::labs::hanoi::solver::Misuse;
 use crate::session::Stop;
@@ -25,14 +25,14 @@ pub fn verbose_flag(bench: &mut Bench, working: Flag, quiet: &[Trial]) -> Result
         let trial = bench.solve(FIRST_SIZE, flag)?;
         if stacks(&trial) != stacks(&model) || (trial.fault().is_some() && model.fault().is_none())
         {
-            let cause = trial.fault().unwrap_or(Mistake::BoardsNotPrinted.into());
+            let cause = trial.fault().unwrap_or(HanoiCause::BoardsNotPrinted.into());
             return Ok(Some(trial.finding(cause.introduced(when))));
         }
     }
 
     for trial in quiet {
         if !trial.boards.is_empty() {
-            return Ok(Some(trial.finding(Mistake::BoardsUnasked)));
+            return Ok(Some(trial.finding(HanoiCause::BoardsUnasked)));
         }
         if let Some(fault) = trial.fault()
             && bench.solve(trial.disks, working)?.fault().is_none()
@@ -74,7 +74,7 @@ fn refusal_fault(bench: &mut Bench, args: Vec<String>, misuse: &Misuse) -> Resul
         .iter()
         .any(|line| total_lines.contains(&totals::template(line)));
     if prints_totals || !trial.boards.is_empty() {
-        return Ok(Some(trial.finding(Mistake::SolvesAnyway)));
+        return Ok(Some(trial.finding(HanoiCause::SolvesAnyway)));
     }
 
     let objection = forgiven::judge_message(&lines, misuse).err();

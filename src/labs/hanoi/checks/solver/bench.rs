@@ -8,7 +8,7 @@ use super::trial::Trial;
 use crate::finding::Finding;
 use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::boards::{Reader, screen_lines};
-use crate::labs::hanoi::mistake::Mistake;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::variant::Variant;
 use crate::session::{Spawn, Stop};
 
@@ -71,8 +71,8 @@ impl<'a> Bench<'a> {
         let trial = self.solve(FIRST_SIZE, Flag::After)?;
         Ok(match trial.fault() {
             Some(fault) => trial.finding(fault),
-            None if trial.output.trim().is_empty() => trial.finding(Mistake::Silent),
-            None => trial.finding(Mistake::NeverShowsBoards),
+            None if trial.output.trim().is_empty() => trial.finding(HanoiCause::Silent),
+            None => trial.finding(HanoiCause::NeverShowsBoards),
         })
     }
 
@@ -137,7 +137,7 @@ impl<'a> Bench<'a> {
             stop: turn.stop,
         };
         if paused && self.pause.is_none() {
-            self.pause = Some(trial.finding(Mistake::SolverWaits));
+            self.pause = Some(trial.finding(HanoiCause::SolverWaits));
         }
         self.done.insert(trial.args.clone(), trial.clone());
         Ok(trial)

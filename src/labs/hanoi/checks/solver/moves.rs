@@ -5,8 +5,8 @@ use crate::compare;
 use crate::finding::{Cause, Finding, Verdict};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::Shown;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::picture;
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
@@ -20,7 +20,7 @@ pub fn ignored_count(trials: &[Trial]) -> Option<Finding> {
         .iter()
         .find(|trial| is_ignored && trial.disks as usize != always)?;
     Some(trial.finding_beside(
-        Mistake::IgnoresCount(always),
+        HanoiCause::IgnoresCount(always),
         Some(trial.start()),
         trial.boards.first(),
     ))
@@ -72,11 +72,11 @@ fn moved_disks(before: &Position, shown: &Shown) -> Option<String> {
 
 fn why_illegal(trial: &Trial, shown: &Shown, index: usize) -> Cause {
     match explain::broken_stacks(&shown.stacks, trial.disks) {
-        _ if shown.garbled => Mistake::Garbled.into(),
+        _ if shown.garbled => HanoiCause::Garbled.into(),
         Some(mistake) if index == 0 => {
             Cause::from(mistake).introduced("the first board is wrong: ")
         }
-        mistake => mistake.unwrap_or(Mistake::NotOneMove).into(),
+        mistake => mistake.unwrap_or(HanoiCause::NotOneMove).into(),
     }
 }
 
@@ -96,11 +96,11 @@ pub fn unsolved(trial: &Trial) -> Option<Finding> {
         .and_then(Shown::position)
         .filter(|_| trial.ends_on_one_peg())
     {
-        Some(position) => Mistake::EndsOnOtherPeg {
+        Some(position) => HanoiCause::EndsOnOtherPeg {
             is: PEGS[position.tower_of(1) as usize],
             belongs,
         },
-        None => Mistake::Unsolved(belongs),
+        None => HanoiCause::Unsolved(belongs),
     };
     Some(trial.finding_beside(mistake, Some(solved), last))
 }
@@ -108,7 +108,7 @@ pub fn unsolved(trial: &Trial) -> Option<Finding> {
 pub fn detour(trial: &Trial) -> Option<Finding> {
     let made = trial.positions().len() as u64 - 1;
     let fewest = trial.start().distance(trial.variant.solver_goal());
-    (made != fewest).then(|| trial.finding_beside(Mistake::Detour { made, fewest }, None, None))
+    (made != fewest).then(|| trial.finding_beside(HanoiCause::Detour { made, fewest }, None, None))
 }
 
 /// Judges the output from the first board on, up to one whose meaning belongs to `legal-moves`.

@@ -3,8 +3,8 @@
 use crate::finding::{Cause, Finding, Invocation};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::{Shown, shown_lines};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::engine::Engine;
-use crate::labs::hanoi::mistake::Mistake;
 use crate::labs::hanoi::options::SolveOptions;
 use crate::labs::hanoi::picture;
 use crate::labs::hanoi::puzzle::{Position, Tower};
@@ -32,7 +32,7 @@ impl Trial {
     pub fn fault(&self) -> Option<Cause> {
         match &self.stop {
             Stop::Failed(fault) => Some(fault.clone().into()),
-            Stop::Waiting => Some(Mistake::SolverWaits.into()),
+            Stop::Waiting => Some(HanoiCause::SolverWaits.into()),
             _ => None,
         }
     }

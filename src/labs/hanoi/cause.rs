@@ -11,7 +11,7 @@ use crate::text::{count, quote};
 type Label = &'static str;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Mistake {
+pub enum HanoiCause {
     // What a board means.
     #[error("it starts with {shown} disks, not {wanted}")]
     StartsWithOtherCount { shown: u32, wanted: u32 },
@@ -186,7 +186,7 @@ pub enum Mistake {
     EndsProcess,
 }
 
-impl LabCause for Mistake {
+impl LabCause for HanoiCause {
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref() == Some(self)
     }
@@ -194,7 +194,7 @@ impl LabCause for Mistake {
     fn kind(&self) -> String {
         match self {
             // A function's calls are tried in one order, so one mistake shows on one call.
-            Mistake::BrokenContract { problem, exception } => {
+            HanoiCause::BrokenContract { problem, exception } => {
                 exception.as_ref().unwrap_or(problem).clone()
             }
             mistake => format!("{:?}", std::mem::discriminant(mistake)),
