@@ -154,7 +154,7 @@ fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
         if let Some(session) = outcome
             .finding
             .as_ref()
-            .and_then(|finding| finding.transcript.as_ref())
+            .and_then(|finding| finding.reproduction.transcript.as_ref())
         {
             let text = format!(
                 "# What the lab prints for the input that fails the {} check.\n{session}",

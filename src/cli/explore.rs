@@ -227,7 +227,7 @@ fn commentary(proposal: &Proposal, candidates: &[Candidate], doubtful: bool) -> 
     }
     let (_, finding) = &proposal.exposed[0];
     let _ = writeln!(text, "# For example: {}", finding.cause);
-    for line in &finding.printed {
+    for line in &finding.evidence.printed().lines {
         let _ = writeln!(text, "{}", format!("#   {line}").trim_end());
     }
     text + "# If the handout promises this, move this file into the lab's transcripts.\n"

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides, WINDOW};
 use super::{crash_in, fault_finding, list_input};
-use crate::finding::{Cause, Finding, Verdict};
+use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::session::{Driver, Next, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::{excerpt, is_blank, strip_colour, tidy, traceback};
@@ -42,7 +42,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
     fn take(&mut self, turn: &Turn) -> Next<Verdict> {
         if let Stop::Failed(fault) = &turn.stop {
             let mut finding = fault_finding(fault, &turn.output);
-            finding.input = list_input(&self.input);
+            finding.reproduction.input = list_input(&self.input);
             return self.fail(finding.at_line(self.lines.number()));
         }
 
@@ -203,12 +203,10 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
         };
 
         let line = self.lines.number() + parting.pasted_at - usize::from(pasted_line.is_none());
-        Finding {
-            expected,
-            printed,
-            wrong_text: printed_line.map(|line| strip_colour(line).into_owned()),
-            ..Finding::new(self.pasted_crash().unwrap_or(cause)).at_line(line)
-        }
+        Finding::new(self.pasted_crash().unwrap_or(cause))
+            .at_line(line)
+            .showing(Evidence::compared(expected, printed))
+            .with_wrong_text(printed_line.map(|line| strip_colour(line).into_owned()))
     }
 
     fn as_compared(&self, line: &str, screen: Screen) -> String {

@@ -1,7 +1,7 @@
 //! Saying how two sides differ.
 
 use super::{OnTrial, ReplayMode};
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Evidence, Finding};
 use crate::session::Fault;
 use crate::text::lines::Lines;
 use crate::text::traceback::{self, Crash};
@@ -73,10 +73,8 @@ pub fn fault_finding(fault: &Fault, output: &str) -> Finding {
     } else {
         &lines[lines.len().saturating_sub(WINDOW)..]
     };
-    Finding {
-        printed: shown.iter().map(|line| excerpt(line)).collect(),
-        ..Finding::new(fault.clone())
-    }
+    let printed = shown.iter().map(|line| excerpt(line)).collect();
+    Finding::new(fault.clone()).showing(Evidence::printed_lines(printed))
 }
 
 /// Typed lines as a reader would repeat them. Only the last of a long session are listed.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::matching::{Difference, MatchOptions};
 use super::tokens::Unit;
 use super::{Screen, describe, fault_finding, list_input};
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Evidence, Finding};
 use crate::session::{Driver, Fault, Next, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::{excerpt, is_blank, is_invisible, strip_colour, tidy, traceback};
@@ -214,7 +214,7 @@ impl Conversation {
             } else {
                 self.ending_finding(played)?
             };
-        finding.input = list_input(&played.answers());
+        finding.reproduction.input = list_input(&played.answers());
         Some(finding)
     }
 
@@ -350,8 +350,13 @@ impl Conversation {
             (None, extra) => Cause::PrintedAfterEnd(extra.unwrap_or(&"").to_string()),
         };
         let finding = Finding {
-            expected: expected.iter().map(|line| excerpt(line)).collect(),
-            printed: printed.iter().map(|line| excerpt(line)).collect(),
+            evidence: Evidence::compared(
+                expected
+                    .iter()
+                    .map(|line| excerpt(line))
+                    .collect::<Vec<_>>(),
+                printed.iter().map(|line| excerpt(line)).collect::<Vec<_>>(),
+            ),
             ..Finding::new(cause).at_line(self.line_at(expected_at))
         };
         played.with_session(finding, printed_at)
@@ -381,7 +386,8 @@ impl Conversation {
             }
             (Some(prompt), _) if place.line == printed.lines.len() && is_blank(prompt) => {
                 finding.cause = Cause::WaitsInPlaceOf(expected.lines[place.line].clone());
-                finding.printed.clear();
+                finding.evidence =
+                    Evidence::compared(finding.evidence.expected().clone(), Vec::new());
             }
             (None, Some(answer)) if place.line == printed.lines.len() => {
                 finding.cause = Cause::AnswerUnread(answer.clone())

@@ -6,6 +6,8 @@ use std::mem::discriminant;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use crate::session::Fault;
 use crate::text::{describe_char, is_blank, quote};
 
@@ -85,6 +87,19 @@ impl<T: LabCause> From<T> for Cause {
 impl From<Fault> for Cause {
     fn from(fault: Fault) -> Cause {
         Cause::Fault(fault)
+    }
+}
+
+/// A cause is stored as its message.
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Cause {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Cause, D::Error> {
+        String::deserialize(deserializer).map(Cause::Recalled)
     }
 }
 

@@ -5,14 +5,11 @@ use std::iter::Sum;
 
 use serde::{Deserialize, Serialize};
 
-use super::Outcome;
-
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Marks {
     pub kind: CheckCategory,
     pub score: Points,
     pub max_score: Points,
-    #[serde(skip)]
     pub visibility: Visibility,
 }
 
@@ -45,18 +42,6 @@ pub enum Visibility {
     Hidden,
     AfterDueDate,
     AfterPublished,
-}
-
-/// The points earned and the points possible.
-pub fn score<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> (Points, Points) {
-    let marks: Vec<_> = outcomes
-        .into_iter()
-        .filter_map(|outcome| outcome.marks)
-        .collect();
-    (
-        marks.iter().map(|marks| marks.score).sum(),
-        marks.iter().map(|marks| marks.max_score).sum(),
-    )
 }
 
 /// Points, kept in hundredths so that sums are exact.

@@ -1,19 +1,20 @@
 //! What was found out about a run or a check: its cause, its evidence and its points.
 
 mod cause;
+mod evidence;
+mod json;
 mod marks;
 mod outcome;
-pub mod stored;
+mod source;
 
 pub use cause::{Cause, LabCause};
-pub use marks::{CheckCategory, Marks, Points, Visibility, score};
-pub use outcome::{Outcome, Status, by_fault, skipped_by_reason};
+pub use evidence::{Evidence, Excerpt, Invocation, Reproduction};
+pub use json::stored;
+pub use marks::{CheckCategory, Marks, Points, Visibility};
+pub use outcome::{Outcome, Status, by_fault, score, skipped_by_reason};
+pub use source::Source;
 
-use std::fmt;
-
-use serde::Serialize;
-
-use crate::text::excerpt;
+use serde::{Deserialize, Serialize};
 
 /// What judging one run or one check came to.
 #[derive(Clone, Debug)]
@@ -31,103 +32,19 @@ pub enum Verdict {
 }
 
 /// A cause with its evidence. All text in it is safe to print.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
-    #[serde(skip)]
     pub cause: Cause,
     /// The transcript's line at fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The same as `file:line`.
-    #[serde(skip)]
     pub place: Option<String>,
     /// The last prompts and answers, or the command.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub expected: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub printed: Vec<String>,
-    /// The input that shows the fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub input: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Evidence,
+    pub reproduction: Reproduction,
     pub hint: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
-    /// The run that shows the fault.
-    #[serde(skip)]
-    pub invocation: Option<Invocation>,
-    /// The line of output that is wrong, as it was printed.
-    #[serde(skip)]
-    pub wrong_text: Option<String>,
-    /// The lab's drawings of the expected and the printed side, as SVG.
-    #[serde(skip)]
-    pub pictures: [Option<String>; 2],
-    /// A transcript that fails on the program and passes on the reference.
-    #[serde(skip)]
-    pub transcript: Option<String>,
-}
-
-/// The place in a student's code that is at fault.
-#[derive(Clone, Debug, Serialize)]
-pub struct Source {
-    pub file: String,
-    pub function: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<usize>,
-    /// That line and its neighbours, with their numbers.
-    #[serde(skip)]
-    pub code: Vec<(usize, String)>,
-}
-
-/// All that a program is given in one run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Invocation {
-    pub args: Vec<String>,
-    pub answers: Vec<String>,
-}
-
-impl Invocation {
-    pub fn answering<'a>(answers: impl IntoIterator<Item = &'a str>) -> Invocation {
-        Invocation {
-            args: Vec::new(),
-            answers: answers.into_iter().map(String::from).collect(),
-        }
-    }
-}
-
-impl Source {
-    pub fn new(file: &str, function: &str, line: Option<usize>) -> Source {
-        Source {
-            file: excerpt(file),
-            function: excerpt(function),
-            line,
-            code: Vec::new(),
-        }
-    }
-
-    /// Whether two findings that point to these places are one thing to mend.
-    /// The top level and `main` hold all sorts, so there it takes the same line.
-    pub fn is_same_fault(&self, other: &Source) -> bool {
-        let holds_all_sorts = matches!(&*self.function, "main" | "<module>");
-        let is_same_line = self.line.is_some() && self.line == other.line;
-        (&self.file, &self.function) == (&other.file, &other.function)
-            && (is_same_line || !holds_all_sorts)
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file)?;
-        if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
-        }
-        match &*self.function {
-            "<module>" => write!(f, ", outside every function"),
-            function => write!(f, ", in {function}"),
-        }
-    }
 }
 
 impl Finding {
@@ -137,16 +54,20 @@ impl Finding {
             line: None,
             place: None,
             context: Vec::new(),
-            expected: Vec::new(),
-            printed: Vec::new(),
-            input: None,
+            evidence: Evidence::None,
+            reproduction: Reproduction::default(),
             hint: None,
             source: None,
-            invocation: None,
-            wrong_text: None,
-            pictures: [None, None],
-            transcript: None,
         }
+    }
+
+    pub fn showing(self, evidence: Evidence) -> Finding {
+        Finding { evidence, ..self }
+    }
+
+    pub fn with_wrong_text(mut self, line: Option<String>) -> Finding {
+        self.reproduction.wrong_text = line;
+        self
     }
 
     pub fn at_line(self, line: usize) -> Finding {

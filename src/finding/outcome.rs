@@ -1,11 +1,11 @@
 //! What `verify`, `check` and `grade` conclude. Every report renders these.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Finding, Marks, Source, Verdict};
+use super::{Finding, Marks, Points, Source, Verdict};
 
 /// How one run or check came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     /// It is right.
@@ -19,7 +19,7 @@ pub enum Status {
 }
 
 /// The verdict on one run of a transcript, or on one check.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The run's `file:line` and command, or the check's name.
@@ -28,14 +28,10 @@ pub struct Outcome {
     pub status: Status,
     /// The cause in one line. Control characters are spelt out.
     pub message: String,
-    #[serde(flatten)]
     pub(crate) finding: Option<Box<Finding>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) notes: Vec<String>,
     /// A slip of layout that a passing run was forgiven.
-    #[serde(skip)]
     pub(crate) slip: Option<Box<Finding>>,
-    #[serde(flatten)]
     pub(crate) marks: Option<Marks>,
 }
 
@@ -99,6 +95,18 @@ impl Outcome {
     pub fn line(&self) -> Option<usize> {
         self.finding.as_ref()?.line
     }
+}
+
+/// The points earned and the points possible.
+pub fn score<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> (Points, Points) {
+    let marks: Vec<_> = outcomes
+        .into_iter()
+        .filter_map(|outcome| outcome.marks)
+        .collect();
+    (
+        marks.iter().map(|marks| marks.score).sum(),
+        marks.iter().map(|marks| marks.max_score).sum(),
+    )
 }
 
 /// The outcomes that were not skipped, in order, with the failures that share a fault gathered at the first of them.

@@ -173,7 +173,7 @@ impl Assessor<'_> {
             outcome
                 .finding
                 .iter_mut()
-                .for_each(|finding| finding.transcript = None);
+                .for_each(|finding| finding.reproduction.transcript = None);
         }
 
         let mut notes = Vec::new();
@@ -211,7 +211,7 @@ fn shows_a_start(outcome: &Outcome) -> bool {
         Some(finding) => {
             finding.place.is_some()
                 && finding.cause.fault().is_none()
-                && !finding.printed.is_empty()
+                && !finding.evidence.printed().lines.is_empty()
         }
         None => {
             outcome.status == Status::Passed

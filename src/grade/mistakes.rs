@@ -43,7 +43,9 @@ pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
 
         let function = finding.source.as_ref().map(|source| &source.function);
         let wrong_output = finding
-            .printed
+            .evidence
+            .printed()
+            .lines
             .first()
             .filter(|_| is_transcript && finding.cause.fault().is_none());
         let place = function.filter(|function| *function != name && !function.starts_with('<'));

@@ -240,23 +240,20 @@ impl Page<'_> {
 
     fn panels<'a>(&self, finding: &'a Finding) -> Vec<Panel<'a>> {
         // A picture with no expected lines shows what the program started from.
-        let first_title = if finding.expected.is_empty() {
+        let first_title = if finding.evidence.expected().lines.is_empty() {
             "Before"
         } else {
             "Expected"
         };
         let sides = [
-            (first_title, &finding.expected),
-            ("Printed", &finding.printed),
+            (first_title, finding.evidence.expected()),
+            ("Printed", finding.evidence.printed()),
         ];
-        let panels = sides
-            .into_iter()
-            .zip(&finding.pictures)
-            .map(|((title, lines), picture)| Panel {
-                title,
-                lines,
-                picture: picture.as_deref(),
-            });
+        let panels = sides.into_iter().map(|(title, side)| Panel {
+            title,
+            lines: &side.lines,
+            picture: side.picture.as_deref(),
+        });
         panels
             .filter(|panel| !panel.lines.is_empty() || panel.picture.is_some())
             .collect()

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::finding::{self, Finding, Outcome, Source, Status};
+use crate::finding::{self, Evidence, Finding, Outcome, Source, Status};
 use crate::text::count;
 
 /// Whether to write colour codes.
@@ -143,6 +143,7 @@ fn paragraphs(outcome: &Outcome, palette: Palette) -> Vec<Vec<String>> {
             ""
         };
         let input = finding
+            .reproduction
             .input
             .iter()
             .map(|input| format!("{shortest}input: {input}"));
@@ -180,18 +181,16 @@ fn code(source: &Source) -> Vec<String> {
         };
         format!("{mark} {number:>3} | {code}")
     });
-    [format!("look at {source}")]
-        .into_iter()
-        .chain(numbered)
-        .collect()
+    [source.heading()].into_iter().chain(numbered).collect()
 }
 
 fn comparison(outcome: &Outcome, finding: &Finding, palette: Palette) -> Vec<String> {
-    let Finding {
-        expected, printed, ..
-    } = finding;
-    if outcome.status == Status::Passed {
-        diff(printed, expected, ["before", "after"], palette)
+    let (expected, printed) = (
+        &finding.evidence.expected().lines,
+        &finding.evidence.printed().lines,
+    );
+    if let Evidence::Rewritten { before, after } = &finding.evidence {
+        diff(&before.lines, &after.lines, ["before", "after"], palette)
     } else if expected.is_empty() && !printed.is_empty() {
         let indented = printed.iter().map(|line| format!("  {line}"));
         ["printed:".into()].into_iter().chain(indented).collect()

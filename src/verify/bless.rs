@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::splice::Splicer;
 use super::{Judged, Verifier};
-use crate::finding::{Finding, Outcome, Status};
+use crate::finding::{Evidence, Finding, Outcome, Status};
 use crate::lab::{Lab, Typed};
 use crate::session::{Driver, Next, Stop, Turn};
 use crate::text::lines::Lines;
@@ -217,11 +217,11 @@ fn blessed(old: Outcome, before: Lines, after: &str) -> Outcome {
         ));
     }
     outcome.finding = old.finding.map(|old| {
-        Box::new(Finding {
-            printed: before.take(SHOWN_LINES).map(excerpt).collect(),
-            expected: after.take(SHOWN_LINES).map(excerpt).collect(),
-            ..Finding::new(old.cause)
-        })
+        let evidence = Evidence::Rewritten {
+            before: Vec::from_iter(before.take(SHOWN_LINES).map(excerpt)).into(),
+            after: Vec::from_iter(after.take(SHOWN_LINES).map(excerpt)).into(),
+        };
+        Box::new(Finding::new(old.cause).showing(evidence))
     });
     outcome
 }

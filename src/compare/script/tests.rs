@@ -51,11 +51,15 @@ fn a_finding_has_the_line_the_session_and_the_input() {
 
     let wrong = found("Hi\na? |Ok\nb? |Sum\n4\n");
     assert_eq!(
-        (wrong.line, wrong.expected, wrong.printed),
+        (
+            wrong.line,
+            wrong.evidence.expected().lines.clone(),
+            wrong.evidence.printed().lines.clone()
+        ),
         (Some(6), vec!["3".into()], vec!["4".into()])
     );
     assert_eq!(wrong.context, ["Hi", "a? 1", "Ok", "b? 2", "Sum"]);
-    assert!(wrong.input.unwrap().contains('2'));
+    assert!(wrong.reproduction.input.unwrap().contains('2'));
 
     assert_eq!(found("Hi\na? |Ok\nc? |Sum\n3\n").line, Some(4));
     assert_eq!(found("Hi\na? |Ok\n").cause, Cause::AnswerUnread("2".into()));

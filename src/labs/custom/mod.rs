@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::compare::{
     Conversation, MATCHES, MatchOptions, OnTrial, ReplayMode, Strict, Unit, dialogue,
 };
-use crate::finding::{CheckCategory, Finding, Points, Verdict};
+use crate::finding::{CheckCategory, Evidence, Finding, Points, Verdict};
 use crate::lab::{Check, Course, Examination, Lab, Transcript, Typed};
 use crate::process::{self, Bundle, Launcher, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
@@ -249,8 +249,12 @@ impl Lab for CustomLab {
                 blame_transcript(&mut finding);
             }
             if !run.command.args.is_empty() {
-                let answers = finding.input.map(|answers| format!(", then {answers}"));
-                finding.input = Some(excerpt(&run.text) + &answers.unwrap_or_default());
+                let answers = finding
+                    .reproduction
+                    .input
+                    .map(|answers| format!(", then {answers}"));
+                finding.reproduction.input =
+                    Some(excerpt(&run.text) + &answers.unwrap_or_default());
             }
             return Ok(finding.into());
         }
@@ -305,7 +309,7 @@ fn solution(reference: &Path) -> Result<Bundle> {
 fn blame_transcript(finding: &mut Finding) {
     if finding.cause.fault().is_some() {
         // The transcript may be a student's, and a traceback quotes the solution.
-        finding.printed.clear();
+        finding.evidence = Evidence::None;
     }
     finding.cause = finding.cause.clone().introduced("the reference differs: ");
 }

@@ -8,7 +8,7 @@ use super::catalogue::{GameCheck, Listed, SolverCheck};
 use super::is_code;
 use super::probe::{Probe, Report, Task};
 use super::scorecard::Scorecard;
-use crate::finding::{CheckCategory, Finding, Invocation, Source, Verdict};
+use crate::finding::{CheckCategory, Evidence, Finding, Invocation, Source, Verdict};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::text::{excerpt, visible};
 
@@ -106,12 +106,12 @@ fn verdict_of(mut report: Report) -> Verdict {
         return Verdict::HOLDS;
     };
 
-    let shown = |lines: &[String]| lines.iter().map(|line| excerpt(line)).collect();
+    let shown = |lines: &[String]| lines.iter().map(|line| excerpt(line)).collect::<Vec<_>>();
     let mut finding = Finding::new(HanoiCause::BrokenContract {
         problem: visible(problem).into_owned(),
         exception: report.exception.take(),
     });
-    (finding.expected, finding.printed) = (shown(&report.expected), shown(&report.printed));
+    finding.evidence = Evidence::compared(shown(&report.expected), shown(&report.printed));
     point(&mut finding, report);
     finding.into()
 }
@@ -155,7 +155,7 @@ pub fn locate<C: Contract>(
         if let Some(finding) = card
             .finding(check)
             .filter(|finding| finding.source.is_none())
-            && let Some(run) = finding.invocation.clone()
+            && let Some(run) = finding.reproduction.invocation.clone()
         {
             // The board that stands in the start's place was printed rightly.
             let lacks_start = matches!(finding.cause.of_lab(), Some(HanoiCause::StartNotPrinted));
@@ -165,7 +165,11 @@ pub fn locate<C: Contract>(
                 calls_main,
                 wrong: wrong.clone(),
                 stand_ins: stand_ins.get(&check).cloned().unwrap_or_default(),
-                text: finding.wrong_text.clone().filter(|_| !lacks_start),
+                text: finding
+                    .reproduction
+                    .wrong_text
+                    .clone()
+                    .filter(|_| !lacks_start),
                 is_layout: check.entry().kind == CheckCategory::Format,
                 caller: if matches!(finding.cause.of_lab(), Some(HanoiCause::IgnoresCount(_))) {
                     "main"

@@ -114,16 +114,14 @@ impl Rescue {
         else {
             return Ok(None);
         };
-        let run = failure.invocation.clone().unwrap_or_default();
-        let Some(finding) = diagnosis::forgotten_main(probe, run)? else {
+        let run = failure.reproduction.invocation.clone().unwrap_or_default();
+        let Some(mut finding) = diagnosis::forgotten_main(probe, run)? else {
             return Ok(None);
         };
+        finding.reproduction.transcript = failure.reproduction.transcript.clone();
         Ok(Some(Rescue {
             program: probe.assisted(&[], true)?,
-            finding: Finding {
-                transcript: failure.transcript.clone(),
-                ..finding
-            },
+            finding,
         }))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
 use crate::compare::{self, OnTrial, ReplayMode, Sides, WINDOW};
-use crate::finding::{Cause, Finding, Verdict};
+use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::first_board;
 use crate::labs::hanoi::cause::HanoiCause;
@@ -340,10 +340,10 @@ impl<'a> Printout<'a> {
         let line = self.pasted.lines.number() - usize::from(pasted_line.is_none());
         Finding {
             context: heading.into_iter().collect(),
-            expected,
-            printed: shown,
-            wrong_text: printed_line.map(String::from),
-            ..Finding::new(crash.unwrap_or(cause)).at_line(line)
+            evidence: Evidence::compared(expected, shown),
+            ..Finding::new(crash.unwrap_or(cause))
+                .at_line(line)
+                .with_wrong_text(printed_line.map(String::from))
         }
     }
 

@@ -120,7 +120,7 @@ pub fn quit(
 fn judge(player: &mut Player, map: &Map, cases: Vec<Case>, rule: &str) -> Result<Option<Verdict>> {
     let mut verdict = Tour::take(player, map, cases)?.conclude(player, map, String::new())?;
     if let Some(Verdict::Broken(finding)) = &mut verdict
-        && !finding.expected.is_empty()
+        && !finding.evidence.expected().lines.is_empty()
     {
         finding.cause = finding.cause.clone().introduced(rule);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::step::{Effect, Step};
-use crate::finding::{Cause, Finding};
+use crate::finding::{Cause, Evidence, Excerpt, Finding};
 use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::game::Setup;
@@ -173,10 +173,10 @@ impl<'a> Reply<'a> {
                 line: line.into(),
                 goal,
             };
-            return Some(Finding {
-                wrong_text: Some(line.into()),
-                ..self.finding(mistake, None)
-            });
+            return Some(
+                self.finding(mistake, None)
+                    .with_wrong_text(Some(line.into())),
+            );
         }
 
         let mistake = match (self.effect, self.stop) {
@@ -194,19 +194,24 @@ impl<'a> Reply<'a> {
 
     fn finding(&self, cause: impl Into<Cause>, shown: Option<&Shown>) -> Finding {
         let labels = self.setup.variant.towers;
-        let mut finding = Finding::new(cause);
+        let finding = Finding::new(cause);
         let is_runaway = finding.cause.fault().is_some_and(|fault| fault.is_slow());
         let printed = shown.map_or(&self.lines[..], |shown| &self.lines[shown.lines.clone()]);
-        finding.printed = shown_lines(printed, !is_runaway);
-        finding.pictures[1] = shown.and_then(|shown| picture::draw(&shown.stacks, labels));
+        let printed = Excerpt {
+            lines: shown_lines(printed, !is_runaway),
+            picture: shown.and_then(|shown| picture::draw(&shown.stacks, labels)),
+        };
 
         let lacks_board =
             self.made().is_some() && *self.stop == Stop::Waiting && !self.should_win();
-        if shown.is_some() || lacks_board {
-            finding.expected = board::rows(&self.expected(), labels);
-            finding.pictures[0] = picture::draw(&self.expected().stacks(), labels);
+        if shown.is_none() && !lacks_board {
+            return finding.showing(Evidence::Printed(printed));
         }
-        finding
+        let expected = Excerpt {
+            lines: board::rows(&self.expected(), labels),
+            picture: picture::draw(&self.expected().stacks(), labels),
+        };
+        finding.showing(Evidence::Compared { expected, printed })
     }
 }
 

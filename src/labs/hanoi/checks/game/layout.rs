@@ -9,7 +9,7 @@ use super::player::Player;
 use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
 use crate::compare::{ReplayMode, dialogue};
-use crate::finding::{Finding, Invocation, Verdict};
+use crate::finding::{Finding, Invocation, Reproduction, Verdict};
 use crate::labs::hanoi::game::{Game, Setup};
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::referee::GameReferee;
@@ -67,9 +67,12 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
     };
     Ok(Some(Verdict::from(Finding {
         line: None,
-        invocation: Some(Invocation::answering(typed.clone())),
-        input: Some(input),
-        transcript: Some(transcript(setup, typed)),
+        reproduction: Reproduction {
+            invocation: Some(Invocation::answering(typed.clone())),
+            input: Some(input),
+            transcript: Some(transcript(setup, typed)),
+            ..finding.reproduction
+        },
         ..*finding
     })))
 }

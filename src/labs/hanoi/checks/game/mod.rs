@@ -105,7 +105,7 @@ mod tests {
     fn failed(program: &Patched) -> Vec<(GameCheck, String)> {
         let mut card = Scorecard::new(|check| !is_code(check));
         examine(program, &HANDOUT, &mut card).unwrap();
-        let input = |check| card.finding(check)?.input.clone();
+        let input = |check| card.finding(check)?.reproduction.input.clone();
         let checks = GameCheck::ALL.iter().copied();
         let unheld = checks.filter(|&check| !is_code(check) && !card.holds(check));
         unheld

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::judge::{Habits, Reply};
 use super::profile::{Log, Opening, Profile};
 use super::step::{Effect, Step, spell, transcript};
-use crate::finding::{Finding, Verdict};
+use crate::finding::{Finding, Reproduction, Verdict};
 use crate::labs::hanoi::boards::screen_lines;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::puzzle::Position;
@@ -68,9 +68,12 @@ impl Failure {
         let turns = self.trail.iter().map(|step| &*step.typed);
         let answers = turns.clone().flatten().copied();
         Verdict::from(Finding {
-            invocation: Some(profile.invocation(&self.trail)),
-            input: Some(spell(turns, profile.setup.variant)),
-            transcript: Some(transcript(profile.lab_setup(), answers)),
+            reproduction: Reproduction {
+                invocation: Some(profile.invocation(&self.trail)),
+                input: Some(spell(turns, profile.setup.variant)),
+                transcript: Some(transcript(profile.lab_setup(), answers)),
+                ..self.finding.reproduction
+            },
             ..self.finding
         })
     }

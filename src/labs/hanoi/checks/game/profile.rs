@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::step::{Step, transcript};
-use crate::finding::{Cause, Finding, Invocation};
+use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
 use crate::labs::hanoi::cause::HanoiCause;
@@ -114,9 +114,12 @@ impl Opening {
         let (reader, start) = self.read_start(&lines).map_err(|cause| {
             let is_runaway = cause.fault().is_some_and(|fault| fault.is_slow());
             Box::new(Finding {
-                printed: shown_lines(&lines, !is_runaway),
-                invocation: Some(Invocation::answering(self.log.typed.clone())),
-                transcript: Some(transcript(Setup::of(self.variant), [])),
+                evidence: Evidence::printed_lines(shown_lines(&lines, !is_runaway)),
+                reproduction: Reproduction {
+                    invocation: Some(Invocation::answering(self.log.typed.clone())),
+                    transcript: Some(transcript(Setup::of(self.variant), [])),
+                    ..Reproduction::default()
+                },
                 ..Finding::new(cause)
             })
         })?;

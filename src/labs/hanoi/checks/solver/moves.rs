@@ -2,7 +2,7 @@
 
 use super::trial::Trial;
 use crate::compare;
-use crate::finding::{Cause, Finding, Verdict};
+use crate::finding::{Cause, Evidence, Excerpt, Finding, Verdict};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::Shown;
 use crate::labs::hanoi::cause::HanoiCause;
@@ -43,7 +43,11 @@ pub fn illegal_move(trial: &Trial) -> Option<Finding> {
             finding
                 .context
                 .extend(moved_disks(&before, shown).filter(|_| index > 0));
-            finding.pictures[0] = picture::draw(&before.stacks(), PEGS);
+            let last_right = Excerpt {
+                lines: Vec::new(),
+                picture: picture::draw(&before.stacks(), PEGS),
+            };
+            finding.evidence = Evidence::compared(last_right, finding.evidence.printed().clone());
             return Some(finding);
         }
     }

@@ -1,6 +1,6 @@
 //! One run of a solver, and the evidence that a finding takes from it.
 
-use crate::finding::{Cause, Finding, Invocation};
+use crate::finding::{Cause, Evidence, Excerpt, Finding, Invocation, Reproduction};
 use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::boards::{Shown, shown_lines};
 use crate::labs::hanoi::cause::HanoiCause;
@@ -74,10 +74,8 @@ impl Trial {
 
     /// A finding that shows the end of the output.
     pub fn finding(&self, cause: impl Into<Cause>) -> Finding {
-        self.with_input(Finding {
-            printed: shown_lines(&self.lines, !self.is_runaway()),
-            ..Finding::new(cause)
-        })
+        let printed = shown_lines(&self.lines, !self.is_runaway());
+        self.with_input(Finding::new(cause).showing(Evidence::printed_lines(printed)))
     }
 
     /// A finding that shows one board beside another.
@@ -87,16 +85,17 @@ impl Trial {
         expected: Option<Position>,
         shown: Option<&Shown>,
     ) -> Finding {
-        let mut finding = Finding::new(cause);
-        if let Some(position) = expected {
-            finding.expected = board::rows(&position, PEGS);
-            finding.pictures[0] = picture::draw(&position.stacks(), PEGS);
-        }
-        if let Some(shown) = shown {
-            finding.printed = shown_lines(&self.lines[shown.lines.clone()], false);
-            finding.pictures[1] = picture::draw(&shown.stacks, PEGS);
-        }
-        self.with_input(finding)
+        let expected = expected.map(|position| Excerpt {
+            lines: board::rows(&position, PEGS),
+            picture: picture::draw(&position.stacks(), PEGS),
+        });
+        let printed = shown.map(|shown| Excerpt {
+            lines: shown_lines(&self.lines[shown.lines.clone()], false),
+            picture: picture::draw(&shown.stacks, PEGS),
+        });
+        let evidence =
+            Evidence::compared(expected.unwrap_or_default(), printed.unwrap_or_default());
+        self.with_input(Finding::new(cause).showing(evidence))
     }
 
     /// Adds the command, and the lab's own run for it.
@@ -110,12 +109,15 @@ impl Trial {
         }
         Finding {
             line: None,
-            invocation: Some(Invocation {
-                args: self.args.clone(),
-                answers: Vec::new(),
-            }),
-            input: Some(input),
-            transcript: Some(transcript),
+            reproduction: Reproduction {
+                invocation: Some(Invocation {
+                    args: self.args.clone(),
+                    answers: Vec::new(),
+                }),
+                input: Some(input),
+                transcript: Some(transcript),
+                ..finding.reproduction
+            },
             ..finding
         }
     }
