@@ -20,7 +20,7 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo test
 
@@ -32,12 +32,12 @@ jobs:
         include:
           - { name: linux-x86-64, runner: ubuntu-24.04 }
           - { name: linux-arm64, runner: ubuntu-24.04-arm }
-          - { name: macos-arm64, runner: macos-14 }
+          - { name: macos-arm64, runner: macos-15 }
           - { name: windows-x86-64, runner: windows-2022 }
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
@@ -46,7 +46,14 @@ jobs:
           python -m pip install 'maturin>=1.9,<2'
           maturin build --release --out dist
           python -m zipfile -e dist/*.whl unpacked
-          cp unpacked/*.data/scripts/hanoi* dist/
+          # An artifact loses its executable bit, and so does what zipfile unpacks. A tar file keeps it.
+          chmod +x unpacked/*.data/scripts/hanoi*
+          (cd unpacked/*.data/scripts && tar czf - hanoi*) >dist/hanoi-${{ matrix.name }}.tar.gz
+      - name: Try the packed binary
+        run: |
+          mkdir plain
+          tar xzf dist/*.tar.gz -C plain
+          plain/hanoi --version
       - name: Try the wheel
         run: |
           python -m pip install dist/*.whl
@@ -54,7 +61,7 @@ jobs:
       - name: Check a program
         if: runner.os != 'Windows'
         run: hanoi check examples/class/student-01/tower.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: hanoi-${{ matrix.name }}
           path: dist
