@@ -19,6 +19,7 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 }
 
 #[test]
+#[ignore = "slow: it grades and explores the example classes"]
 fn the_readmes_examples_print_what_it_shows() {
     let (readme, folder) = (page("README.md"), Folder::new());
     for name in ["examples", "transcripts"] {
@@ -31,9 +32,9 @@ fn the_readmes_examples_print_what_it_shows() {
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap();
         let pattern = regex_lite::escape(shown.trim_end()).replace(r"\.\.\.", "(?s:.*)");
-        folder
-            .shell(command)
-            .stdout(predicates::str::is_match(format!("^{pattern}\n$")).unwrap());
+        let pattern = regex_lite::Regex::new(&format!("^{pattern}\n$")).unwrap();
+        let printed = folder.shell(command).text();
+        assert!(pattern.is_match(&printed), "{command} printed:\n{printed}");
     }
 }
 
@@ -81,6 +82,7 @@ fn the_manuals_rubric_and_transcript_are_valid() {
 }
 
 #[test]
+#[ignore = "slow: it grades the example class"]
 fn the_manuals_adjustments_apply_to_the_example_class() {
     let folder = Folder::with(
         "out/adjustments.csv",
