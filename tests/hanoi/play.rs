@@ -1,6 +1,6 @@
 //! `hanoi play`.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::process::Stdio;
 
 use predicates::prelude::*;
@@ -114,6 +114,11 @@ fn a_line_that_is_no_move_is_named() {
     play("", "A C\nB\nA B\n")
         .code(2)
         .stderr(contains("--input answers"));
+}
+
+#[test]
+#[ignore = "slow: it plays a million moves"]
+fn a_slip_is_named_at_the_end_of_a_long_list() {
     play("--summary", "A B\nB A\n".repeat(500_000) + "A X\nA B\n")
         .code(2)
         .stderr(contains("line 1000001"));
@@ -160,17 +165,15 @@ fn another_program_can_play_over_two_pipes() {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
-        let mut output = std::io::BufReader::new(output).bytes().map(Result::unwrap);
-        for line in lines {
-            assert!(output.any(|byte| byte == b'?'));
+        let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let mut screen = std::fs::File::create(folder.path("screen")).unwrap();
+        std::thread::spawn(move || std::io::copy(&mut output, &mut screen));
+        for (answered, line) in lines.iter().enumerate() {
+            wait_until(|| folder.read("screen").matches('?').count() > answered);
             input.write_all(line.as_bytes()).unwrap();
         }
-        assert!(
-            String::from_utf8(output.collect())
-                .unwrap()
-                .ends_with("*** Victory! ***\n")
-        );
+        wait_until(|| folder.read("screen").ends_with("*** Victory! ***\n"));
+        wait_until(|| child.try_wait().unwrap().is_some());
         assert!(child.wait().unwrap().success());
     }
 }

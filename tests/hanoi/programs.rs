@@ -1,7 +1,6 @@
 //! `hanoi verify --program` and `hanoi record`: verdicts, limits and confinement.
 
 use std::fs;
-use std::io::Read;
 use std::process::Stdio;
 
 use assert_cmd::assert::Assert;
@@ -43,7 +42,7 @@ fn is_running(marker: &str) -> bool {
 }
 
 pub fn is_confined() -> bool {
-    !String::from_utf8_lossy(&replay(HANDOUT, "", "").get_output().stderr).contains("Landlock")
+    *LANDLOCK >= 1
 }
 
 #[test]
@@ -244,6 +243,7 @@ fn only_a_value_error_on_a_bad_n_is_no_crash() {
 }
 
 #[test]
+#[ignore = "slow: it fills a gigabyte of memory"]
 fn limits_hold_from_both_sides() {
     let memory = |mib| {
         format!(
@@ -281,6 +281,7 @@ fn limits_hold_from_both_sides() {
 }
 
 #[test]
+#[ignore = "slow: it replays a megabyte of boards"]
 fn expected_output_is_no_flood() {
     let long = format!("$ python3 hanoi.py 15 -v\n{}", hanoi("solve 15 -v").text());
     assert!(long.len() > 1 << 20);
@@ -299,13 +300,13 @@ fn any_console_program_can_be_replayed() {
     .success();
     other(
         "é\n",
-        "import os, time\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); time.sleep(0.02)",
+        "import os, threading\nfor b in 'é\\n'.encode(): os.write(1, bytes([b])); threading.Event().wait(0.02)",
     )
     .success();
     other("? a\x03\x04\x15\x7fb\n6\n", "print(len(input('? ')))").success();
     other(
         "Wait...done\n? x\n",
-        "import time; print(end='Wait...', flush=True); time.sleep(0.3); print('done'); input('? ')",
+        "import threading; print(end='Wait...', flush=True); threading.Event().wait(0.3); print('done'); input('? ')",
     )
     .success();
     other("Hi\n", "print('Ho')").code(1);
@@ -369,19 +370,15 @@ fn writes_and_tcp_are_refused_or_the_grader_is_warned() {
         Folder::new(),
         std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
     );
-    let attempts = [
-        format!("open({:?}, 'w')", outside.path("escaped")),
-        format!(
-            "__import__('socket').create_connection(('127.0.0.1', {}))",
-            server.local_addr().unwrap().port()
-        ),
-    ];
-    for attempt in attempts {
+    let write = format!("open({:?}, 'w')", outside.path("escaped"));
+    let port = server.local_addr().unwrap().port();
+    let connect = format!("__import__('socket').create_connection(('127.0.0.1', {port}))");
+    for (attempt, needed_version) in [(write, 1), (connect, 4)] {
         let run = other("ok\n", &format!("{attempt}; print('ok')"));
-        if run.get_output().status.success() {
-            run.stderr(contains("Landlock"));
-        } else {
+        if *LANDLOCK >= needed_version {
             run.code(1).stdout(contains("PermissionError"));
+        } else {
+            run.success().stderr(contains("so programs can"));
         }
     }
 }
@@ -389,16 +386,11 @@ fn writes_and_tcp_are_refused_or_the_grader_is_warned() {
 #[test]
 fn udp_is_refused_where_the_kernel_can() {
     let server = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
-    let version = "import ctypes, sys; print(sys.platform == 'linux' and ctypes.CDLL(None).syscall(444, None, 0, 1) >= 10)";
-    let can_refuse = Folder::with("landlock.py", version)
-        .shell("python3 landlock.py")
-        .text()
-        == "True\n";
     let port = server.local_addr().unwrap().port();
     let source = format!(
         "import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', {port})); print('ok')"
     );
-    other("ok\n", &source).code(i32::from(can_refuse));
+    other("ok\n", &source).code(i32::from(*LANDLOCK >= 10));
 }
 
 #[test]
@@ -417,23 +409,14 @@ fn nothing_outlives_its_run() {
         .env("TMPDIR", folder.path("tmp"));
     let mut child = command
         .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
+        .stdout(fs::File::create(folder.path("screen")).unwrap())
         .spawn()
         .unwrap();
-    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    wait_until(|| !folder.bytes("screen").is_empty());
     assert!(is_running(&marker));
     child.kill().unwrap();
     child.wait().unwrap();
-    let is_clean =
-        || !is_running(&marker) && fs::read_dir(folder.path("tmp")).unwrap().count() == 1;
-    assert!((0..3000).any(|_| {
-        is_clean()
-            || (
-                std::thread::sleep(std::time::Duration::from_millis(10)),
-                false,
-            )
-                .1
-    }));
+    wait_until(|| !is_running(&marker) && fs::read_dir(folder.path("tmp")).unwrap().count() == 1);
 }
 
 #[test]

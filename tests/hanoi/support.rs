@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
@@ -20,6 +20,25 @@ pub const WINNING_ANSWERS: &str = "A\nC\nA\nB\nC\nB\nA\nC\nB\nA\nB\nC\nA\nC\n";
 
 /// Only so that a hang ends the test.
 const PATIENCE: Duration = Duration::from_secs(240);
+
+/// Waits until something that another process does has happened.
+#[track_caller]
+pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The version of Landlock that the kernel reports, or 0. The product is not asked, as it may be wrong.
+pub static LANDLOCK: LazyLock<u32> = LazyLock::new(|| {
+    let ask = "import ctypes, sys\nprint(max(0, ctypes.CDLL(None).syscall(444, None, 0, 1)) if sys.platform == 'linux' else 0)";
+    let answer = Folder::with("ask.py", ask)
+        .shell("python3 ask.py")
+        .success();
+    answer.text().trim().parse().unwrap()
+});
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

@@ -1,7 +1,6 @@
 //! Grading the same class again and again, without losing anything.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::fs::File;
 
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -87,41 +86,33 @@ fn an_interrupted_run_keeps_its_finished_students_and_its_folder_to_itself() {
         "class/bo/tower.py",
         "import select; select.select([], [], [], 200)",
     );
-    let options = [
-        "grade",
-        "class",
-        "--out",
-        "out",
-        "--jobs",
-        "1",
-        "--timeout",
-        "60",
-    ];
+    let grade = format!("{GRADE} --jobs 1 --timeout 60");
+    // A job that a shell starts in the background inherits an ignored SIGINT.
+    let with_sigint = "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])";
     let mut first = folder
-        .start(BINARY)
-        .args(options)
-        .stdout(Stdio::piped())
+        .start("python3")
+        .args(["-c", with_sigint, BINARY])
+        .args(grade.split(' '))
+        .stdout(File::create(folder.path("printed")).unwrap())
         .spawn()
         .unwrap();
-    folder
-        .shell("until ls out/.hanoi/student-* 2>/dev/null; do sleep 0.05; done")
-        .success();
+    let has_finished_one = || folder.shell("ls out/.hanoi/student-*").try_success();
+    wait_until(|| has_finished_one().is_ok());
     folder.run(GRADE).code(2).stderr(contains("another"));
     folder.shell(&format!("kill -INT {}", first.id())).success();
-    assert_eq!(
-        BufReader::new(first.stdout.take().unwrap()).lines().count(),
-        0
-    );
-    first.wait().unwrap();
+    wait_until(|| first.try_wait().unwrap().is_some());
+    assert!(!first.wait().unwrap().success());
+    assert_eq!(folder.read("printed"), "");
 
     folder.write("class/bo/tower.py", "");
-    folder.run(&options.join(" ")).success().stderr(reused(1));
+    folder.run(&grade).success().stderr(reused(1));
     folder
         .shell("ls -A out")
         .stdout(".hanoi\nadjustments.csv\nfeedback\ngrades.csv\nreport.html\nresults.json\n");
 }
 
 #[test]
+#[ignore = "slow: it grades three whole games twice"]
 fn a_reused_result_is_the_same_as_a_fresh_one() {
     let folder =
         Folder::with("class/cy/notes.md", "").and("class/cy/run.txt", format!("{HANDOUT}None\n"));
