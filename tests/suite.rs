@@ -1,4 +1,5 @@
-//! `check` against each patched program. Run one with `cargo test --test suite games::plain`.
+//! `check` against each patched program. Those that are not marked `quick` are ignored as slow.
+//! Run any one with `cargo test --test suite games::plain -- --include-ignored`.
 
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "hanoi/patches.rs"]
@@ -17,7 +18,8 @@ fn main() {
     let mut trials = Vec::new();
     for (lab, file, base) in [("games", "tower.py", GAME), ("solvers", "hanoi.py", SOLVER)] {
         for (name, patch) in patches::patches(lab) {
-            trials.push(Trial::test(format!("{lab}::{name}"), move || {
+            let is_slow = !patch.quick;
+            let trial = Trial::test(format!("{lab}::{name}"), move || {
                 let folder = Folder::with(file, patch.apply(base)).and("r.toml", &patch.rubric);
                 let report = fails_exactly_its_checks(&folder, file, &patch);
                 if lab == "games" {
@@ -33,7 +35,9 @@ fn main() {
                         .success();
                 }
                 Ok(())
-            }));
+            });
+            let kind = if is_slow { "slow" } else { "" };
+            trials.push(trial.with_ignored_flag(is_slow).with_kind(kind));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

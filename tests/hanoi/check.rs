@@ -36,6 +36,7 @@ fn findings() {
 }
 
 #[test]
+#[ignore = "slow: it checks five games"]
 fn the_input_shown_is_the_shortest() {
     for (patch, check, input) in [
         (
@@ -56,6 +57,7 @@ fn the_input_shown_is_the_shortest() {
 }
 
 #[test]
+#[ignore = "slow: it checks eight games"]
 fn a_finding_points_at_the_real_fault() {
     let retry = "exit()\n        prompt = 'Move disk from tower? '";
     let last_board = "    print_towers(a, b, c)\n    print()\n    print(\"***";
@@ -154,6 +156,7 @@ fn a_program_given_for_a_session_is_sent_to_check() {
 }
 
 #[test]
+#[ignore = "slow: it checks fourteen programs"]
 fn a_program_that_does_not_start_skips_the_rest() {
     for (file, source, cause) in [
         ("tower.py", "def f(:", "SyntaxError"),
@@ -206,6 +209,7 @@ fn a_program_that_does_not_start_skips_the_rest() {
 }
 
 #[test]
+#[ignore = "slow: it plays with eight disks"]
 fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
     let folder = Folder::with("game", "#!/bin/sh\nexec hanoi play -n 8 2>/dev/null\n");
     folder.run("check game").code(2).stderr(contains("--lab"));
@@ -266,7 +270,7 @@ fn a_rubric_sets_points_limits_visibility_and_transcripts() {
         .stdout(contains("FAIL t.txt"));
     folder.write(
         "tower.py",
-        "import time; block = b'x' * (200 << 20); time.sleep(5)",
+        "import threading; block = b'x' * (200 << 20); threading.Event().wait(5)",
     );
     folder
         .run("check tower.py --rubric r/r.toml")

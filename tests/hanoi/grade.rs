@@ -27,8 +27,6 @@ fn a_messy_class_has_a_row_for_everyone() {
         .and("class/copies/old/tower (2).py", format!("{OPENING}\r\n"))
         .and("class/differ/tower.py", "1")
         .and("class/differ/tower-1.py", "2")
-        .and("class/floods/tower.py", "while True: print('x' * 99)")
-        .and("class/hangs/tower.py", "while True: pass")
         .and("class/<b>none/notes.md", "")
         .and(
             "class/zipped/lab.zip",
@@ -43,17 +41,15 @@ fn a_messy_class_has_a_row_for_everyone() {
     std::os::unix::fs::symlink("../copies/tower-1.py", folder.path("class/linked/tower.py"))
         .unwrap();
     folder
-        .run("grade class --out out --timeout 1 --jobs 3")
+        .run("grade class --out out --jobs 3")
         .success()
-        .stdout(contains("10 students").and(contains("no points: hangs: timed out")))
+        .stdout(contains("8 students"))
         .stderr(contains("roster.csv"));
     let expected = [
         "<b>none||100|missing",
         "'=1+1|0|100|graded",
         "copies|5|100|graded",
         "differ||100|ambiguous",
-        "floods|0|100|graded",
-        "hangs|0|100|graded",
         "linked||100|missing",
         "student 07, O'x é|100|100|graded",
         "torn||100|error",
@@ -67,6 +63,24 @@ fn a_messy_class_has_a_row_for_everyone() {
     );
     let page = folder.read("out/report.html");
     assert!(!page.contains("<script>=") && !page.contains("<b>none") && page.contains("=2+2"));
+    folder
+        .shell("hanoi grade class --out again --jobs 1 && diff -r out again")
+        .success();
+}
+
+#[test]
+#[ignore = "slow: runaways use up their time limit"]
+fn runaways_get_a_zero_and_the_same_report_each_time() {
+    let folder = Folder::with("class/floods/tower.py", "while True: print('x' * 99)")
+        .and("class/hangs/tower.py", "while True: pass");
+    folder
+        .run("grade class --out out --timeout 1 --jobs 3")
+        .success()
+        .stdout(contains("no points: hangs: timed out"));
+    assert_eq!(
+        grades(&folder),
+        ["floods|0|100|graded", "hangs|0|100|graded"]
+    );
     folder
         .shell("hanoi grade class --out again --timeout 1 --jobs 1 && diff -r out again")
         .success();
@@ -169,7 +183,11 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
     };
     declaring(1 << 30).success();
     declaring((1 << 30) + 1).code(2).stderr(contains("1 GiB"));
+}
 
+#[test]
+#[ignore = "slow: it builds zips of 100,000 entries"]
+fn a_zip_may_hold_only_so_many_entries() {
     let holding = |entries: u32| {
         let names: Vec<_> = (0..entries).map(|entry| format!("ann/{entry}")).collect();
         let files: Vec<_> = names.iter().map(|name| (name.as_str(), &b""[..])).collect();
@@ -180,6 +198,7 @@ fn a_zip_cannot_write_outside_or_pass_the_limits() {
 }
 
 #[test]
+#[ignore = "slow: it grades 1,000 programs"]
 fn a_thousand_crashes_fit_in_256_open_files() {
     let folder = Folder::new();
     (0..1000).for_each(|student| {

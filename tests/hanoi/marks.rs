@@ -17,6 +17,7 @@ fn line_of(source: &str, text: &str) -> usize {
 }
 
 #[test]
+#[ignore = "slow: a runaway uses up its time limit"]
 fn functions_are_judged_whatever_main_does() {
     for body in [
         "print(validate_move([1], [2]))",
@@ -38,6 +39,7 @@ fn functions_are_judged_whatever_main_does() {
 }
 
 #[test]
+#[ignore = "slow: it checks seven games, most with stand-ins"]
 fn a_stand_in_gives_no_marks_for_nothing() {
     let names = [
         "print_towers",
@@ -128,6 +130,7 @@ fn an_unused_or_misnamed_function_fails_and_says_so() {
 }
 
 #[test]
+#[ignore = "slow: a runaway uses up its time limit"]
 fn a_solver_earns_only_what_was_seen() {
     let with_solve = |body: &str| {
         SOLVER.replace(

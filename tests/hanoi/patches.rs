@@ -10,6 +10,7 @@ use crate::support::*;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Patch {
+    pub quick: bool,
     pub fails: Vec<String>,
     pub skips: Vec<String>,
     pub also_blames: String,

@@ -129,6 +129,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "slow: each case grades a class"]
     fn damaged_boards_and_file_names_cause_no_panic(
         board in prop_oneof![damaged("A: 3 2 1\nB:\nC:\n"), damaged(" A  B  C\n\n 1\n 2\n 3\n"), damaged("[[3, 2, 1], [], []]\n"), damaged("0: 3 2 1\n1:\n2:\n\n0: 3 2\n1: 1\n2:\n")],
         name in damaged("doe_LATE_12_34_assignsubmission_file_tower.py"),
@@ -177,6 +178,7 @@ proptest! {
     #![proptest_config(Config { max_shrink_iters: 20, ..seeded(4) })]
 
     #[test]
+    #[ignore = "slow: each case grades a class 17 times"]
     fn a_reused_result_equals_a_fresh_one_after_any_changes(changes in prop::collection::vec(change(), 8)) {
         let folder = Folder::with("rubric.toml", "lab = 'custom'\nfiles = ['data']\ntranscripts = [{ path = 'run.txt', points = 1 }]")
             .and("data", "5")
