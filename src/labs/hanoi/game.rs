@@ -31,6 +31,21 @@ pub fn get_tower(typed: &str) -> Answer {
     HANDOUT.read_answer(typed)
 }
 
+impl Position {
+    /// The game lab's `print_towers`: a blank line, then a row for each tower.
+    ///
+    /// ```
+    /// let start = hanoi_harness::Position::new(3)?;
+    /// assert_eq!(start.print_towers(), "\nA: 3 2 1\nB:\nC:\n");
+    /// # Ok::<(), hanoi_harness::InvalidPosition>(())
+    /// ```
+    pub fn print_towers(&self) -> String {
+        let mut out = String::new();
+        board::write::game(self, HANDOUT.towers, false, &mut out);
+        out
+    }
+}
+
 /// How a game starts, ends and looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Setup {
@@ -141,7 +156,8 @@ impl Game {
     /// Appends what the lab prints after the last event, up to its next open prompt.
     pub fn write_reply(&self, out: &mut String) {
         if self.shows_board() {
-            board::write_game(&self.position, &self.setup, out);
+            let labels = self.setup.variant.towers;
+            board::write::game(&self.position, labels, self.setup.vertical, out);
             out.push('\n');
         }
         match self.event {

@@ -1,7 +1,6 @@
 //! The two Tower of Hanoi labs: an interactive game and a recursive solver.
 
 mod board;
-mod boards;
 pub mod cause;
 mod checks;
 pub mod course;
@@ -10,7 +9,6 @@ mod explain;
 pub mod game;
 mod game_lab;
 pub mod options;
-mod picture;
 pub mod puzzle;
 mod replay;
 pub mod rubric;

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::game::Setup;
 use super::puzzle::{Position, Tower};
-use super::solver::{Detail, Misuse, Request, Task, parse_disks};
+use super::solver::{Detail, Misuse, Request, SolveTask, parse_disks};
 use super::variant::Variant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
@@ -105,7 +105,7 @@ impl SolveOptions {
             (_, true) => Detail::Moves,
             _ => Detail::Totals,
         };
-        Ok(Ok(Task {
+        Ok(Ok(SolveTask {
             start,
             goal,
             detail,

@@ -52,14 +52,14 @@ impl Hanoi {
 /// The lab's `display`.
 impl fmt::Display for Hanoi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        board::rows(&self.position, PEGS)
+        board::write::lines(&self.position, PEGS)
             .iter()
             .try_for_each(|row| writeln!(f, "{row}"))
     }
 }
 
 /// A call of the solver: something to solve, or a reason to print a message instead.
-pub type Request = Result<Task, Misuse>;
+pub type Request = Result<SolveTask, Misuse>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Misuse {
@@ -88,13 +88,13 @@ pub enum Detail {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Task {
+pub struct SolveTask {
     pub start: Position,
     pub goal: Tower,
     pub detail: Detail,
 }
 
-impl Task {
+impl SolveTask {
     pub fn moves(&self) -> u64 {
         self.start.distance(self.goal)
     }
@@ -105,7 +105,7 @@ impl Task {
 
     /// The size of the boards that this task prints.
     pub fn board_bytes(&self) -> u64 {
-        let board = board::rows(&self.start, PEGS).concat().len() as u64 + 4;
+        let board = board::write::lines(&self.start, PEGS).concat().len() as u64 + 4;
         if self.detail == Detail::Boards {
             self.moves().saturating_add(1).saturating_mul(board)
         } else {
@@ -124,9 +124,9 @@ impl Task {
 
 /// The solver's output, a piece at a time, in constant memory.
 pub struct Printer {
-    task: Task,
+    task: SolveTask,
     solution: Solution,
-    rows: [Row; 3],
+    rows: [PegLine; 3],
     buffer: Vec<u8>,
     started: bool,
 }
@@ -138,16 +138,16 @@ const ROW_BYTES: usize = 192;
 const SHORT_ROW_BYTES: usize = 64;
 
 /// One peg's line, without its newline. A move changes only the ends of two rows.
-struct Row {
+struct PegLine {
     text: [u8; ROW_BYTES],
     length: usize,
 }
 
 impl Printer {
-    pub fn new(task: Task) -> Printer {
-        let lines = board::rows(&task.start, PEGS);
+    pub fn new(task: SolveTask) -> Printer {
+        let lines = board::write::lines(&task.start, PEGS);
         let rows = [0, 1, 2].map(|peg| {
-            let mut row = Row {
+            let mut row = PegLine {
                 text: [0; ROW_BYTES],
                 length: lines[peg].len(),
             };

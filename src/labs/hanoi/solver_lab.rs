@@ -4,8 +4,8 @@ use std::iter;
 
 use anyhow::Result;
 
+use super::board::read::first_board;
 use super::board::{self, PEGS};
-use super::boards::first_board;
 use super::checks::{self, catalogue::SolverCheck};
 use super::engine::Engine;
 use super::options::SolveOptions;
@@ -85,7 +85,7 @@ impl Lab for SolverLab {
             });
         let own = iter::once(task.start)
             .chain(later)
-            .flat_map(|position| board::rows(&position, PEGS));
+            .flat_map(|position| board::write::lines(&position, PEGS));
         shows_same_boards(run.body.filter(is_row), own)
     }
 

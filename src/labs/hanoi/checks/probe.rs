@@ -189,7 +189,7 @@ fn boards(setup: Setup) -> Vec<serde_json::Value> {
     let with_printed = |position: Position| {
         let printed = [false, true].map(|vertical| {
             let mut out = String::new();
-            board::write_game(&position, &Setup { vertical, ..setup }, &mut out);
+            board::write::game(&position, setup.variant.towers, vertical, &mut out);
             out
         });
         json!([position.stacks(), printed])

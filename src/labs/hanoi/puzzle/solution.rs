@@ -13,11 +13,11 @@ use super::{Move, Position, Tower};
 pub struct Solution {
     /// The recursion's call stack. Each frame has cleared the way for its disk,
     /// and has yet to move it and bring the smaller disks back on top.
-    frames: Vec<Frame>,
+    frames: Vec<PendingMove>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Frame {
+struct PendingMove {
     disk: u32,
     step: Move,
 }
@@ -44,7 +44,7 @@ impl Position {
     }
 
     /// Largest first, each disk that must move. All smaller ones must first reach the spare tower.
-    fn misplaced(self, mut target: Tower) -> impl Iterator<Item = Frame> {
+    fn misplaced(self, mut target: Tower) -> impl Iterator<Item = PendingMove> {
         (1..=self.disks()).rev().filter_map(move |disk| {
             let step = Move {
                 from: self.tower_of(disk),
@@ -52,7 +52,7 @@ impl Position {
             };
             (step.from != step.to).then(|| {
                 target = step.from.third(step.to);
-                Frame { disk, step }
+                PendingMove { disk, step }
             })
         })
     }
@@ -63,11 +63,11 @@ impl Iterator for Solution {
 
     #[inline]
     fn next(&mut self) -> Option<Move> {
-        let Frame { disk, step } = self.frames.pop()?;
+        let PendingMove { disk, step } = self.frames.pop()?;
         let from = step.from.third(step.to);
         let (mut to, mut spare) = (step.to, step.from);
         for disk in (1..disk).rev() {
-            self.frames.push(Frame {
+            self.frames.push(PendingMove {
                 disk,
                 step: Move { from, to },
             });

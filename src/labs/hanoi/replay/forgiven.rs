@@ -2,7 +2,7 @@
 
 use crate::finding::Cause;
 use crate::labs::hanoi::cause::HanoiCause;
-use crate::labs::hanoi::solver::{Misuse, Task};
+use crate::labs::hanoi::solver::{Misuse, SolveTask};
 use crate::labs::hanoi::tally::{self, Label};
 use crate::labs::hanoi::variant::{HANDOUT, Variant};
 use crate::session::Fault;
@@ -149,7 +149,7 @@ pub fn judge_message(lines: &[String], misuse: &Misuse) -> Result<(), Objection>
 }
 
 /// Judges the non-blank lines after a solver's last board. Returns a note if the depth is off by one.
-pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Objection> {
+pub fn judge_totals(lines: &[String], task: &SolveTask) -> Result<Option<String>, Objection> {
     let numbers: Vec<_> = lines.iter().flat_map(|line| tally::numbers(line)).collect();
     let reading = tally::read(&numbers, task.moves(), task.depth());
     let are_both_right = reading.moves.is_ok() && reading.depth.is_ok();
@@ -171,7 +171,7 @@ pub fn judge_totals(lines: &[String], task: &Task) -> Result<Option<String>, Obj
 }
 
 /// Each line must give the count, the depth or both.
-fn judge_line_of_totals(line: &str, task: &Task) -> Result<(), HanoiCause> {
+fn judge_line_of_totals(line: &str, task: &SolveTask) -> Result<(), HanoiCause> {
     if let Some(what) = unforgivable(line, &HANDOUT) {
         let line = line.into();
         return Err(HanoiCause::InPlaceOfTotals { line, what });

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
 use crate::compare::{self, OnTrial, ReplayMode, Sides, WINDOW};
 use crate::finding::{Cause, Evidence, Finding, Verdict};
+use crate::labs::hanoi::board::read::first_board;
 use crate::labs::hanoi::board::{self, PEGS};
-use crate::labs::hanoi::boards::first_board;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::puzzle::{Move, Position};
@@ -75,7 +75,7 @@ pub fn replay(
 pub fn judge_layout(positions: &[Position], printed: &str) -> Verdict {
     let mut expected = String::new();
     for position in positions {
-        board::write_rows(position, PEGS, &mut expected);
+        board::write::rows(position, PEGS, &mut expected);
         expected.push('\n');
     }
     Printout::new(

@@ -4,7 +4,7 @@ use super::answers::Padding;
 use super::forgiven::{self, MOST_LINES, Misfit};
 use crate::compare::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides};
 use crate::finding::Cause;
-use crate::labs::hanoi::boards::{first_board, lab_boards};
+use crate::labs::hanoi::board::read::{first_board, lab_boards};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::{Event, Game, Setup};

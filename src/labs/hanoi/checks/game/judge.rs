@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use super::step::{Effect, Step};
 use crate::finding::{Cause, Evidence, Excerpt, Finding};
-use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
+use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
+use crate::labs::hanoi::board::shown::Shown;
+use crate::labs::hanoi::board::{self, picture};
 use crate::labs::hanoi::cause::HanoiCause;
+use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{Move, Position};
-use crate::labs::hanoi::{board, explain, picture};
 use crate::session::{Stop, Turn};
 use crate::text::regex;
 
@@ -67,7 +69,7 @@ impl<'a> Reply<'a> {
     /// `answers_typed` counts the step's answers so far.
     pub fn new(
         turn: &'a Turn,
-        reader: &Reader,
+        reader: &BoardReader,
         setup: Setup,
         before: Position,
         step: &'a Step,
@@ -208,7 +210,7 @@ impl<'a> Reply<'a> {
             return finding.showing(Evidence::Printed(printed));
         }
         let expected = Excerpt {
-            lines: board::rows(&self.expected(), labels),
+            lines: board::write::lines(&self.expected(), labels),
             picture: picture::draw(&self.expected().stacks(), labels),
         };
         finding.showing(Evidence::Compared { expected, printed })

@@ -6,7 +6,7 @@ use super::judge::{Habits, Reply};
 use super::profile::{Log, Opening, Profile};
 use super::step::{Effect, Step, spell, transcript};
 use crate::finding::{Finding, Reproduction, Verdict};
-use crate::labs::hanoi::boards::screen_lines;
+use crate::labs::hanoi::board::read::screen_lines;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::puzzle::Position;
 use crate::session::{Driver, Spawn, Stop, Turn};

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::step::{Step, transcript};
 use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
 use crate::labs::hanoi::board::is_upright_heading;
-use crate::labs::hanoi::boards::{Reader, Shown, screen_lines, shown_lines};
+use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
+use crate::labs::hanoi::board::shown::Shown;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::Setup;
@@ -22,7 +23,7 @@ const OPENERS: [&str; 2] = ["", "3"];
 pub struct Profile {
     /// What it wants typed before its first board.
     pub opener: Option<&'static str>,
-    pub reader: Reader,
+    pub reader: BoardReader,
     /// The game that it plays, which may start otherwise than the lab's.
     pub setup: Setup,
 }
@@ -105,7 +106,7 @@ impl Opening {
     }
 
     fn has_board(&self) -> bool {
-        Reader::learn_from_last(&self.log.lines(), self.variant.towers).is_some()
+        BoardReader::learn_from_last(&self.log.lines(), self.variant.towers).is_some()
     }
 
     /// The program's profile, or why it fails `starts`.
@@ -138,9 +139,9 @@ impl Opening {
         })
     }
 
-    fn read_start(&self, lines: &[String]) -> Result<(Reader, Position), Cause> {
+    fn read_start(&self, lines: &[String]) -> Result<(BoardReader, Position), Cause> {
         let mistake = match (
-            Reader::learn_from_last(lines, self.variant.towers),
+            BoardReader::learn_from_last(lines, self.variant.towers),
             self.stop(),
         ) {
             (_, Stop::Failed(fault)) => return Err(fault.clone().into()),

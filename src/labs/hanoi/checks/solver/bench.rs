@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::trial::Trial;
 use crate::finding::Finding;
 use crate::labs::hanoi::board::PEGS;
-use crate::labs::hanoi::boards::{Reader, screen_lines};
+use crate::labs::hanoi::board::read::{BoardReader, screen_lines};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::variant::Variant;
 use crate::session::{Spawn, Stop};
@@ -28,7 +28,7 @@ pub enum Flag {
 pub struct Bench<'a> {
     program: &'a dyn Spawn,
     variant: &'static Variant,
-    reader: Option<Reader>,
+    reader: Option<BoardReader>,
     done: HashMap<Vec<String>, Trial>,
     /// The first run that needed Enter to reach its end.
     pub pause: Option<Finding>,
@@ -51,7 +51,7 @@ impl<'a> Bench<'a> {
     pub fn learn(&mut self) -> Result<Option<Flag>> {
         for flag in [Flag::After, Flag::Before, Flag::Absent] {
             let trial = self.solve(FIRST_SIZE, flag)?;
-            if let Some((reader, _)) = Reader::learn(&trial.lines, PEGS)
+            if let Some((reader, _)) = BoardReader::learn(&trial.lines, PEGS)
                 && trial.stop != Stop::Waiting
             {
                 self.reader = Some(reader);

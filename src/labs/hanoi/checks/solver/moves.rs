@@ -3,11 +3,11 @@
 use super::trial::Trial;
 use crate::compare;
 use crate::finding::{Cause, Evidence, Excerpt, Finding, Verdict};
+use crate::labs::hanoi::board::picture;
+use crate::labs::hanoi::board::shown::Shown;
 use crate::labs::hanoi::board::{self, PEGS};
-use crate::labs::hanoi::boards::Shown;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::explain;
-use crate::labs::hanoi::picture;
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
 
@@ -39,7 +39,7 @@ pub fn illegal_move(trial: &Trial) -> Option<Finding> {
             };
             let mut finding =
                 trial.finding_beside(why_illegal(trial, shown, index), None, Some(shown));
-            finding.context = [vec![heading], board::rows(&before, PEGS)].concat();
+            finding.context = [vec![heading], board::write::lines(&before, PEGS)].concat();
             finding
                 .context
                 .extend(moved_disks(&before, shown).filter(|_| index > 0));
@@ -143,7 +143,7 @@ pub fn misprint(trial: &Trial) -> Option<Finding> {
 
 /// Looks only at the first row, since disks that run together cannot be read as a board.
 pub fn wide_misprint(trial: &Trial) -> Option<Finding> {
-    let expected = &board::rows(&trial.start(), PEGS)[0];
+    let expected = &board::write::lines(&trial.start(), PEGS)[0];
     let label = expected.split_inclusive(':').next()?;
     let printed = trial.lines.iter().find(|line| line.starts_with(label))?;
     (printed != expected)

@@ -1,12 +1,13 @@
 //! One run of a solver, and the evidence that a finding takes from it.
 
 use crate::finding::{Cause, Evidence, Excerpt, Finding, Invocation, Reproduction};
+use crate::labs::hanoi::board::picture;
+use crate::labs::hanoi::board::read::shown_lines;
+use crate::labs::hanoi::board::shown::Shown;
 use crate::labs::hanoi::board::{self, PEGS};
-use crate::labs::hanoi::boards::{Shown, shown_lines};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::engine::Engine;
 use crate::labs::hanoi::options::SolveOptions;
-use crate::labs::hanoi::picture;
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::labs::hanoi::variant::Variant;
 use crate::session::{Program, Stop};
@@ -86,7 +87,7 @@ impl Trial {
         shown: Option<&Shown>,
     ) -> Finding {
         let expected = expected.map(|position| Excerpt {
-            lines: board::rows(&position, PEGS),
+            lines: board::write::lines(&position, PEGS),
             picture: picture::draw(&position.stacks(), PEGS),
         });
         let printed = shown.map(|shown| Excerpt {

@@ -1,59 +1,13 @@
 //! Reading a program's boards for their meaning, in whatever format its first board has.
 
-mod columns;
-mod rows;
-
-use std::ops::Range;
-
-use super::board::{self, Labels, Stacks};
-use super::puzzle::{Position, Tower};
+use super::columns::{self, ColumnLayout};
+use super::shown::{Shown, Style};
+use super::{Labels, Stacks, rows};
+use crate::labs::hanoi::puzzle::Tower;
 use crate::text::{excerpt, regex, tidy};
 
 /// A board must be within this many lines of the start to set the format.
 const OPENING_LINES: usize = 200;
-/// No line of a board is longer.
-const LONGEST_ROW: usize = 400;
-
-/// A board as it was printed.
-#[derive(Clone, Debug)]
-pub struct Shown {
-    pub stacks: Stacks,
-    /// Whether a row holds something that is no disk, or a separator with no disk.
-    pub garbled: bool,
-    pub lines: Range<usize>,
-}
-
-impl Shown {
-    pub fn is(&self, position: &Position) -> bool {
-        !self.garbled
-            && Tower::ALL.iter().all(|&tower| {
-                position
-                    .disks_on(tower)
-                    .eq(self.stacks[tower as usize].iter().copied())
-            })
-    }
-
-    pub fn disks(&self) -> usize {
-        self.stacks.iter().map(Vec::len).sum()
-    }
-
-    /// Whether it is a whole stack on the first tower, but of disks other than 1 to n.
-    pub fn is_misnumbered(&self) -> bool {
-        let stack = &self.stacks[0];
-        let is_whole = stack.len() == self.disks() && stack.len() > 2;
-        is_whole
-            && stack.is_sorted_by(|lower, upper| lower > upper)
-            && !self.garbled
-            && self.position().is_none()
-    }
-
-    pub fn position(&self) -> Option<Position> {
-        Position::from_stacks(&self.stacks)
-            .ok()
-            .filter(|_| !self.garbled)
-    }
-}
-
 #[derive(Clone, Debug)]
 enum Shape {
     /// Three lines that start with these labels, which may be empty.
@@ -64,23 +18,11 @@ enum Shape {
     },
     /// All three towers on a line that reads so without its disks.
     OneLine(String),
-    Columns(columns::Frame),
-}
-
-/// How a program writes the disks of a tower.
-#[derive(Clone, Copy, Debug, Default)]
-struct Style {
-    top_first: bool,
-    /// As in `321`.
-    digits_run_together: bool,
-    /// As in `[3, 0, 0]`.
-    zero_is_gap: bool,
-    /// As in `3, 2, 1,`.
-    trailing_comma: bool,
+    Columns(ColumnLayout),
 }
 
 #[derive(Clone, Debug)]
-pub struct Reader {
+pub struct BoardReader {
     shape: Shape,
     style: Style,
     /// What the lab calls its towers, which need not be in the order of the alphabet.
@@ -109,20 +51,20 @@ pub fn first_board(lines: &[String], labels: Labels) -> Option<Stacks> {
 
 pub fn lab_boards(lines: &[String], labels: Labels) -> Vec<Stacks> {
     let shape = lines.iter().find_map(|line| {
-        if board::is_upright_heading(line, labels) {
-            return Some(Shape::Columns(columns::Frame::Named {
+        if super::is_upright_heading(line, labels) {
+            return Some(Shape::Columns(ColumnLayout::Named {
                 names: labels.map(String::from).into(),
                 below: false,
             }));
         }
-        let row = board::row(line, labels)?;
+        let row = super::row(line, labels)?;
         let is_lower_case = row.label != labels[row.tower as usize];
         Some(Shape::Rows(labels.map(|label| match is_lower_case {
             true => format!("{}:", label.to_lowercase()),
             false => format!("{label}:"),
         })))
     });
-    let boards = shape.map(|shape| Reader::new(shape, Style::default(), labels).boards(lines));
+    let boards = shape.map(|shape| BoardReader::new(shape, Style::default(), labels).boards(lines));
     boards
         .into_iter()
         .flatten()
@@ -158,35 +100,37 @@ pub fn shown_lines(lines: &[String], from_end: bool) -> Vec<String> {
         .collect()
 }
 
-impl Reader {
+impl BoardReader {
     /// Learns the format from the first board in `lines`. That board need not be legal.
-    pub fn learn(lines: &[String], towers: Labels) -> Option<(Reader, Shown)> {
+    pub fn learn(lines: &[String], towers: Labels) -> Option<(BoardReader, Shown)> {
         let opening = &lines[..lines.len().min(OPENING_LINES)];
         let first: Pick = |boards| boards.into_iter().next();
         // A format that fits only once may be the last board's rows, with the totals below them.
         let first_of_several: Pick = |boards| boards.get(1).and(boards.first()).cloned();
-        Reader::learn_from(opening, towers, first_of_several)
+        BoardReader::learn_from(opening, towers, first_of_several)
             .filter(|(_, board)| board.position().is_some())
-            .or_else(|| Reader::learn_from(opening, towers, first))
+            .or_else(|| BoardReader::learn_from(opening, towers, first))
     }
 
     /// Learns from the last board, as those above it may be left over from the student's own tests.
-    pub fn learn_from_last(lines: &[String], towers: Labels) -> Option<(Reader, Shown)> {
+    pub fn learn_from_last(lines: &[String], towers: Labels) -> Option<(BoardReader, Shown)> {
         let end = &lines[lines.len().saturating_sub(OPENING_LINES)..];
-        Reader::learn_from(end, towers, |mut boards| boards.pop())
+        BoardReader::learn_from(end, towers, |mut boards| boards.pop())
     }
 
-    fn learn_from(lines: &[String], towers: Labels, pick: Pick) -> Option<(Reader, Shown)> {
+    fn learn_from(lines: &[String], towers: Labels, pick: Pick) -> Option<(BoardReader, Shown)> {
         let empty_mark = rows::empty_mark(lines);
         let lines = &*rows::without_mark(lines, empty_mark.as_deref());
-        let shapes = rows::labelled(lines)
-            .chain(columns::frames(lines, towers).map(Shape::Columns))
-            .chain(rows::unlabelled(lines));
+        let shapes = (rows::likely_labels(lines).into_iter().map(Shape::Rows))
+            .chain(columns::layouts(lines, towers).map(Shape::Columns))
+            .chain([Shape::Rows(Default::default())])
+            .chain(rows::skeletons(lines).map(Shape::OneLine))
+            .chain((0..4).map(|gap| Shape::BareRows { gap }));
 
-        let mut best: Option<(Fit, Reader, Shown)> = None;
+        let mut best: Option<(Fit, BoardReader, Shown)> = None;
         'search: for shape in shapes {
             for style in (0..16).map(Style::numbered) {
-                let reader = Reader::new(shape.clone(), style, towers);
+                let reader = BoardReader::new(shape.clone(), style, towers);
                 let Some((fit, first)) = reader.fit(lines, pick) else {
                     continue;
                 };
@@ -205,8 +149,8 @@ impl Reader {
         Some((reader, first))
     }
 
-    fn new(shape: Shape, style: Style, towers: Labels) -> Reader {
-        Reader {
+    fn new(shape: Shape, style: Style, towers: Labels) -> BoardReader {
+        BoardReader {
             shape,
             style,
             towers,
@@ -240,8 +184,8 @@ impl Reader {
     }
 
     /// The same format, for a run with another number of disks.
-    pub fn for_disks(&self, disks: u32) -> Reader {
-        Reader {
+    pub fn for_disks(&self, disks: u32) -> BoardReader {
+        BoardReader {
             disks: disks as usize,
             ..self.clone()
         }
@@ -253,7 +197,7 @@ impl Reader {
             Shape::Rows(labels) => rows::read_rows(lines, labels, self.towers, self.style),
             Shape::BareRows { gap } => rows::read_bare(lines, *gap, self.style),
             Shape::OneLine(skeleton) => rows::read_one_line(lines, skeleton, self.style),
-            Shape::Columns(frame) => frame.read(lines, self.style, self.disks),
+            Shape::Columns(layout) => layout.read(lines, self.style, self.disks),
         };
         if self.style.top_first {
             boards
@@ -265,74 +209,17 @@ impl Reader {
     }
 }
 
-impl Style {
-    /// Each of the sixteen styles, plainest first.
-    fn numbered(bits: u8) -> Style {
-        let bit = |index: u8| bits >> index & 1 == 1;
-        Style {
-            top_first: bit(0),
-            trailing_comma: bit(1),
-            digits_run_together: bit(2),
-            zero_is_gap: bit(3),
-        }
-    }
-
-    fn disks_in(self, text: &str) -> Vec<u32> {
-        let mut disks: Vec<u32> = if self.digits_run_together {
-            text.chars().filter_map(|c| c.to_digit(10)).collect()
-        } else {
-            let numbers = text
-                .split(|c: char| !c.is_ascii_digit())
-                .filter(|number| !number.is_empty());
-            numbers
-                .map(|number| number.parse().unwrap_or(u32::MAX))
-                .collect()
-        };
-        disks.retain(|&disk| disk != 0 || !self.zero_is_gap);
-        disks
-    }
-
-    /// Whether a tower's text holds a word, or more commas than its disks call for.
-    fn is_garbled(self, text: &str) -> bool {
-        let slots = Style {
-            zero_is_gap: false,
-            ..self
-        }
-        .disks_in(text)
-        .len();
-        let inside = text
-            .rsplit_once([']', ')'])
-            .map_or(text, |(inside, _)| inside);
-        let is_single_tuple = slots == 1 && text.contains(",)");
-        let commas = slots.saturating_sub(usize::from(!self.trailing_comma && !is_single_tuple));
-        let mut words = text
-            .split(|c: char| !c.is_alphabetic())
-            .filter(|word| !word.is_empty());
-        inside.matches(',').count() > commas || words.any(|word| slots > 0 || !is_placeholder(word))
-    }
-
-    fn board(self, towers: [&str; 3], lines: Range<usize>) -> Shown {
-        Shown {
-            stacks: towers.map(|text| self.disks_in(text)),
-            garbled: towers.iter().any(|text| self.is_garbled(text)),
-            lines,
-        }
-    }
-}
-
-fn is_placeholder(word: &str) -> bool {
-    word.eq_ignore_ascii_case("empty")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::labs::hanoi::board::PEGS;
+    use crate::labs::hanoi::puzzle::Position;
 
     const ABC: Labels = ["A", "B", "C"];
 
     /// Learns from `first`, a full stack, and reads every board of `later`.
     fn boards(first: &str, later: &str) -> Vec<Shown> {
-        let (reader, start) = Reader::learn(&screen_lines(first), ABC).expect(first);
+        let (reader, start) = BoardReader::learn(&screen_lines(first), ABC).expect(first);
         assert_eq!(start.position(), Position::new(3).ok(), "{first}");
         reader.boards(&screen_lines(later))
     }
@@ -426,7 +313,7 @@ mod tests {
             ("[[30, 20, 10], [], []]", [30, 20, 10]),
             (" A  B  C\n\n 1\n 3\n 5", [5, 3, 1]),
         ] {
-            let (_, first) = Reader::learn(&screen_lines(opening), ABC).expect(opening);
+            let (_, first) = BoardReader::learn(&screen_lines(opening), ABC).expect(opening);
             assert!(first.is_misnumbered(), "{opening}");
             assert_eq!(first.stacks[0], stack);
         }
@@ -473,7 +360,7 @@ mod tests {
             (["C", "B", "A"], "Peg a:\nPeg b:\nPeg c: 3 2 1"),
             (["X", "Y", "Z"], " X  Y  Z\n\n 1\n 2\n 3"),
         ] {
-            let (_, first) = Reader::learn(&screen_lines(opening), towers).expect(opening);
+            let (_, first) = BoardReader::learn(&screen_lines(opening), towers).expect(opening);
             assert_eq!(first.position(), Position::new(3).ok(), "{opening}");
         }
     }
@@ -482,7 +369,7 @@ mod tests {
     fn the_totals_are_no_row_of_the_last_board() {
         let lines =
             screen_lines("0: 2\n1:\n2: 1\n\n0:\n1: 2\n2: 1\n\n0:\n1: 2 1\n2:\n\nIt took 3 moves.");
-        let (reader, first) = Reader::learn(&lines, board::PEGS).unwrap();
+        let (reader, first) = BoardReader::learn(&lines, PEGS).unwrap();
         assert_eq!(first.position(), "2//1".parse().ok());
         assert_eq!(reader.boards(&lines).len(), 3);
     }
@@ -505,10 +392,10 @@ mod tests {
 
     #[test]
     fn a_labelled_opening_is_a_board_if_it_has_any_disk() {
-        let (_, first) = Reader::learn(&screen_lines("A: 3 3 1\nB:\nC:"), ABC).unwrap();
+        let (_, first) = BoardReader::learn(&screen_lines("A: 3 3 1\nB:\nC:"), ABC).unwrap();
         assert_eq!(first.stacks[0], [3, 3, 1]);
         assert!(!first.is_misnumbered());
-        assert!(Reader::learn(&screen_lines("Peg 1:\nPeg 2:\nPeg 3:"), ABC).is_none());
+        assert!(BoardReader::learn(&screen_lines("Peg 1:\nPeg 2:\nPeg 3:"), ABC).is_none());
     }
 
     #[test]

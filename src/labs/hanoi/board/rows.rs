@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{LONGEST_ROW, Shape, Shown, Style, is_placeholder};
-use crate::labs::hanoi::board::Labels;
+use super::Labels;
+use super::shown::{LONGEST_ROW, Shown, Style, is_placeholder};
 use crate::text::regex;
 
 const LABEL_ENDS: [char; 3] = [':', '=', '|'];
@@ -60,7 +60,7 @@ pub fn without_mark<'a>(lines: &'a [String], mark: Option<&str>) -> Cow<'a, [Str
 }
 
 /// The labels that three lines in a row might have.
-pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
+pub fn likely_labels(lines: &[String]) -> Vec<[String; 3]> {
     let mut shapes = Vec::new();
     for window in filled(lines)
         .windows(3)
@@ -88,18 +88,13 @@ pub fn labelled(lines: &[String]) -> impl Iterator<Item = Shape> {
             || digits == "123"
             || is_marked
     });
-    shapes.into_iter().map(Shape::Rows)
+    shapes
 }
 
-pub fn unlabelled(lines: &[String]) -> impl Iterator<Item = Shape> {
-    let one_line = filled(lines)
-        .into_iter()
-        .flat_map(|(_, line)| splits(line).map(|(_, rest)| Shape::OneLine(rest)));
-    let bare = (0..4).map(|gap| Shape::BareRows { gap });
-    [Shape::Rows(Default::default())]
-        .into_iter()
-        .chain(one_line)
-        .chain(bare)
+/// Each line that might hold all three towers, as it reads without its disks.
+pub fn skeletons(lines: &[String]) -> impl Iterator<Item = String> {
+    let lines = filled(lines).into_iter();
+    lines.flat_map(|(_, line)| splits(line).map(|(_, skeleton)| skeleton))
 }
 
 fn after_label<'a>(row: &'a str, label: &str) -> Option<&'a str> {

@@ -1,11 +1,11 @@
 //! Boards drawn upright.
 
-use super::{LONGEST_ROW, Shown, Style};
-use crate::labs::hanoi::board::{Labels, is_upright_heading};
+use super::shown::{LONGEST_ROW, Shown, Style};
+use super::{Labels, is_upright_heading};
 use crate::text::regex;
 
 #[derive(Clone, Debug)]
-pub enum Frame {
+pub enum ColumnLayout {
     /// A line that names the three towers, above or below them.
     Named { names: Vec<String>, below: bool },
     /// No such line. Every row has three cells, with a mark where there is no disk.
@@ -53,7 +53,7 @@ fn is_cells(line: &str) -> bool {
     line.len() <= LONGEST_ROW && !line.contains(char::is_alphabetic)
 }
 
-pub fn frames(lines: &[String], towers: Labels) -> impl Iterator<Item = Frame> {
+pub fn layouts(lines: &[String], towers: Labels) -> impl Iterator<Item = ColumnLayout> {
     let names = lines.iter().find_map(|line| {
         let labs_own = || is_upright_heading(line, towers).then(|| cells(line));
         let names = names(line).or_else(labs_own)?;
@@ -62,18 +62,18 @@ pub fn frames(lines: &[String], towers: Labels) -> impl Iterator<Item = Frame> {
     names
         .into_iter()
         .flat_map(|names| {
-            [false, true].map(|below| Frame::Named {
+            [false, true].map(|below| ColumnLayout::Named {
                 names: names.clone(),
                 below,
             })
         })
-        .chain([Frame::Grid])
+        .chain([ColumnLayout::Grid])
 }
 
-impl Frame {
+impl ColumnLayout {
     /// `disks` is 0 while it is unknown.
-    pub(super) fn read(&self, lines: &[String], style: Style, disks: usize) -> Vec<Shown> {
-        let Frame::Named {
+    pub fn read(&self, lines: &[String], style: Style, disks: usize) -> Vec<Shown> {
+        let ColumnLayout::Named {
             names: known,
             below,
         } = self

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use askama::filters::{Html, escape};
 
-use super::board::{Labels, Stacks};
+use super::{Labels, Stacks};
 
 /// A larger board would be a smudge, and one from a faulty program can be any size.
 const MOST_DISKS: u32 = 8;
