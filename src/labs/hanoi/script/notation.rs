@@ -1,9 +1,11 @@
 //! Reading one move, as people and solvers write it.
 
+use std::mem;
+
 use crate::labs::hanoi::puzzle::{Move, Tower};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Written {
+pub struct WrittenMove {
     pub pegs: Pegs,
     /// The number that the line calls a disk.
     pub disk: Option<u32>,
@@ -19,7 +21,7 @@ pub enum Pegs {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Token<'a> {
+enum Lexeme<'a> {
     Word(&'a str),
     Number(&'a str),
     Mark(char),
@@ -32,28 +34,32 @@ const TITLE_WORDS: [&str; 4] = ["disks", "discs", "rings", "plates"];
 const TOTAL_WORDS: [&str; 7] = ["total", "depth", "lab", "part", "seconds", "moves", "hanoi"];
 const SPARE_WORDS: [&str; 4] = ["via", "using", "aux", "spare"];
 const JOINING_WORDS: [&str; 7] = ["move", "from", "to", "disk", "peg", "rod", "tower"];
+/// A prompt may ask for n or for "disk(s)". Any other lone letter is a mistyped peg.
+const HARMLESS_LETTERS: [&str; 3] = ["n", "s", "i"];
+/// These may stand between a word and the number that it labels.
+const LABEL_MARKS: [char; 7] = ['#', ':', '=', '"', '\'', '(', '['];
 
 fn is_one_of(word: &str, words: &[&str]) -> bool {
     words.iter().any(|other| word.eq_ignore_ascii_case(other))
 }
 
-fn tokens(line: &str) -> impl Iterator<Item = Token<'_>> + Clone {
+fn lexemes(line: &str) -> impl Iterator<Item = Lexeme<'_>> + Clone {
     let mut rest = line;
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let first = rest.chars().next()?;
         let run = |belongs: fn(char) -> bool| rest.find(|c| !belongs(c)).unwrap_or(rest.len());
-        let (token, length) = if first.is_ascii_digit() {
+        let (lexeme, length) = if first.is_ascii_digit() {
             let length = run(|c| c.is_ascii_digit());
-            (Token::Number(&rest[..length]), length)
+            (Lexeme::Number(&rest[..length]), length)
         } else if first.is_alphabetic() {
             let length = run(char::is_alphabetic);
-            (Token::Word(&rest[..length]), length)
+            (Lexeme::Word(&rest[..length]), length)
         } else {
-            (Token::Mark(first), first.len_utf8())
+            (Lexeme::Mark(first), first.len_utf8())
         };
         rest = &rest[length..];
-        Some(token)
+        Some(lexeme)
     })
 }
 
@@ -68,121 +74,156 @@ pub fn uncommented(line: &str) -> &str {
         .map_or(line, |(at, _)| &line[..at])
 }
 
-/// The pegs of one kind that a line names, and whether the last two stand target first.
-#[derive(Default)]
-struct Named {
-    count: usize,
-    last: [u8; 2],
-    target_first: bool,
-    /// Whether "to" came before the last peg.
-    last_is_target: bool,
-}
-
-impl Named {
-    fn push(&mut self, peg: u8, lead: Lead) {
-        self.count += 1;
-        self.last = [self.last[1], peg];
-        self.target_first = lead == Lead::BackArrow || (lead == Lead::From && self.last_is_target);
-        self.last_is_target = lead == Lead::To;
-    }
-
-    fn pair(&self) -> [u8; 2] {
-        if self.target_first {
-            [self.last[1], self.last[0]]
-        } else {
-            self.last
+/// Reads a line from left to right, and notes the pegs and the disk that it mentions.
+///
+/// `Move disk 2 from A to C via B` mentions disk 2 and the pegs A and C. The spare peg is left out.
+pub fn parse(line: &str) -> Option<WrittenMove> {
+    let mut mentions = Mentions::default();
+    let mut rest = lexemes(line);
+    while let Some(lexeme) = rest.next() {
+        match lexeme {
+            Lexeme::Word(word) => mentions.read_word(word, rest.clone())?,
+            Lexeme::Number(digits) => mentions.read_number(digits, rest.clone())?,
+            Lexeme::Mark(mark) => mentions.read_mark(mark),
         }
     }
+
+    Some(WrittenMove {
+        pegs: mentions.pegs(line)?,
+        disk: mentions.disk,
+        first_column: first_column(line),
+    })
+}
+
+/// What a line has mentioned so far. A method returns `None` if its lexeme shows that the line is no move.
+#[derive(Default)]
+struct Mentions<'a> {
+    letters: PegList,
+    numbers: PegList,
+    disk: Option<u32>,
+    role: Role,
+    /// The word that would label a number here, as `disk` does in `disk #2`.
+    label: &'a str,
+    looks_like_total: bool,
 }
 
 /// What the words and marks since the last peg say of the next one.
-#[derive(Clone, Copy, PartialEq)]
-enum Lead {
-    Nothing,
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    #[default]
+    Unsaid,
     From,
     To,
-    BackArrow,
+    AfterBackArrow,
     Spare,
 }
 
-pub fn parse(line: &str) -> Option<Written> {
-    let (mut letters, mut numbers) = (Named::default(), Named::default());
-    let (mut disk, mut lead, mut is_total) = (None, Lead::Nothing, false);
-    let mut previous = Token::Mark(' ');
-    let mut tokens = tokens(line);
-    while let Some(token) = tokens.next() {
-        let next_is = |words| matches!(tokens.clone().next(), Some(Token::Word(word)) if is_one_of(word, words));
-        match token {
-            Token::Word("a" | "A") if next_is(&DISK_WORDS) && letters.count == 0 => {}
-            Token::Word(word)
-                if word.len() <= 2 && word.bytes().all(|b| matches!(b | 0x20, b'a'..=b'c')) =>
-            {
+impl<'a> Mentions<'a> {
+    fn read_word(&mut self, word: &'a str, rest: impl Iterator<Item = Lexeme<'a>>) -> Option<()> {
+        self.label = word;
+        if word.len() <= 2 && is_peg_letters(word) {
+            let is_article = matches!(word, "a" | "A") && starts_with_one_of(rest, &DISK_WORDS);
+            if !is_article || self.letters.count > 0 {
                 for letter in word.bytes() {
-                    match std::mem::replace(&mut lead, Lead::Nothing) {
-                        Lead::Spare => {}
-                        lead => letters.push((letter | 0x20) - b'a', lead),
-                    }
+                    let peg = letter.to_ascii_lowercase() - b'a';
+                    self.letters.push(peg, mem::take(&mut self.role));
                 }
             }
-            // A lone letter that is no peg is a slip, unless a prompt asks for n or "disk(s)".
-            Token::Word(word) if word.len() == 1 && !is_one_of(word, &["n", "s", "i"]) => {
-                return None;
-            }
-            Token::Word(word) if word.eq_ignore_ascii_case("from") => lead = Lead::From,
-            Token::Word(word) if word.eq_ignore_ascii_case("to") => lead = Lead::To,
-            Token::Word(word) if is_one_of(word, &SPARE_WORDS) => lead = Lead::Spare,
-            Token::Word(word) => {
-                // "Disk 1 moves from 1 to 3" and a heading "Moves: 1 3" are moves still.
-                is_total |= is_one_of(word, &TOTAL_WORDS)
-                    && (numbers.count > 0 || !word.eq_ignore_ascii_case("moves"));
-            }
-            Token::Number(_) if next_is(&TITLE_WORDS) => return None,
-            Token::Number(digits) => {
-                match (previous, std::mem::replace(&mut lead, Lead::Nothing)) {
-                    (Token::Word(word), _) if is_one_of(word, &DISK_WORDS) => {
-                        disk = Some(digits.parse().unwrap_or(u32::MAX))
-                    }
-                    (_, Lead::Spare) => {}
-                    (Token::Word(word), _)
-                        if is_one_of(word, &["move", "step"])
-                            && numbers_in(tokens.clone()) != 1 => {}
-                    (_, lead) => numbers.push(
-                        if digits.len() == 1 {
-                            digits.as_bytes()[0] - b'0'
-                        } else {
-                            u8::MAX
-                        },
-                        lead,
-                    ),
-                }
-            }
-            Token::Mark('<' | '←') => lead = Lead::BackArrow,
-            Token::Mark('>') if lead == Lead::BackArrow => lead = Lead::Nothing,
-            Token::Mark('^' | '*') => is_total |= numbers.count > 0,
-            Token::Mark('#' | ':' | '=' | '"' | '\'' | '(' | '[') => continue,
-            Token::Mark(_) => {}
+        } else if word.len() == 1 && !is_one_of(word, &HARMLESS_LETTERS) {
+            return None;
+        } else if word.eq_ignore_ascii_case("from") {
+            self.role = Role::From;
+        } else if word.eq_ignore_ascii_case("to") {
+            self.role = Role::To;
+        } else if is_one_of(word, &SPARE_WORDS) {
+            self.role = Role::Spare;
+        } else if is_one_of(word, &TOTAL_WORDS) {
+            // "Disk 1 moves from 1 to 3" and "Moves: 1 3" are moves.
+            let leads_a_move = word.eq_ignore_ascii_case("moves") && self.numbers.count == 0;
+            self.looks_like_total |= !leads_a_move;
         }
-        previous = token;
+        Some(())
     }
-    let pegs = match (letters.count, numbers.count) {
-        (2, _) => {
-            let [from, to] = letters.pair().map(|index| Tower::ALL[usize::from(index)]);
-            Pegs::Lettered(Move { from, to })
+
+    fn read_number(
+        &mut self,
+        digits: &str,
+        rest: impl Iterator<Item = Lexeme<'a>> + Clone,
+    ) -> Option<()> {
+        if starts_with_one_of(rest.clone(), &TITLE_WORDS) {
+            return None;
         }
-        (0, 2..=4)
-            if !is_total
-                && numbers.last.iter().all(|&peg| peg <= 3)
-                && only_labels_precede(line, &numbers) =>
-        {
-            Pegs::Numbered(numbers.pair())
+
+        let (label, role) = (mem::take(&mut self.label), mem::take(&mut self.role));
+        // The 12 of "Move 12: 1 3" counts moves, but the 1 of "Move 1 to 3" is a peg.
+        let counts_moves = is_one_of(label, &["move", "step"]) && numbers_in(rest) != 1;
+        if is_one_of(label, &DISK_WORDS) {
+            self.disk = Some(digits.parse().unwrap_or(u32::MAX));
+        } else if !counts_moves {
+            let peg = digits.parse().ok().filter(|_| digits.len() == 1);
+            self.numbers.push(peg.unwrap_or(u8::MAX), role);
         }
-        _ => return None,
-    };
-    Some(Written {
-        pegs,
-        disk,
-        first_column: first_column(line),
-    })
+        Some(())
+    }
+
+    fn read_mark(&mut self, mark: char) {
+        match mark {
+            '<' | '←' => self.role = Role::AfterBackArrow,
+            '>' if self.role == Role::AfterBackArrow => self.role = Role::Unsaid,
+            '^' | '*' => self.looks_like_total |= self.numbers.count > 0,
+            _ => {}
+        }
+        if !LABEL_MARKS.contains(&mark) {
+            self.label = "";
+        }
+    }
+
+    fn pegs(&self, line: &str) -> Option<Pegs> {
+        if self.letters.count == 2 {
+            let [from, to] = self.letters.pair().map(|peg| Tower::ALL[usize::from(peg)]);
+            return Some(Pegs::Lettered(Move { from, to }));
+        }
+
+        let pair = self.numbers.pair();
+        let is_move = self.letters.count == 0
+            && !self.looks_like_total
+            && pair.iter().all(|&peg| peg <= 3)
+            && can_be_one_move(line, self.numbers.count);
+        is_move.then_some(Pegs::Numbered(pair))
+    }
+}
+
+/// The pegs that a line names by letter, or those that it names by number.
+#[derive(Default)]
+struct PegList {
+    count: usize,
+    last_two: [(u8, Role); 2],
+}
+
+impl PegList {
+    fn push(&mut self, peg: u8, role: Role) {
+        if role != Role::Spare {
+            self.count += 1;
+            self.last_two = [self.last_two[1], (peg, role)];
+        }
+    }
+
+    /// The source and the target, which `C <- A` and `to C from A` give the other way round.
+    fn pair(&self) -> [u8; 2] {
+        match self.last_two {
+            [(to, _), (from, Role::AfterBackArrow)] => [from, to],
+            [(to, Role::To), (from, Role::From)] => [from, to],
+            [(from, _), (to, _)] => [from, to],
+        }
+    }
+}
+
+fn starts_with_one_of<'a>(mut lexemes: impl Iterator<Item = Lexeme<'a>>, words: &[&str]) -> bool {
+    matches!(lexemes.next(), Some(Lexeme::Word(word)) if is_one_of(word, words))
+}
+
+fn is_peg_letters(word: &str) -> bool {
+    word.bytes().all(|byte| b"abcABC".contains(&byte))
 }
 
 /// The number in `1,A,C` or `[1, 0, 2]`.
@@ -200,57 +241,50 @@ fn three_columns(line: &str) -> Option<[&str; 3]> {
 
 /// Whether a line heads three columns of which the first is no disk, as `step,from,to` does.
 pub fn heads_counted_moves(line: &str) -> bool {
-    let is_disk = |token| matches!(token, Token::Word(word) if is_one_of(word, &DISK_WORDS));
-    three_columns(line).is_some_and(|[first, ..]| !tokens(first).any(is_disk))
+    let is_disk = |lexeme| matches!(lexeme, Lexeme::Word(word) if is_one_of(word, &DISK_WORDS));
+    three_columns(line).is_some_and(|[first, ..]| !lexemes(first).any(is_disk))
 }
 
-fn numbers_in<'a>(tokens: impl Iterator<Item = Token<'a>>) -> usize {
-    tokens
-        .filter(|token| matches!(token, Token::Number(_)))
+fn numbers_in<'a>(lexemes: impl Iterator<Item = Lexeme<'a>>) -> usize {
+    lexemes
+        .filter(|lexeme| matches!(lexeme, Lexeme::Number(_)))
         .count()
 }
 
-/// Rules out "1 3 1 2", which is two moves, and a decimal such as "0.1".
-fn only_labels_precede(line: &str, numbers: &Named) -> bool {
-    match numbers.count {
-        2 => !line
-            .as_bytes()
-            .windows(3)
-            .any(|w| w[0].is_ascii_digit() && w[1] == b'.' && w[2].is_ascii_digit()),
+/// Rules out a decimal such as "0.1", and "1 3 1 2", which is two moves.
+fn can_be_one_move(line: &str, numbers: usize) -> bool {
+    let is_decimal = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']);
+    match numbers {
+        2 => !line.as_bytes().windows(3).any(is_decimal),
         3 => true,
-        _ => line.contains(char::is_alphabetic),
+        4 => line.contains(char::is_alphabetic),
+        _ => false,
     }
 }
 
 /// Whether a line that is no move was meant as one, judging by a `neighbour` that is one.
 /// Otherwise it is a title or a total.
 pub fn is_mistyped(line: &str, neighbour: &str) -> bool {
-    let numbered = matches!(
-        parse(neighbour),
-        Some(Written {
-            pegs: Pegs::Numbered(_),
-            ..
-        })
-    );
+    let numbered = parse(neighbour).is_some_and(|other| matches!(other.pegs, Pegs::Numbered(_)));
     let (mut peg_words, mut joining_words) = (0, 0);
-    for token in tokens(line) {
-        let Token::Word(word) = token else { continue };
+    for lexeme in lexemes(line) {
+        let Lexeme::Word(word) = lexeme else { continue };
         if is_one_of(word, &JOINING_WORDS) {
             joining_words += 1;
         } else if !is_one_of(word, &["n", "ok", "of", "in"]) && looks_like_pegs(word) {
             peg_words += 1;
-        } else if !tokens(neighbour).any(|other| other == token) {
+        } else if !lexemes(neighbour).any(|other| other == lexeme) {
             return false;
         }
     }
-    let numbers = numbers_in(tokens(line));
+    let numbers = numbers_in(lexemes(line));
     let unfinished = line.contains(['>', '→', ',', ';']);
     peg_words > 0
         || (numbered && (numbers > 1 || (numbers == 1 && (joining_words > 0 || unfinished))))
 }
 
 fn looks_like_pegs(word: &str) -> bool {
-    word.chars().count() <= 2 || word.bytes().all(|b| matches!(b | 0x20, b'a'..=b'c'))
+    word.chars().count() <= 2 || is_peg_letters(word)
 }
 
 #[cfg(test)]
@@ -258,7 +292,7 @@ mod tests {
     use super::*;
 
     fn read(line: &str) -> Option<String> {
-        let Written {
+        let WrittenMove {
             pegs,
             disk,
             first_column,
