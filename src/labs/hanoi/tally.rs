@@ -4,7 +4,7 @@ use super::cause::HanoiCause;
 use crate::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label {
+pub enum Quantity {
     Moves,
     Depth,
     /// A number that only repeats the question: "3 disks", "n = 3", "peg 1".
@@ -17,15 +17,15 @@ pub enum Label {
 pub struct Number {
     /// `None` for a negative number or a fraction, which is no count.
     pub value: Option<u64>,
-    pub label: Option<Label>,
+    pub label: Option<Quantity>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Token {
+enum Term {
     Number(Number),
     /// A word that names a number and has not found it yet.
-    Keyword(Label),
-    /// A word whose number is the next token and nothing else.
+    Keyword(Quantity),
+    /// A word whose number is the next term and nothing else.
     Prefix,
     /// The same, but not across a colon: "tower 1" is a place, and "the tower: 7" is not.
     Place,
@@ -34,128 +34,150 @@ enum Token {
     Break,
 }
 
-/// The numbers in a line, each labelled by the word beside it.
-pub fn numbers(line: &str) -> Vec<Number> {
-    let mut tokens = tokenize(line);
-    claim_neighbours(&mut tokens);
-    // In "Moves for height 3: 7", the 3 belongs to the label.
-    for at in 1..tokens.len() {
-        if let [
-            Token::Word,
-            Token::Number(number),
-            Token::Colon,
-            Token::Number(Number { label: None, .. }),
-            ..,
-        ] = &mut tokens[at - 1..]
-        {
-            number.label.get_or_insert(Label::Echo);
-        }
+impl Term {
+    fn is_unlabelled_number(self) -> bool {
+        matches!(self, Term::Number(Number { label: None, .. }))
     }
-    for at in 0..tokens.len() {
-        let Token::Keyword(label @ (Label::Moves | Label::Depth)) = tokens[at] else {
-            continue;
-        };
-        let in_clause = |&i: &usize| match tokens[i] {
-            Token::Keyword(other) => other == label || other == Label::Echo,
-            token => token != Token::Break,
-        };
-        let free = |&i: &usize| matches!(tokens[i], Token::Number(Number { label: None, .. }));
-        let after = (at + 1..tokens.len()).take_while(in_clause).find(free);
-        let before = (0..at).rev().take_while(in_clause).find(free);
-        if let Some(number) = after.or(before) {
-            for token in &mut tokens[at.min(number)..at.max(number)] {
-                if matches!(token, Token::Keyword(_)) {
-                    *token = Token::Word;
-                }
-            }
-            claim(&mut tokens, at, number, label);
-        }
-    }
-    let may_be_depth = regex!(r"(?i)recurs|level|call|nest").is_match(line);
-    for clause in tokens.split_mut(|token| *token == Token::Break) {
-        for at in 0..clause.len() {
-            if clause[at] == Token::Keyword(Label::Echo)
-                && let Some(number) = number_after(clause, at)
-            {
-                claim(clause, at, number, Label::Echo);
-            }
-        }
-        if clause.contains(&Token::Keyword(Label::Echo)) && !may_be_depth {
-            for token in clause {
-                if let Token::Number(number) = token {
-                    number.label.get_or_insert(Label::OfDisks);
-                }
-            }
-        }
-    }
-    let number = |token| {
-        if let Token::Number(number) = token {
-            Some(number)
-        } else {
-            None
-        }
-    };
-    tokens.into_iter().filter_map(number).collect()
 }
 
-/// Settles "peg 1" and "7 moves", but leaves the 7 of "moves: 7 depth: 3" for the word before it.
-fn claim_neighbours(tokens: &mut [Token]) {
-    for at in 0..tokens.len() {
-        match tokens[at] {
-            Token::Place if tokens.get(at + 1) == Some(&Token::Colon) => {}
-            Token::Prefix | Token::Place => {
-                if let Some(number) = number_after(tokens, at) {
-                    claim(tokens, at, number, Label::Echo);
-                }
+/// The numbers in a line, each labelled by the word that it belongs to.
+///
+/// In `3 disks took 7 moves, and the depth was 3`, the first two are labelled by their neighbours, and
+/// the last by a word of its clause. A word labels only one number, and a number keeps its first label.
+pub fn numbers(line: &str) -> Vec<Number> {
+    let mut terms = terms_of(line);
+    label_by_neighbours(&mut terms);
+    label_numbers_in_headings(&mut terms);
+    label_totals_by_clause(&mut terms);
+
+    let may_be_depth = regex!(r"(?i)recurs|level|call|nest").is_match(line);
+    for clause in terms.split_mut(|term| *term == Term::Break) {
+        label_disk_counts(clause);
+        if clause.contains(&Term::Keyword(Quantity::Echo)) && !may_be_depth {
+            for number in numbers_in(clause) {
+                number.label.get_or_insert(Quantity::OfDisks);
             }
-            Token::Keyword(label) => {
-                let taken = match tokens[..at] {
-                    [.., Token::Keyword(_), Token::Colon, Token::Number(_)] => true,
-                    [.., Token::Keyword(_), Token::Number(_)] => number_after(tokens, at).is_some(),
-                    [.., Token::Number(number)] => number.label.is_some(),
-                    _ => true,
-                };
-                if !taken {
-                    claim(tokens, at, at - 1, label);
-                }
+        }
+    }
+    numbers_in(&mut terms).map(|number| *number).collect()
+}
+
+fn numbers_in(terms: &mut [Term]) -> impl Iterator<Item = &mut Number> {
+    terms.iter_mut().filter_map(|term| match term {
+        Term::Number(number) => Some(number),
+        _ => None,
+    })
+}
+
+/// Labels "peg 1" and "7 moves", but leaves the 7 of "moves: 7 depth: 3" for the word before it.
+fn label_by_neighbours(terms: &mut [Term]) {
+    for at in 0..terms.len() {
+        match terms[at] {
+            Term::Place if terms.get(at + 1) == Some(&Term::Colon) => {}
+            Term::Prefix | Term::Place => label_next_as_echo(terms, at),
+            Term::Keyword(label) if follows_its_number(terms, at) => {
+                claim(terms, at, at - 1, label);
             }
             _ => {}
         }
     }
 }
 
-fn number_after(tokens: &[Token], at: usize) -> Option<usize> {
-    match tokens[at + 1..] {
-        [Token::Number(Number { label: None, .. }), ..] => Some(at + 1),
-        [Token::Colon, Token::Number(Number { label: None, .. }), ..] => Some(at + 2),
-        _ => None,
+fn follows_its_number(terms: &[Term], keyword: usize) -> bool {
+    match terms[..keyword] {
+        [.., Term::Keyword(_), Term::Colon, Term::Number(_)] => false,
+        [.., Term::Keyword(_), Term::Number(_)] => number_after(terms, keyword).is_none(),
+        [.., previous] => previous.is_unlabelled_number(),
+        [] => false,
     }
 }
 
-fn claim(tokens: &mut [Token], keyword: usize, number: usize, label: Label) {
-    tokens[keyword] = Token::Word;
-    if let Token::Number(number) = &mut tokens[number] {
+/// In "Moves for height 3: 7", the 3 is part of the heading.
+fn label_numbers_in_headings(terms: &mut [Term]) {
+    for at in 0..terms.len() {
+        if let [Term::Word, Term::Number(number), Term::Colon, value, ..] = &mut terms[at..]
+            && value.is_unlabelled_number()
+        {
+            number.label.get_or_insert(Quantity::Echo);
+        }
+    }
+}
+
+/// Gives each "moves" and "depth" that is left the nearest number of its clause, as in "the depth was 3".
+fn label_totals_by_clause(terms: &mut [Term]) {
+    for at in 0..terms.len() {
+        if let Term::Keyword(label @ (Quantity::Moves | Quantity::Depth)) = terms[at]
+            && let Some(number) = nearest_number(terms, at + 1..terms.len(), label)
+                .or_else(|| nearest_number(terms, (0..at).rev(), label))
+        {
+            // The second "move" of "Moves to move all disks: 7" labels nothing more.
+            for between in &mut terms[at.min(number)..at.max(number)] {
+                if matches!(between, Term::Keyword(_)) {
+                    *between = Term::Word;
+                }
+            }
+            claim(terms, at, number, label);
+        }
+    }
+}
+
+/// The first unlabelled number along `way`, before the clause ends or turns to the other total.
+fn nearest_number(
+    terms: &[Term],
+    way: impl Iterator<Item = usize>,
+    label: Quantity,
+) -> Option<usize> {
+    way.take_while(|&at| match terms[at] {
+        Term::Keyword(other) => other == label || other == Quantity::Echo,
+        term => term != Term::Break,
+    })
+    .find(|&at| terms[at].is_unlabelled_number())
+}
+
+/// Labels "Disks: 3".
+fn label_disk_counts(clause: &mut [Term]) {
+    for at in 0..clause.len() {
+        if clause[at] == Term::Keyword(Quantity::Echo) {
+            label_next_as_echo(clause, at);
+        }
+    }
+}
+
+fn label_next_as_echo(terms: &mut [Term], word: usize) {
+    if let Some(number) = number_after(terms, word) {
+        claim(terms, word, number, Quantity::Echo);
+    }
+}
+
+fn number_after(terms: &[Term], at: usize) -> Option<usize> {
+    let next = at + 1 + usize::from(terms.get(at + 1) == Some(&Term::Colon));
+    terms.get(next)?.is_unlabelled_number().then_some(next)
+}
+
+fn claim(terms: &mut [Term], keyword: usize, number: usize, label: Quantity) {
+    terms[keyword] = Term::Word;
+    if let Term::Number(number) = &mut terms[number] {
         number.label = Some(label);
     }
 }
 
-fn tokenize(line: &str) -> Vec<Token> {
+fn terms_of(line: &str) -> Vec<Term> {
     // No sentence about two numbers is longer, and claiming is quadratic.
-    const MOST_TOKENS: usize = 200;
+    const MOST_TERMS: usize = 200;
     let pattern = regex!(
         r"2 ?(\^|\*\*) ?\w+ ?- ?1|(\B-)?(\d{1,3}(,\d{3})+\b|\d+)(\.\d+)?|[Tt]o move\b|[A-Z]?[a-z]+|[A-Z]+|[:=,;.|]"
     );
-    let token = |text: &str| match text.to_ascii_lowercase().as_str() {
-        "move" | "moves" | "movements" | "steps" => Token::Keyword(Label::Moves),
-        "depth" | "deep" | "deepest" => Token::Keyword(Label::Depth),
+    let term = |text: &str| match text.to_ascii_lowercase().as_str() {
+        "move" | "moves" | "movements" | "steps" => Term::Keyword(Quantity::Moves),
+        "depth" | "deep" | "deepest" => Term::Keyword(Quantity::Depth),
         "disk" | "disks" | "disc" | "discs" | "rings" | "pegs" | "towers" => {
-            Token::Keyword(Label::Echo)
+            Term::Keyword(Quantity::Echo)
         }
-        "n" | "size" => Token::Prefix,
-        "peg" | "tower" | "rod" | "pole" | "hanoi" => Token::Place,
-        ":" | "=" => Token::Colon,
-        "," | ";" | "." | "|" => Token::Break,
-        word if word.contains(['^', '*']) || word.starts_with(char::is_alphabetic) => Token::Word,
+        "n" | "size" => Term::Prefix,
+        "peg" | "tower" | "rod" | "pole" | "hanoi" => Term::Place,
+        ":" | "=" => Term::Colon,
+        "," | ";" | "." | "|" => Term::Break,
+        word if word.contains(['^', '*']) || word.starts_with(char::is_alphabetic) => Term::Word,
         number => {
             let value = number
                 .strip_suffix(".0")
@@ -163,13 +185,13 @@ fn tokenize(line: &str) -> Vec<Token> {
                 .replace(',', "")
                 .parse()
                 .ok();
-            Token::Number(Number { value, label: None })
+            Term::Number(Number { value, label: None })
         }
     };
     pattern
         .find_iter(line)
-        .take(MOST_TOKENS)
-        .map(|found| token(found.as_str()))
+        .take(MOST_TERMS)
+        .map(|found| term(found.as_str()))
         .collect()
 }
 
@@ -180,10 +202,11 @@ pub struct Reading {
     pub depth: Result<u64, HanoiCause>,
 }
 
-/// A word that labels both totals, as in `totalSteps: 7` and `recursionSteps: 3`, tells nothing. Their values do.
+/// Drops a label that both totals share, as in `totalSteps: 7` and `recursionSteps: 3`, so that their values tell them apart.
 fn without_shared_label(numbers: &[Number], moves: u64, depth: u32) -> Vec<Number> {
     let mut numbers = numbers.to_vec();
-    let is_total = |number: &&mut Number| matches!(number.label, Some(Label::Moves | Label::Depth));
+    let is_total =
+        |number: &&mut Number| matches!(number.label, Some(Quantity::Moves | Quantity::Depth));
     if let [one, other] = &mut numbers.iter_mut().filter(is_total).collect::<Vec<_>>()[..] {
         let are_totals = |count: &Number, deepest: &Number| {
             count.value == Some(moves)
@@ -199,46 +222,37 @@ fn without_shared_label(numbers: &[Number], moves: u64, depth: u32) -> Vec<Numbe
 }
 
 pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
-    let numbers = &without_shared_label(numbers, moves, depth);
-    let mut unused = numbers.to_vec();
-    let mut find = |label: Label, total: &'static str, truth: u64, slack: u64| {
-        let fits = |value: &u64| value.abs_diff(truth) <= slack;
-        let labelled: Vec<_> = numbers
-            .iter()
-            .filter(|n| n.label == Some(label))
-            .map(|n| n.value)
-            .collect();
-        if let Some(wrong) = labelled
-            .iter()
-            .find(|value| !value.as_ref().is_some_and(fits))
-        {
-            return Err(HanoiCause::WrongTotal {
-                total,
-                printed: *wrong,
-                truth,
-            });
-        }
-        let can_stand_in = |n: &Number| {
-            n.value.as_ref().is_some_and(fits)
-                && (n.label.is_none() || (n.label, label) == (Some(Label::OfDisks), Label::Moves))
-        };
-        let stand_in = || {
-            unused
-                .iter()
-                .position(can_stand_in)
-                .and_then(|at| unused.remove(at).value)
-        };
-        labelled
-            .first()
-            .copied()
-            .flatten()
-            .or_else(stand_in)
-            .ok_or(HanoiCause::MissingTotal { total, truth })
-    };
+    let numbers = &mut without_shared_label(numbers, moves, depth);
     Reading {
-        moves: find(Label::Moves, "move count", moves, 0).map(|_| ()),
-        depth: find(Label::Depth, "recursion depth", depth.into(), 1),
+        moves: take_total(numbers, Quantity::Moves, moves).map(drop),
+        depth: take_total(numbers, Quantity::Depth, depth.into()),
     }
+}
+
+/// Every number with this label must be right. If there is none, a right one without a label is taken.
+fn take_total(numbers: &mut Vec<Number>, label: Quantity, truth: u64) -> Result<u64, HanoiCause> {
+    let (total, slack) = match label {
+        Quantity::Moves => ("move count", 0),
+        _ => ("recursion depth", 1),
+    };
+    let is_right = |number: &Number| number.value.is_some_and(|it| it.abs_diff(truth) <= slack);
+    let has_label = |number: &Number| number.label == Some(label);
+    if let Some(wrong) = numbers.iter().find(|it| has_label(it) && !is_right(it)) {
+        return Err(HanoiCause::WrongTotal {
+            total,
+            printed: wrong.value,
+            truth,
+        });
+    }
+
+    let can_serve = |number: &Number| match number.label {
+        None => is_right(number),
+        Some(other) => (other, label) == (Quantity::OfDisks, Quantity::Moves) && is_right(number),
+    };
+    let found = (numbers.iter().position(has_label)).or_else(|| numbers.iter().position(can_serve));
+    found
+        .and_then(|at| numbers.remove(at).value)
+        .ok_or(HanoiCause::MissingTotal { total, truth })
 }
 
 /// Whether a line reports a count, as opposed to mentioning a move and a number.
@@ -310,7 +324,7 @@ mod tests {
             numbers("1,023 moves"),
             [Number {
                 value: Some(1023),
-                label: Some(Label::Moves)
+                label: Some(Quantity::Moves)
             }]
         );
     }

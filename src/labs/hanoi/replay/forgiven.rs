@@ -3,7 +3,7 @@
 use crate::finding::Cause;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::solver::{Misuse, SolveTask};
-use crate::labs::hanoi::tally::{self, Label};
+use crate::labs::hanoi::tally::{self, Quantity};
 use crate::labs::hanoi::variant::{HANDOUT, Variant};
 use crate::session::Fault;
 use crate::text::{regex, traceback};
@@ -181,10 +181,10 @@ fn judge_line_of_totals(line: &str, task: &SolveTask) -> Result<(), HanoiCause> 
     let numbers = tally::numbers(line);
     let alone = tally::read(&numbers, moves, task.depth());
     let has = |label| numbers.iter().any(|number| number.label == Some(label));
-    if has(Label::Moves) {
+    if has(Quantity::Moves) {
         alone.moves?;
     }
-    if has(Label::Depth) {
+    if has(Quantity::Depth) {
         alone.depth?;
     }
 

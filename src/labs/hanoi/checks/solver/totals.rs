@@ -8,7 +8,7 @@ use crate::labs::hanoi::checks::catalogue::SolverCheck::{
     self, LegalMoves, MoveCount, RecursionDepth,
 };
 use crate::labs::hanoi::checks::scorecard::Scorecard;
-use crate::labs::hanoi::tally::{self, Label, Number};
+use crate::labs::hanoi::tally::{self, Number, Quantity};
 use crate::session::Stop;
 use crate::text::traceback::is_traceback;
 
@@ -88,7 +88,7 @@ fn numbers(trial: &Trial, narration: &HashSet<String>) -> Vec<Number> {
         for mut number in tally::numbers(line) {
             // Before the work is done, a bare number only repeats n.
             if at < first_board {
-                number.label.get_or_insert(Label::Echo);
+                number.label.get_or_insert(Quantity::Echo);
             }
             numbers.push(number);
         }
