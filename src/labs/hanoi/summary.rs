@@ -7,13 +7,10 @@ use crate::text::count;
 /// Follows a game's events in constant time and memory for each.
 pub struct Scorekeeper {
     shortest: Solution,
-    moves: u64,
-    refused: u64,
-    first_refused: Option<u64>,
-    first_detour: Option<u64>,
+    so_far: Summary,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Default, serde::Serialize)]
 pub struct Summary {
     pub disks: u32,
     pub won: bool,
@@ -27,27 +24,23 @@ pub struct Summary {
 
 impl Scorekeeper {
     pub fn new(game: &Game) -> Scorekeeper {
-        let shortest = game.setup.start.solution(game.setup.goal);
         Scorekeeper {
-            shortest,
-            moves: 0,
-            refused: 0,
-            first_refused: None,
-            first_detour: None,
+            shortest: game.setup.start.solution(game.setup.goal),
+            so_far: Summary::default(),
         }
     }
 
     pub fn attempts(&self) -> u64 {
-        self.moves + self.refused
+        self.so_far.moves + self.so_far.refused
     }
 
     pub fn record(&mut self, event: Event) {
         match event {
             Event::Moved(step) | Event::Won(step) => {
-                self.moves += 1;
+                self.so_far.moves += 1;
                 // The shortest way to a full tower is unique, so any other move is a detour.
-                if self.first_detour.is_none() && self.shortest.next() != Some(step) {
-                    self.first_detour = Some(self.attempts());
+                if self.so_far.first_detour.is_none() && self.shortest.next() != Some(step) {
+                    self.so_far.first_detour = Some(self.attempts());
                 }
             }
             Event::Refused(..) => self.record_refusal(),
@@ -56,8 +49,8 @@ impl Scorekeeper {
     }
 
     pub fn record_refusal(&mut self) {
-        self.refused += 1;
-        self.first_refused = self.first_refused.or(Some(self.attempts()));
+        self.so_far.refused += 1;
+        self.so_far.first_refused = self.so_far.first_refused.or(Some(self.attempts()));
     }
 
     pub fn summary(&self, game: &Game) -> Summary {
@@ -65,12 +58,9 @@ impl Scorekeeper {
         Summary {
             disks: game.position.disks(),
             won: remaining == 0,
-            moves: self.moves,
             fewest: game.setup.start.distance(game.setup.goal),
-            refused: self.refused,
-            first_refused: self.first_refused,
-            first_detour: self.first_detour,
             remaining,
+            ..self.so_far
         }
     }
 }
