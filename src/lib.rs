@@ -32,9 +32,10 @@ mod verify;
 pub use cli::run_command_line;
 pub use compare::Comparison;
 pub use finding::{Outcome, Status};
-pub use labs::hanoi::game::{Answer, get_tower};
+pub use labs::hanoi::game::get_tower;
 pub use labs::hanoi::puzzle::{InvalidPosition, Move, Position, Refusal, Solution, Tower};
 pub use labs::hanoi::solver::Hanoi;
+pub use labs::hanoi::variant::Answer;
 
 use labs::hanoi::course::HanoiCourse;
 use verify::{Subject, Verifier};

@@ -8,7 +8,7 @@ use crate::finding::LabCause;
 use crate::text::{count, quote};
 
 /// What a board calls a tower.
-type Label = &'static str;
+type TowerName = &'static str;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum HanoiCause {
@@ -18,8 +18,8 @@ pub enum HanoiCause {
     #[error("disk {disk} starts on {is}, not on {belongs}")]
     StartsElsewhere {
         disk: u32,
-        is: Label,
-        belongs: Label,
+        is: TowerName,
+        belongs: TowerName,
     },
     #[error("the disks are listed top first, not bottom first")]
     TopFirst,
@@ -34,17 +34,17 @@ pub enum HanoiCause {
     #[error("disk {disk} moved to {to}, although {}", explain_refusal(*.refusal, *.labels))]
     IllegalMoveMade {
         disk: u32,
-        to: Label,
+        to: TowerName,
         refusal: Refusal,
         labels: Labels,
     },
     #[error("the legal move from {from} to {to} changed nothing")]
-    LegalMoveIgnored { from: Label, to: Label },
+    LegalMoveIgnored { from: TowerName, to: TowerName },
     #[error("disk {disk} is on {is}, but should be on {belongs}")]
     MisplacedDisk {
         disk: u32,
-        is: Label,
-        belongs: Label,
+        is: TowerName,
+        belongs: TowerName,
     },
     #[error("a board shows a separator or a word where no disk is")]
     Garbled,
@@ -55,11 +55,14 @@ pub enum HanoiCause {
 
     // How the output is laid out.
     #[error("the rows are in another order: {printed} is printed where {expected} belongs")]
-    RowsOutOfOrder { expected: Label, printed: Label },
+    RowsOutOfOrder {
+        expected: TowerName,
+        printed: TowerName,
+    },
     #[error("the board is missing above {}", quote(.0))]
     BoardMissing(String),
     #[error("no board follows the legal move from {from} to {to}")]
-    NoBoardAfterMove { from: Label, to: Label },
+    NoBoardAfterMove { from: TowerName, to: TowerName },
     #[error("a blank line is missing above {}", quote(.0))]
     BlankLineMissing(String),
     #[error("a blank line is missing between two boards")]
@@ -96,7 +99,7 @@ pub enum HanoiCause {
     #[error("its disks are numbered {}, not 1 to {}", list(.0), .0.len())]
     Misnumbered(Vec<u32>),
     #[error("the game starts with all disks on {0}")]
-    StartsWon(Label),
+    StartsWon(TowerName),
     #[error("it plays with {disks} disks, and the limit for a check is 2 to {most}")]
     UncheckableSize { disks: u32, most: u32 },
 
@@ -110,13 +113,13 @@ pub enum HanoiCause {
     #[error("victory is announced, but the game is not won")]
     VictoryTooSoon,
     #[error("all disks are on {0}, but the game goes on")]
-    GoesOnWhenWon(Label),
+    GoesOnWhenWon(TowerName),
     #[error("all disks are on {0}, but the game ends without a victory message")]
-    WinsSilently(Label),
+    WinsSilently(TowerName),
     #[error("{} is printed, but the disks are not all on {goal}", quote(.line))]
-    FalseVictory { line: String, goal: Label },
+    FalseVictory { line: String, goal: TowerName },
     #[error("the game ends, but the disks are not all on {0}")]
-    EndsUnwon(Label),
+    EndsUnwon(TowerName),
     #[error("the game starts again after the victory")]
     StartsAgain,
     #[error("the game goes on after {0}")]
@@ -138,9 +141,9 @@ pub enum HanoiCause {
     #[error("it waits for input, which the solver never does")]
     SolverWaits,
     #[error("the disks end on peg {is}, not on peg {belongs}")]
-    EndsOnOtherPeg { is: Label, belongs: Label },
+    EndsOnOtherPeg { is: TowerName, belongs: TowerName },
     #[error("the last board does not have all the disks on peg {0}")]
-    Unsolved(Label),
+    Unsolved(TowerName),
     #[error("it makes {} where {fewest} would do", count(.made, "move"))]
     Detour { made: u64, fewest: u64 },
     #[error("it goes on to solve the puzzle")]

@@ -2,21 +2,8 @@
 
 use super::board;
 use super::puzzle::{Move, Position, Refusal, Tower};
-use super::variant::{HANDOUT, Variant};
+use super::variant::{Answer, HANDOUT, Variant};
 use crate::session::END_OF_INPUT;
-
-pub const QUIT_WORDS: [&str; 2] = ["quit", "QUIT"];
-
-/// What the game makes of one typed line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
-    /// `A`, `B` or `C`, in either case.
-    Tower(Tower),
-    /// `quit` or `QUIT`.
-    Quit,
-    /// Anything else. The game repeats its prompt.
-    Invalid,
-}
 
 /// The game lab's `get_tower`, less the reading: what a typed line chooses.
 ///

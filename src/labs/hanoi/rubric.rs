@@ -7,9 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::course::HanoiCourse;
-use super::game::QUIT_WORDS;
 use super::puzzle::Tower;
-use super::variant::{CHECKED_DISKS, HANDOUT, Variant};
+use super::variant::{CHECKED_DISKS, HANDOUT, QUIT_WORDS, Variant};
 use crate::lab::Course;
 use crate::process::Limits;
 use crate::rubric::RubricFile;

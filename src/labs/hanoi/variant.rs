@@ -3,12 +3,24 @@
 use std::ops::RangeInclusive;
 
 use super::board::{self, Labels, PEGS};
-use super::game::{Answer, QUIT_WORDS};
 use super::puzzle::Tower;
 use crate::text::{SPACES, regex};
 
 /// The sizes of game that the checks can explore.
 pub const CHECKED_DISKS: RangeInclusive<u32> = 2..=8;
+
+pub const QUIT_WORDS: [&str; 2] = ["quit", "QUIT"];
+
+/// What the game makes of one typed line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// `A`, `B` or `C`, in either case.
+    Tower(Tower),
+    /// `quit` or `QUIT`.
+    Quit,
+    /// Anything else. The game repeats its prompt.
+    Invalid,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Variant {

@@ -1,6 +1,9 @@
 use std::str::FromStr;
 
-use super::{MAX_DISKS, Move, Refusal, Tower};
+use super::moves::{Move, Refusal, Tower};
+
+/// The most disks that a position holds.
+pub const MAX_DISKS: u32 = 64;
 
 /// Disks 1 to n, legally stacked on three towers.
 ///

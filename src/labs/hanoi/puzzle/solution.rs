@@ -1,4 +1,5 @@
-use super::{Move, Position, Tower};
+use super::moves::{Move, Tower};
+use super::position::Position;
 
 /// The moves of the shortest solution, made one at a time in O(disks) memory.
 ///

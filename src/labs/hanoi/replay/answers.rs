@@ -5,8 +5,7 @@ use std::cell::OnceCell;
 use anyhow::{Result, bail};
 
 use crate::lab::Typed;
-use crate::labs::hanoi::game::Answer;
-use crate::labs::hanoi::variant::{PromptLine, Variant};
+use crate::labs::hanoi::variant::{Answer, PromptLine, Variant};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, quote, regex, strip_colour};
 

@@ -1,12 +1,14 @@
-//! Playing a script's entries into a game.
+//! Playing a script's items into a game.
 
 use anyhow::Result;
 
-use super::{Entry, MoveInput};
+use super::format::ScriptItem;
+use super::input::MoveInput;
 use crate::labs::hanoi::cause::explain_refusal;
-use crate::labs::hanoi::game::{Answer, Event, Game};
+use crate::labs::hanoi::game::{Event, Game};
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::summary::Scorekeeper;
+use crate::labs::hanoi::variant::Answer;
 use crate::text::quote;
 
 /// Whoever shows or counts a game as it is played.
@@ -25,16 +27,16 @@ impl MoveInput<'_> {
         let mut scorekeeper = Scorekeeper::new(game);
         let mut advised = false;
         while !game.is_over()
-            && let Some(entry) = self.next_entry()?
+            && let Some(item) = self.next_item()?
         {
             let line = self.line();
-            match entry {
-                Entry::Skipped(note) => {
+            match item {
+                ScriptItem::Skipped(note) => {
                     self.first_text.get_or_insert(line);
                     audience.note(line, &note)?;
                     continue;
                 }
-                Entry::Move { step, disk } => {
+                ScriptItem::Move { step, disk } => {
                     self.has_played = true;
                     if let Some(reason) = wrong_disk(game, step, disk) {
                         scorekeeper.record_refusal();
@@ -46,7 +48,7 @@ impl MoveInput<'_> {
                         audience.answered(self.variant.label(tower), game)?;
                     }
                 }
-                Entry::Answer(answer) => {
+                ScriptItem::Answer(answer) => {
                     let is_junk = game.type_line(&answer) == Event::Junk;
                     audience.answered(&answer, game)?;
                     self.has_played |= !is_junk;

@@ -9,9 +9,8 @@ use super::tour::{Case, Tour};
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::checks::scorecard::Scorecard;
-use crate::labs::hanoi::game::{Answer, QUIT_WORDS};
 use crate::labs::hanoi::puzzle::{Move, Position};
-use crate::labs::hanoi::variant::Variant;
+use crate::labs::hanoi::variant::{Answer, QUIT_WORDS, Variant};
 
 /// Each catches a shortcut: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
 const JUNK: [&str; 15] = [

@@ -1,8 +1,8 @@
 //! What is typed in one turn, and what should come of it.
 
-use crate::labs::hanoi::game::{Answer, Setup};
+use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{Move, Position, Tower};
-use crate::labs::hanoi::variant::Variant;
+use crate::labs::hanoi::variant::{Answer, Variant};
 use crate::text::quote;
 use crate::transcript::writer;
 
