@@ -144,11 +144,11 @@ fn programs(
     for student in enrolled {
         match student.submission.unpacked().search(wanted) {
             Ok(Search::Found(program) | Search::Missing(_, Some(program))) => {
-                programs.push((student.name, program.bundle))
+                programs.push((student.student, program.bundle))
             }
             _ => console::note(format_args!(
                 "{} has no one program to explore",
-                student.name
+                student.student
             )),
         }
     }

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::download::Entry;
-use super::memory::Fingerprint;
+use super::downloads::files::FileEntry;
+use super::downloads::submission::{FoundProgram, Search, Submission};
+use super::downloads::wanted::Wanted;
 use super::mistakes::{self, MistakeKey};
-use super::submission::Program;
-use super::{Search, Standing, Submission, Wanted};
+use super::results::fingerprint::Fingerprint;
 use crate::check;
 use crate::finding::{CheckCategory, Outcome, Status, stored};
 use crate::lab::{Claim, Claimed, Course, Transcript};
@@ -21,11 +21,41 @@ const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
 const MOST_STUDENT_RUNS: usize = 100;
 const MOST_LISTED_BYTES: usize = 64 * 1024;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Graded,
+    #[default]
+    Missing,
+    Ambiguous,
+    Error,
+}
+
+impl Standing {
+    pub const ALL: [Standing; 4] = [
+        Standing::Graded,
+        Standing::Missing,
+        Standing::Ambiguous,
+        Standing::Error,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Standing::Graded => "graded",
+            Standing::Missing => "missing",
+            Standing::Ambiguous => "ambiguous",
+            Standing::Error => "error",
+        }
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Assessment {
     pub status: Standing,
     /// Why there is no score, or else the path of the program.
     pub message: String,
+    /// The path, within the submission, of the file that was graded.
+    pub program: Option<String>,
     pub notes: Vec<String>,
     #[serde(with = "stored")]
     pub results: Vec<Outcome>,
@@ -33,14 +63,14 @@ pub struct Assessment {
     #[serde(with = "stored")]
     pub transcripts: Vec<Outcome>,
     /// The program, then any other file that a finding points to.
-    pub listings: Vec<Listing>,
+    pub listings: Vec<CodeListing>,
     pub mistakes: Vec<MistakeKey>,
     /// The file that a grader would most likely choose, where none was graded.
     pub likely_program: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Listing {
+pub struct CodeListing {
     pub file: String,
     pub text: String,
 }
@@ -125,7 +155,7 @@ impl Assessor<'_> {
                     entry.size,
                 )
             });
-            assessment.likely_program = sources.pop().map(Entry::full_name);
+            assessment.likely_program = sources.pop().map(FileEntry::full_name);
         }
 
         let texts = files.files().filter(|entry| entry.has_extension("txt"));
@@ -160,8 +190,8 @@ impl Assessor<'_> {
         }
     }
 
-    fn grade(&self, program: Program) -> Result<Assessment> {
-        let Program { bundle, path } = program;
+    fn grade(&self, program: FoundProgram) -> Result<Assessment> {
+        let FoundProgram { bundle, path } = program;
         let mut results = check::check(
             &self.runner.launcher(bundle.clone())?,
             self.wanted.lab,
@@ -186,6 +216,7 @@ impl Assessor<'_> {
         Ok(Assessment {
             status: Standing::Graded,
             message: excerpt(&path),
+            program: Some(path),
             listings: listings(&bundle, &results, &mut notes),
             mistakes: mistakes::of(&results),
             notes,
@@ -222,7 +253,7 @@ fn shows_a_start(outcome: &Outcome) -> bool {
     }
 }
 
-fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Vec<Listing> {
+fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Vec<CodeListing> {
     let mut listings = Vec::new();
     for (path, bytes) in bundle.files() {
         let file = excerpt(&path.to_string_lossy());
@@ -238,7 +269,7 @@ fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Ve
                 "{file} is over 64 KiB, so the report does not show it"
             ));
         } else {
-            listings.push(Listing {
+            listings.push(CodeListing {
                 file,
                 text: text::decode(bytes).into_owned(),
             });
@@ -248,7 +279,7 @@ fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Ve
 }
 
 /// Verifies a text file that holds a run. Others, such as a questionnaire, are none of our business.
-fn own_transcript(entry: &Entry, course: &dyn Course) -> Vec<Outcome> {
+fn own_transcript(entry: &FileEntry, course: &dyn Course) -> Vec<Outcome> {
     let name = entry.full_name();
     let bytes = match entry.read(STUDENT_TRANSCRIPT_BYTES) {
         Ok(bytes) => bytes,

@@ -6,10 +6,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::assess::{Assessment, Assessor, Opened};
-use super::{Enrolled, ResultsFolder};
-
-#[derive(Clone, Default)]
-pub struct Fingerprint(blake3::Hasher);
+use super::results::fingerprint::Fingerprint;
+use super::results::folder::ResultsFolder;
 
 pub struct Memory<'a> {
     folder: &'a ResultsFolder,
@@ -27,19 +25,6 @@ pub struct Slot {
 struct Record<A> {
     key: String,
     assessment: A,
-}
-
-impl Fingerprint {
-    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Fingerprint {
-        self.0
-            .update(&part.as_ref().len().to_le_bytes())
-            .update(part.as_ref());
-        self
-    }
-
-    pub fn finish(&self) -> String {
-        self.0.finalize().to_hex().to_string()
-    }
 }
 
 impl<'a> Memory<'a> {
@@ -66,10 +51,10 @@ impl<'a> Memory<'a> {
         Ok(Memory { folder, setting })
     }
 
-    pub fn slot(&self, student: &Enrolled, opened: &Opened) -> Slot {
+    pub fn slot(&self, student: &str, opened: &Opened) -> Slot {
         let mut key = self.setting.clone();
         opened.add_to(&mut key);
-        let owner = Fingerprint::default().add(&student.name).finish();
+        let owner = Fingerprint::of(student);
         Slot {
             file: format!("student-{}.json", &owner[..32]),
             key: key.finish(),

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Student;
 use crate::finding::{self, Outcome};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,11 +61,11 @@ pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
     mistakes
 }
 
-/// The most common first.
-pub fn groups(students: &[Student]) -> Vec<Group<'_>> {
+/// From each student's mistakes, with the most common first.
+pub fn groups<'a>(students: impl Iterator<Item = &'a Vec<MistakeKey>>) -> Vec<Group<'a>> {
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
-    for (index, student) in students.iter().enumerate() {
-        for MistakeKey { key, label } in &student.mistakes {
+    for (index, mistakes) in students.enumerate() {
+        for MistakeKey { key, label } in mistakes {
             let place = *places.entry(key).or_insert(groups.len());
             if place == groups.len() {
                 groups.push(Group {

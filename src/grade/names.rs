@@ -1,4 +1,4 @@
-//! Comparing the names and ids of people, as different systems write them.
+//! The names and ids of people, as words to compare and as names of files.
 
 use std::collections::HashSet;
 
@@ -16,13 +16,6 @@ pub fn words(name: &str) -> Vec<String> {
         .filter(|word| !word.is_empty())
         .map(String::from)
         .collect()
-}
-
-/// The same for "Doe, Jane" and "jane_doe".
-pub fn name_key(name: &str) -> String {
-    let mut words = words(plain_id(name));
-    words.sort_unstable();
-    words.join(" ")
 }
 
 /// A spreadsheet may save the id 123 as `123.0`.
@@ -55,24 +48,5 @@ impl FileNames {
             name = format!("{stem} ({copy}).txt");
         }
         name
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_name_has_one_key_however_it_is_written() {
-        for (one, other) in [
-            ("Doe, Jane", "jane_doe"),
-            ("E\u{301}lodie", "élodie"),
-            ("Sean O'Brien", "Sean OBrien"),
-            ("123.0", "123"),
-        ] {
-            assert_eq!(name_key(one), name_key(other));
-        }
-        assert_ne!(name_key("Ann Lee"), name_key("Joann Lee"));
-        assert_ne!(name_key("12.5"), name_key("12"));
     }
 }

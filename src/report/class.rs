@@ -12,12 +12,9 @@ use crate::text::{count, visible};
 
 pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut titles: Vec<_> = ["student", "score", "max_score", "status"]
-        .map(String::from)
-        .into();
-    titles.extend(class.checks.iter().map(|name| as_text(name)));
-    titles.push("late".into());
-    writer.write_record(titles)?;
+    let first_titles = ["student", "score", "max_score", "status"].into_iter();
+    let titles = first_titles.chain(class.checks.iter().map(String::as_str));
+    writer.write_record(titles.chain(["late"]).map(as_text))?;
 
     let shown =
         |points: Option<Points>| points.map(|points| points.to_string()).unwrap_or_default();
@@ -29,12 +26,8 @@ pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
             student.status.name().into(),
         ];
         for check in &class.checks {
-            row.push(shown(
-                student
-                    .result(check)
-                    .and_then(|result| result.marks)
-                    .map(|marks| marks.score),
-            ));
+            let marks = student.result(check).and_then(|result| result.marks);
+            row.push(shown(marks.map(|marks| marks.score)));
         }
         row.push(if student.late { "yes" } else { "no" }.into());
         writer.write_record(row)?;
@@ -45,12 +38,8 @@ pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
 /// Keeps a spreadsheet from taking a cell for a formula.
 pub(super) fn as_text(cell: &str) -> String {
     let cell = visible(cell);
-    let guard = if cell.trim_start().starts_with(['=', '+', '-', '@']) {
-        "'"
-    } else {
-        ""
-    };
-    format!("{guard}{cell}")
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{cell}", if is_formula { "'" } else { "" })
 }
 
 pub fn feedback(student: &Student) -> String {
@@ -58,22 +47,14 @@ pub fn feedback(student: &Student) -> String {
     for note in &student.notes {
         let _ = writeln!(out, "Note: {note}");
     }
-    let _ = if student.automatic_score.is_some() {
-        write!(
-            out,
-            "Program: {}\n\n{}",
-            student.message,
-            text::checks(&student.results, Palette(false))
-        )
+    let (status, message) = (student.status.name(), &student.message);
+    out += &if student.automatic_score.is_some() {
+        let checks = text::checks(&student.results, Palette(false));
+        format!("Program: {message}\n\n{checks}")
     } else if student.score.is_some() {
-        writeln!(out, "\nNot checked automatically: {}", student.message)
+        format!("\nNot checked automatically: {message}\n")
     } else {
-        writeln!(
-            out,
-            "\nNot graded ({}): {}",
-            student.status.name(),
-            student.message
-        )
+        format!("\nNot graded ({status}): {message}\n")
     };
 
     if !student.adjustments.is_empty() {
@@ -81,11 +62,9 @@ pub fn feedback(student: &Student) -> String {
         for adjustment in &student.adjustments {
             let _ = writeln!(out, "  {}", adjustment.describe());
         }
-        out.extend(
-            student
-                .score
-                .map(|score| format!("Final score: {score}/{}\n", student.max_score)),
-        );
+        if let Some(score) = student.score {
+            let _ = writeln!(out, "Final score: {score}/{}", student.max_score);
+        }
     }
     if !student.transcripts.is_empty() {
         let runs = text::runs(&student.transcripts, Palette(false));
@@ -96,22 +75,16 @@ pub fn feedback(student: &Student) -> String {
 
 /// One line on who was graded, and one on their scores if anyone was.
 pub fn overview(class: &Class) -> Vec<String> {
-    let with = |standing| {
-        class
-            .students
-            .iter()
-            .filter(|student| student.status == standing)
-            .count()
-    };
-    let standings = Standing::ALL
-        .into_iter()
-        .filter(|&standing| with(standing) > 0)
-        .map(|standing| format!("{} {}", with(standing), standing.name()));
-    let mut lines = vec![format!(
-        "{}: {}",
-        count(class.students.len(), "student"),
-        standings.collect::<Vec<_>>().join(", ")
-    )];
+    let mut standings = Vec::new();
+    for standing in Standing::ALL {
+        let students = class.students.iter();
+        if let number @ 1.. = students.filter(|one| one.status == standing).count() {
+            standings.push(format!("{number} {}", standing.name()));
+        }
+    }
+    let students = count(class.students.len(), "student");
+    let mut lines = vec![format!("{students}: {}", standings.join(", "))];
+
     let mut scores: Vec<_> = class.students.iter().filter_map(Student::percent).collect();
     scores.sort_by(f64::total_cmp);
     if let (Some(lowest), Some(highest)) = (scores.first(), scores.last()) {
@@ -127,20 +100,12 @@ pub fn overview(class: &Class) -> Vec<String> {
 pub fn summary(class: &Class) -> String {
     const MOST_LISTED: usize = 20;
     let mut lines = overview(class);
-    let failures: Vec<_> = class
-        .failures()
-        .into_iter()
-        .take(3)
-        .map(|(name, count)| format!("{name} ({count})"))
-        .collect();
+    let most_failed = class.failures().into_iter().take(3);
+    let failures = Vec::from_iter(most_failed.map(|(name, count)| format!("{name} ({count})")));
     lines.extend((!failures.is_empty()).then(|| format!("Failed most: {}", failures.join(", "))));
     let line = |item: Attention| {
-        format!(
-            "  {}: {}: {}",
-            item.what,
-            visible(&class.students[item.student].student),
-            item.why
-        )
+        let name = visible(&class.students[item.student].student);
+        format!("  {}: {name}: {}", item.what, item.why)
     };
     let mut to_review = attention::list(class).into_iter().map(line);
     lines.extend(to_review.by_ref().take(MOST_LISTED));

@@ -9,123 +9,76 @@ use anyhow::Result;
 use super::class::feedback;
 use crate::finding::Status;
 use crate::grade::Student;
-use crate::grade::gradebook::Gradebook;
-use crate::grade::names::safe_for_a_file;
-use crate::grade::platform::{Label, Platform};
+use crate::grade::lms::Feedback;
+use crate::grade::results::gradebook::Gradebook;
 use crate::text::{files, visible};
 
-const FEEDBACK_FILE: &str = "feedback.txt";
-
-/// The zip to upload, if the class came from a platform.
+/// The zip to upload, if the class came from an LMS.
 pub fn zip(
     students: &[Student],
     gradebook: Option<&Gradebook>,
     notes: &mut Vec<String>,
 ) -> Result<Option<Vec<u8>>> {
-    let worksheet = gradebook.filter(|gradebook| gradebook.is_moodle());
     let mut entries = BTreeMap::new();
-    let mut left_out = Vec::new();
-    for student in students {
-        match (upload_of(student), worksheet) {
-            (Some(label), _) if label.platform == Platform::Canvas => {
-                entries.extend([canvas_entry(student, label)?])
+    let mut left_out: Vec<_> = students.iter().collect();
+    let mut needs_worksheet = false;
+    if let Some(gradebook) = gradebook {
+        for (person, student) in gradebook.matches(students, &mut Vec::new()) {
+            if let Some(name) = gradebook.lms.entry_for(person) {
+                entries.insert(name, feedback(student).into());
+                left_out.retain(|other| other.student != student.student);
+                needs_worksheet = true;
             }
-            (Some(label), None) => entries.extend([moodle_entry(student, &label.name, &label.id)]),
-            (_, Some(worksheet)) if worksheet.claim_of(student).is_ok() => {}
-            _ => left_out.push(&*student.student),
         }
     }
-    // Only the worksheet knows the members of a group, and their ids.
-    for (person, student) in worksheet
-        .map(|worksheet| worksheet.matches(students, &mut Vec::new()))
-        .unwrap_or_default()
-    {
-        entries.extend([moodle_entry(student, &person.name, &person.id)]);
+    for student in students.iter().filter(|_| !needs_worksheet) {
+        if let Some(entry) = answer_upload(student)? {
+            entries.extend([entry]);
+            left_out.retain(|other| other.student != student.student);
+        }
     }
 
     if entries.is_empty() {
         return Ok(None);
     }
     if !left_out.is_empty() {
+        let names: Vec<_> = left_out.iter().map(|student| &*student.student).collect();
         notes.push(format!(
             "feedback.zip cannot carry the feedback of {}; send it from feedback/",
-            left_out.join("; ")
+            names.join("; ")
         ));
     }
     files::zip(entries).map(Some)
 }
 
-/// The uploaded file that holds the program, or else any. Canvas's text and link submissions have none.
-fn upload_of(student: &Student) -> Option<&Label> {
-    let uploads = student
-        .labels
-        .iter()
-        .filter(|label| label.platform == Platform::Moodle || label.attachment.is_some());
-    uploads.min_by_key(|label| Some(&*label.file) != student.message.split('/').next())
-}
+/// The entry that answers the upload with the program in it, or else any upload that can be answered.
+fn answer_upload(student: &Student) -> Result<Option<(String, Vec<u8>)>> {
+    let text = &feedback(student);
+    let program = Path::new(student.program.as_deref().unwrap_or_default());
+    let mut uploads: Vec<_> = student.uploads.iter().collect();
+    uploads.sort_by_key(|upload| !program.starts_with(&upload.file));
 
-/// Moodle splits the name at underscores.
-fn moodle_entry(student: &Student, name: &str, id: &str) -> (String, Vec<u8>) {
-    let name = safe_for_a_file(name).replace('_', " ");
-    (
-        format!("{name}_{id}_assignsubmission_file/{FEEDBACK_FILE}"),
-        feedback(student).into(),
-    )
-}
-
-/// Canvas shows the file under the name of the upload, so it should be of the same kind.
-fn canvas_entry(student: &Student, label: &Label) -> Result<(String, Vec<u8>)> {
-    let name = |file: &str| safe_for_a_file(&label.prefix) + &safe_for_a_file(file);
-    let ending = Path::new(&label.file)
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    let listing = student
-        .listings
-        .first()
-        .filter(|_| label.file == student.message);
-    let comment_mark = match ending.to_str() {
-        Some("zip") => {
-            return Ok((
-                name(&label.file),
-                files::zip([(FEEDBACK_FILE.into(), feedback(student).into())])?,
-            ));
+    for upload in uploads {
+        let listing = student.listings.first().filter(|_| program == &upload.file);
+        let code = listing.map(|listing| &*listing.text);
+        if let Some(entry) = upload.lms.hand_back(upload, &Feedback { text, code })? {
+            return Ok(Some(entry));
         }
-        Some("py") => Some("#"),
-        _ => crate::process::is_source(label.file.as_ref()).then_some("//"),
-    };
-    let Some((listing, mark)) = listing.zip(comment_mark) else {
-        return Ok((name(FEEDBACK_FILE), feedback(student).into()));
-    };
-
-    // Below the code, the feedback leaves its line numbers true.
-    let mut text = format!("{}\n\n", listing.text.trim_end());
-    for line in feedback(student).lines() {
-        let _ = writeln!(text, "{}", format!("{mark} {line}").trim_end());
     }
-    Ok((name(&label.file), text.into()))
+    Ok(None)
 }
 
 /// A short summary for a Moodle worksheet, which shows it as HTML.
 pub fn comment(student: &Student) -> String {
-    let mut text = format!(
-        "Score: {}/{}.",
-        student.score.unwrap_or_default(),
-        student.max_score
-    );
-    let failed = student
-        .results
-        .iter()
-        .filter(|result| result.status == Status::Failed);
+    let score = student.score.unwrap_or_default();
+    let mut text = format!("Score: {score}/{}.", student.max_score);
+    let results = student.results.iter();
+    let failed = results.filter(|result| result.status == Status::Failed);
     let names: Vec<_> = failed.map(|result| &*result.name).collect();
     if !names.is_empty() {
         let _ = write!(text, " Failed: {}.", names.join(", "));
     }
-    for comment in student
-        .adjustments
-        .iter()
-        .filter_map(|row| row.comment.as_ref())
-    {
+    for comment in student.adjustments.iter().flat_map(|row| &row.comment) {
         let _ = write!(text, " {}", visible(&comment.replace('\n', " ")));
     }
     text.replace('&', "&amp;")

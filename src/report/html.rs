@@ -5,7 +5,7 @@ use askama::Template;
 
 use super::attention::{self, Attention};
 use crate::finding::{self, Finding, Outcome, Points, Status};
-use crate::grade::{Class, Listing, Student, mistakes};
+use crate::grade::{Class, CodeListing, Student, mistakes};
 use crate::text::visible;
 
 /// The chart of mistakes starts with so many, and the rest unfold.
@@ -19,7 +19,7 @@ struct Page<'a> {
     attention: Vec<Attention<'a>>,
     spread: Vec<Bar>,
     mistakes: Vec<Bar>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<StudentRow<'a>>,
 }
 
 /// A set of students that the table can be narrowed to.
@@ -31,7 +31,7 @@ struct Bar {
     length: usize,
 }
 
-struct Row<'a> {
+struct StudentRow<'a> {
     student: &'a Student,
     name: String,
     /// The sets that the student is in, with spaces between.
@@ -55,7 +55,8 @@ struct Stretch {
 }
 
 pub fn render(class: &Class) -> Result<String> {
-    let groups = mistakes::groups(&class.students).into_iter();
+    let groups =
+        mistakes::groups(class.students.iter().map(|student| &student.mistakes)).into_iter();
     let mut page = Page {
         class,
         overview: super::class::overview(class),
@@ -73,7 +74,7 @@ pub fn render(class: &Class) -> Result<String> {
         rows: class
             .students
             .iter()
-            .map(|student| Row::new(student, class))
+            .map(|student| StudentRow::new(student, class))
             .collect(),
     };
 
@@ -141,8 +142,8 @@ fn stretches<'a>(lines: impl Iterator<Item = (usize, &'a str)>, marked: &[usize]
     stretches
 }
 
-impl<'a> Row<'a> {
-    fn new(student: &'a Student, class: &Class) -> Row<'a> {
+impl<'a> StudentRow<'a> {
+    fn new(student: &'a Student, class: &Class) -> StudentRow<'a> {
         let cells: Vec<_> = class
             .checks
             .iter()
@@ -159,7 +160,7 @@ impl<'a> Row<'a> {
         ] {
             tags.extend(applies.then(|| tag.into()));
         }
-        Row {
+        StudentRow {
             student,
             name: visible(&student.student).into_owned(),
             tags: tags.join(" "),
@@ -188,7 +189,7 @@ impl<'a> Row<'a> {
         sets.map(describe).collect()
     }
 
-    fn code(&self, listing: &Listing) -> Vec<Stretch> {
+    fn code(&self, listing: &CodeListing) -> Vec<Stretch> {
         let sources = self.student.results.iter().filter_map(Outcome::source);
         let marked: Vec<_> = sources
             .filter(|source| source.file == listing.file)

@@ -5,7 +5,7 @@ use std::path::{self, Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::results::{GRADES_FILE, OWN_PATHS, RESULTS_FILE};
-use crate::grade::OWN_FOLDER;
+use crate::grade::results::folder::OWN_FOLDER;
 
 /// Where a path leads, even if its last folders are yet to be made.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
@@ -27,14 +27,10 @@ pub fn protect_inputs<'a>(
     submissions: &'a [PathBuf],
     others: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<()> {
-    let holds_results = out.join(OWN_FOLDER).is_dir()
-        || [GRADES_FILE, RESULTS_FILE]
-            .iter()
-            .all(|name| out.join(name).exists());
-    let holds_other_files = !holds_results
-        && out
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_some());
+    let has = |name| out.join(name).exists();
+    let holds_results = has(OWN_FOLDER) || (has(GRADES_FILE) && has(RESULTS_FILE));
+    let has_entries = out.read_dir().is_ok_and(|mut all| all.next().is_some());
+    let holds_other_files = has_entries && !holds_results;
     for download in submissions {
         let download = resolve(download)?;
         ensure!(
@@ -49,10 +45,9 @@ pub fn protect_inputs<'a>(
 
     for input in submissions.iter().chain(others) {
         let real = resolve(input)?;
+        let is_inside = |name| real.starts_with(out.join(name));
         ensure!(
-            !OWN_PATHS
-                .iter()
-                .any(|name| real.starts_with(out.join(name))),
+            !OWN_PATHS.into_iter().any(is_inside),
             "{} would be overwritten; move it, or choose another --out",
             input.display()
         );

@@ -8,13 +8,11 @@ use rayon::prelude::*;
 
 use super::programs::{Jobs, LabName, RunArgs, chosen_lab, read_rubric, ready_to_mark};
 use super::{Exit, console};
-use crate::grade::adjustments::Adjustments;
-use crate::grade::gradebook::Gradebook;
 use crate::grade::names::FileNames;
-use crate::grade::{
-    self, Assessment, Assessor, Class, Enrolled, Memory, Opened, ResultsFolder, Standing, Student,
-    Wanted,
-};
+use crate::grade::results::adjustments::Adjustments;
+use crate::grade::results::folder::ResultsFolder;
+use crate::grade::results::gradebook::Gradebook;
+use crate::grade::{self, Assessment, Assessor, Class, Memory, Opened, Standing, Student, Wanted};
 use crate::lab::Lab;
 use crate::labs::custom;
 use crate::rubric::Rubric;
@@ -77,14 +75,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     runner.try_out()?;
 
     let mut notes = Vec::new();
-    let enrolled = grade::enrol(
+    let mut students = grade::enrol(
         &args.submissions,
         Some(&real_out),
         rubric.course,
         &mut notes,
     )?;
     notes.into_iter().for_each(console::note);
-    let lab = find_lab(args, &rubric, &enrolled)?;
+    let lab = find_lab(args, &rubric, &students)?;
     let (checks, points): (Vec<_>, Vec<_>) = rubric.columns(lab).into_iter().unzip();
     // A custom lab's reference is slow to try, and has been tried before any result was remembered.
     if checks.is_empty() || !custom::is_its_rubric(&rubric) {
@@ -97,13 +95,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     );
 
     let most = points.into_iter().sum();
-    let mut students = enrolled
-        .iter()
-        .map(|student| Student::enrolled(student, most))
-        .collect();
+    for student in &mut students {
+        student.max_score = most;
+    }
+    // The adjustments may add people who handed in nothing.
+    let handed_in = students.len();
     let adjustments = Adjustments::load(
         &args.out.join(results::ADJUSTMENTS_FILE),
-        &enrolled,
         &mut students,
         gradebook.as_ref(),
     )?;
@@ -122,10 +120,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let round = Round {
         memory: Memory::new(&folder, &assessor)?,
         assessor,
-        enrolled: &enrolled,
+        enrolled: &students[..handed_in],
         adjustments: &adjustments,
     };
-    for (student, assessment) in students.iter_mut().zip(round.assess_all(args.fresh)?) {
+    let assessments = round.assess_all(args.fresh)?;
+    for (student, assessment) in students.iter_mut().zip(assessments) {
         student.take(assessment);
     }
     if students.iter().all(|student| student.score.is_none()) {
@@ -134,9 +133,9 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     adjustments.apply(&mut students);
     let mut names = FileNames::default();
-    students
-        .iter_mut()
-        .for_each(|student| student.feedback = names.next_for(&student.student));
+    for student in &mut students {
+        student.feedback = names.next_for(&student.student);
+    }
     let class = Class {
         lab,
         checks,
@@ -167,11 +166,11 @@ fn private_paths(args: &Args, rubric: &Rubric, out: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-fn find_lab(args: &Args, rubric: &Rubric, enrolled: &[Enrolled]) -> Result<&'static dyn Lab> {
+fn find_lab(args: &Args, rubric: &Rubric, students: &[Student]) -> Result<&'static dyn Lab> {
     if let Some(lab) = chosen_lab(args.lab, rubric)? {
         return Ok(lab);
     }
-    let submissions = enrolled.iter().map(|student| &student.submission);
+    let submissions = students.iter().map(|student| &student.submission);
     grade::lab_of(submissions, rubric.course, args.running.run.is_some())?
         .context("no submission has a tower.* or hanoi.* program; give the lab with --lab, and any other name as the rubric's `file`")
 }
@@ -180,15 +179,18 @@ fn find_lab(args: &Args, rubric: &Rubric, enrolled: &[Enrolled]) -> Result<&'sta
 struct Round<'a> {
     assessor: Assessor<'a>,
     memory: Memory<'a>,
-    enrolled: &'a [Enrolled],
+    enrolled: &'a [Student],
     adjustments: &'a Adjustments,
 }
 
 impl Round<'_> {
     fn assess_all(&self, is_fresh: bool) -> Result<Vec<Assessment>> {
-        let recall = |index| {
-            self.memory
-                .recall(&self.memory.slot(&self.enrolled[index], &self.open(index)))
+        let recall = |index: usize| {
+            self.memory.recall(
+                &self
+                    .memory
+                    .slot(&self.enrolled[index].student, &self.open(index)),
+            )
         };
         let recalled: Vec<_> = (0..self.enrolled.len())
             .into_par_iter()
@@ -207,7 +209,7 @@ impl Round<'_> {
 
         let progress = console::progress(recalled.len() - unchanged);
         let finish = |(index, recalled): (usize, Option<Assessment>)| {
-            let name = &self.enrolled[index].name;
+            let name = &self.enrolled[index].student;
             let assess = || {
                 console::explain_delay(name, &progress, || self.assess(index))
                     .inspect(|_| progress.inc(1))
@@ -243,7 +245,7 @@ impl Round<'_> {
 
     fn assess(&self, index: usize) -> Result<Assessment> {
         let opened = self.open(index);
-        let slot = self.memory.slot(&self.enrolled[index], &opened);
+        let slot = self.memory.slot(&self.enrolled[index].student, &opened);
         let assessment = self.assessor.assess(opened);
         if assessment.status != Standing::Error {
             self.memory.remember(slot, &assessment)?;

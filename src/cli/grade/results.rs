@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::cli::console;
-use crate::grade::gradebook::Gradebook;
-use crate::grade::{Class, Edition, OWN_FOLDER, ResultsFolder, adjustments};
+use crate::grade::results::folder::{Edition, OWN_FOLDER, ResultsFolder};
+use crate::grade::results::gradebook::Gradebook;
+use crate::grade::{Class, adjustment};
 use crate::report;
 use crate::text::{count, files};
 
@@ -94,7 +95,7 @@ pub fn write(
         console::note(format_args!("moved {} to {}", from.display(), to.display()));
     }
     if out.join(ADJUSTMENTS_FILE).symlink_metadata().is_err() {
-        files::create(&out.join(ADJUSTMENTS_FILE), adjustments::HEADER.as_bytes())?;
+        files::create(&out.join(ADJUSTMENTS_FILE), adjustment::HEADER.as_bytes())?;
     }
     notes.into_iter().for_each(console::note);
     Ok(())

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::memory::Fingerprint;
+use super::fingerprint::Fingerprint;
 use crate::text::files;
 
 /// Holds the lock, the ledger and the remembered assessments.
@@ -37,10 +36,6 @@ pub struct Edition {
     pub precious: BTreeSet<String>,
 }
 
-fn fingerprint(bytes: &[u8]) -> String {
-    Fingerprint::default().add(bytes).finish()
-}
-
 impl ResultsFolder {
     /// Takes the folder for this run alone, and clears away what an interrupted run left.
     pub fn lock(root: &Path) -> Result<ResultsFolder> {
@@ -62,20 +57,17 @@ impl ResultsFolder {
         })
     }
 
-    pub(super) fn read_own(&self, name: &str) -> Option<Vec<u8>> {
+    pub fn read_own(&self, name: &str) -> Option<Vec<u8>> {
         fs::read(self.root.join(OWN_FOLDER).join(name)).ok()
     }
 
-    pub(super) fn write_own(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub fn write_own(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.put(&self.stage(bytes)?, &format!("{OWN_FOLDER}/{name}"))
     }
 
     /// Returns the path of each file that was set aside, before and after.
     pub fn publish(&self, edition: &Edition) -> Result<Vec<(PathBuf, PathBuf)>> {
-        let mut ledger: Ledger = self
-            .read_own(LEDGER)
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default();
+        let mut ledger = self.ledger();
 
         // All is staged first, so that a full disk leaves the old results whole.
         let changed = edition
@@ -95,11 +87,13 @@ impl ResultsFolder {
             .collect();
         let moved = self.set_aside(in_the_way)?;
 
+        // Until all is in place, the old content and the new are both ours.
+        let mut finished = ledger.clone();
+        finished.retain(|name, _| !edition.outdated.contains(name));
         for (name, bytes) in &edition.files {
-            ledger
-                .entry(name.clone())
-                .or_default()
-                .insert(fingerprint(bytes));
+            let fingerprint = Fingerprint::of(bytes);
+            finished.insert(name.clone(), [fingerprint.clone()].into());
+            ledger.entry(name.clone()).or_default().insert(fingerprint);
         }
         self.write_own(LEDGER, &serde_json::to_vec(&ledger)?)?;
         for name in &edition.outdated {
@@ -108,33 +102,24 @@ impl ResultsFolder {
         for (name, copy) in staged {
             self.put(&copy, name)?;
         }
-
-        ledger.retain(|name, _| !edition.outdated.contains(name));
-        ledger.extend(
-            edition
-                .files
-                .iter()
-                .map(|(name, bytes)| (name.clone(), [fingerprint(bytes)].into())),
-        );
-        self.write_own(LEDGER, &serde_json::to_vec(&ledger)?)?;
+        self.write_own(LEDGER, &serde_json::to_vec(&finished)?)?;
         Ok(moved)
     }
 
     /// The paths at which an earlier run wrote.
     pub fn written(&self) -> Vec<String> {
-        let ledger = self
-            .read_own(LEDGER)
-            .and_then(|json| serde_json::from_slice::<Ledger>(&json).ok());
-        ledger.unwrap_or_default().into_keys().collect()
+        self.ledger().into_keys().collect()
     }
 
-    /// The bytes of a plain file. A link is the grader's, wherever it leads.
+    fn ledger(&self) -> Ledger {
+        serde_json::from_slice(&self.read_own(LEDGER).unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// The bytes of a plain file. We make no links, so a link is never ours.
     fn content(&self, name: &str) -> Option<Vec<u8>> {
         let path = self.root.join(name);
-        path.symlink_metadata()
-            .ok()
-            .filter(fs::Metadata::is_file)
-            .and_then(|_| fs::read(path).ok())
+        let is_plain = path.symlink_metadata().ok()?.is_file();
+        is_plain.then(|| fs::read(path).ok())?
     }
 
     /// What must be set aside before we may write or remove this path.
@@ -149,7 +134,7 @@ impl ResultsFolder {
         let is_ours = self
             .content(name)
             .zip(ledger.get(name))
-            .is_some_and(|(bytes, known)| known.contains(&fingerprint(&bytes)));
+            .is_some_and(|(bytes, known)| known.contains(&Fingerprint::of(&bytes)));
         (exists(name) && (!is_ours || edition.precious.contains(name))).then(|| name.into())
     }
 
@@ -173,12 +158,8 @@ impl ResultsFolder {
 
     fn stage(&self, bytes: &[u8]) -> Result<PathBuf> {
         let number = self.staged.fetch_add(1, Ordering::Relaxed);
-        let path = self
-            .root
-            .join(OWN_FOLDER)
-            .join(STAGING)
-            .join(number.to_string());
-        let written = File::create(&path).and_then(|mut file| file.write_all(bytes));
+        let path = self.root.join(format!("{OWN_FOLDER}/{STAGING}/{number}"));
+        let written = fs::write(&path, bytes);
         written.with_context(|| format!("cannot write into {}", self.root.display()))?;
         Ok(path)
     }

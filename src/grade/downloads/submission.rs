@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::download::{self, Entry, Source};
+use super::files::{self, FileEntry, Storage};
 use super::wanted::{Wanted, earlier_names};
+use crate::lab::{Course, Lab};
 use crate::process::{self, Bundle, Content};
 use crate::text::excerpt;
 use crate::text::files::{MIB, is_executable};
@@ -15,19 +16,19 @@ const MOST_ARCHIVES: usize = 10;
 
 #[derive(Clone, Default)]
 pub struct Submission {
-    pub(super) entries: Vec<Entry>,
+    pub entries: Vec<FileEntry>,
 }
 
-pub struct Program {
+pub struct FoundProgram {
     pub bundle: Bundle,
     /// Within the submission.
     pub path: String,
 }
 
 pub enum Search {
-    Found(Program),
+    Found(FoundProgram),
     /// With the reason, and the student's only source file if there is one.
-    Missing(String, Option<Program>),
+    Missing(String, Option<FoundProgram>),
     Ambiguous(String),
 }
 
@@ -40,19 +41,26 @@ fn source_name(name: &str) -> Option<&str> {
     process::is_source(bare.as_ref()).then_some(bare)
 }
 
-fn read_program(entry: &Entry) -> Result<Vec<u8>> {
+fn read_program(entry: &FileEntry) -> Result<Vec<u8>> {
     entry
         .read(PROGRAM_BYTES)
         .with_context(|| format!("cannot read {}", entry.full_name()))
 }
 
+fn open_archive(archive: &FileEntry, already_opened: usize) -> Result<Vec<FileEntry>> {
+    if already_opened >= MOST_ARCHIVES {
+        bail!("a submission may have at most {MOST_ARCHIVES} archives");
+    }
+    let inside = archive.unpack()?;
+    files::ensure_within_limits(&inside).map(|()| inside)
+}
+
 /// Whether the files differ in more than their line ends.
-fn differ(copies: &[&Entry]) -> Result<bool> {
+fn differ(copies: &[&FileEntry]) -> Result<bool> {
     let without_returns = |entry| -> Result<Vec<u8>> {
-        Ok(read_program(entry)?
-            .into_iter()
-            .filter(|&byte| byte != b'\r')
-            .collect())
+        let mut bytes = read_program(entry)?;
+        bytes.retain(|&byte| byte != b'\r');
+        Ok(bytes)
     };
     let [first, others @ ..] = copies else {
         return Ok(false);
@@ -68,78 +76,63 @@ fn differ(copies: &[&Entry]) -> Result<bool> {
 impl Submission {
     pub fn of_folder(folder: &Path) -> Result<Submission> {
         Ok(Submission {
-            entries: download::list(folder, None)?.entries,
+            entries: files::list(folder, None)?.entries,
         })
     }
 
     /// The same files, with each archive among them replaced by what it holds.
     pub fn unpacked(&self) -> Submission {
-        if let Err(error) = download::ensure_within_limits(&self.entries) {
-            let source = Source::Unreadable(format!("cannot read the submission: {error}"));
-            return Submission {
-                entries: vec![Entry {
-                    source,
-                    ..self.entries[0].clone()
-                }],
-            };
+        if let Err(error) = files::ensure_within_limits(&self.entries) {
+            let reason = format!("cannot read the submission: {error}");
+            let entries = vec![FileEntry::unreadable(self.entries[0].path.clone(), reason)];
+            return Submission { entries };
         }
 
         let mut entries = self.entries.clone();
         for opened in 0.. {
-            let Some(at) = entries.iter().position(Entry::is_archive) else {
+            let Some(at) = entries.iter().position(FileEntry::is_archive) else {
                 break;
             };
             let archive = entries.remove(at);
-            let open = || {
-                anyhow::ensure!(
-                    opened < MOST_ARCHIVES,
-                    "a submission may have at most {MOST_ARCHIVES} archives"
-                );
-                let inside = archive.unpack()?;
-                download::ensure_within_limits(&inside).map(|()| inside)
-            };
-            entries.extend(open().unwrap_or_else(|error| {
-                let source = Source::Unreadable(format!(
-                    "cannot read {}: {error:#}",
-                    excerpt(archive.name())
-                ));
-                vec![Entry {
-                    source,
-                    ..archive.clone()
-                }]
-            }));
+            match open_archive(&archive, opened) {
+                Ok(inside) => entries.extend(inside),
+                Err(error) => {
+                    let reason = format!("cannot read {}: {error:#}", excerpt(archive.name()));
+                    entries.push(FileEntry::unreadable(archive.path, reason));
+                }
+            }
         }
         Submission { entries }
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Entry> {
+    pub fn files(&self) -> impl Iterator<Item = &FileEntry> {
         self.entries.iter().filter(|entry| entry.is_file())
     }
 
     /// Why some of it could not be read.
-    pub(super) fn gaps(&self) -> impl Iterator<Item = &String> {
-        self.entries.iter().filter_map(|entry| match &entry.source {
-            Source::Unreadable(reason) => Some(reason),
-            _ => None,
-        })
+    pub fn gaps(&self) -> impl Iterator<Item = &String> {
+        self.entries
+            .iter()
+            .filter_map(|entry| match &entry.storage {
+                Storage::Unreadable(reason) => Some(reason),
+                _ => None,
+            })
     }
 
-    pub(super) fn source_files(&self) -> Vec<&Entry> {
+    pub fn source_files(&self) -> Vec<&FileEntry> {
         self.files()
             .filter(|entry| source_name(entry.name()).is_some())
             .collect()
     }
 
-    pub fn holds(&self, wanted: Wanted) -> bool {
-        self.files()
-            .any(|entry| wanted.original_name(entry.name()).is_some())
+    /// The files that have the program's name.
+    pub fn copies(&self, wanted: Wanted) -> Vec<&FileEntry> {
+        let is_wanted = |entry: &&FileEntry| wanted.original_name(entry.name()).is_some();
+        self.files().filter(is_wanted).collect()
     }
 
     pub fn search(&self, wanted: Wanted) -> Result<Search> {
-        let mut copies: Vec<_> = self
-            .files()
-            .filter(|entry| wanted.original_name(entry.name()).is_some())
-            .collect();
+        let mut copies = self.copies(wanted);
         // Where the source is there, a file with no ending is its compiled form or no program at all.
         prefer(&mut copies, |entry| entry.name().contains('.'));
         if wanted.file.is_empty() {
@@ -162,7 +155,7 @@ impl Submission {
     }
 
     /// The file that a grader means by a path, or by a name that only one file has.
-    pub(super) fn file_named(&self, name: &str) -> Option<&Entry> {
+    pub fn file_named(&self, name: &str) -> Option<&FileEntry> {
         let name = name.replace('\\', "/");
         let name = name.trim_start_matches('\'').trim_start_matches("./");
         let namesakes: Vec<_> = self.files().filter(|entry| entry.name() == name).collect();
@@ -171,7 +164,7 @@ impl Submission {
     }
 
     /// Makes a program of one file, with those beside it.
-    pub(super) fn program(&self, entry: &Entry, wanted: Wanted) -> Result<Program> {
+    pub fn program(&self, entry: &FileEntry, wanted: Wanted) -> Result<FoundProgram> {
         let bytes = read_program(entry)?;
         let mut name = wanted
             .original_name(entry.name())
@@ -187,14 +180,14 @@ impl Submission {
 
         let mut bundle = Bundle::new(name.into(), Content::Bytes(bytes));
         bundle.add_small(self.beside(entry), |entry| entry.read(MIB));
-        Ok(Program {
+        Ok(FoundProgram {
             bundle,
             path: entry.full_name(),
         })
     }
 
     /// The path, size and entry of each file in or below a file's folder.
-    fn beside(&self, program: &Entry) -> Vec<(PathBuf, u64, &Entry)> {
+    fn beside(&self, program: &FileEntry) -> Vec<(PathBuf, u64, &FileEntry)> {
         let folder = program.folder();
         let (mut files, mut renamed) = (Vec::new(), Vec::new());
         for entry in self
@@ -214,14 +207,9 @@ impl Submission {
         if let Some(reason) = self.gaps().next() {
             bail!("{reason}");
         }
+        let is_link = |entry: &FileEntry| matches!(entry.storage, Storage::Link);
         let others = match listed(self.files()) {
-            _ if self
-                .entries
-                .iter()
-                .any(|entry| matches!(entry.source, Source::Link)) =>
-            {
-                "links are not followed".into()
-            }
+            _ if self.entries.iter().any(is_link) => "links are not followed".into(),
             files if files.is_empty() => "there are no files".into(),
             files => format!("the files are {files}"),
         };
@@ -238,14 +226,42 @@ impl Submission {
     }
 }
 
+/// The lab whose files these submissions hold, if they hold any. A stray file of the other lab is outvoted.
+pub fn lab_of<'a>(
+    submissions: impl Iterator<Item = &'a Submission>,
+    course: &'static dyn Course,
+    any_language: bool,
+) -> Result<Option<&'static dyn Lab>> {
+    let mut votes: Vec<_> = course.labs().into_iter().map(|lab| (lab, 0)).collect();
+    for submission in submissions.map(Submission::unpacked) {
+        for &mut (lab, ref mut count) in &mut votes {
+            let wanted = Wanted {
+                lab,
+                file: &[],
+                any_language,
+            };
+            *count += usize::from(!submission.copies(wanted).is_empty());
+        }
+    }
+
+    votes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    match votes[..] {
+        [] | [(_, 0), ..] => Ok(None),
+        [(_, most), (_, next), ..] if most < 2 * next => {
+            bail!("there are files of both labs; choose one with --lab")
+        }
+        [(lab, _), ..] => Ok(Some(lab)),
+    }
+}
+
 /// Keeps only the entries of one kind, if there are any.
-fn prefer(entries: &mut Vec<&Entry>, is_better: impl Fn(&Entry) -> bool) {
+fn prefer(entries: &mut Vec<&FileEntry>, is_better: impl Fn(&FileEntry) -> bool) {
     if entries.iter().any(|entry| is_better(entry)) {
         entries.retain(|entry| is_better(entry));
     }
 }
 
-fn listed<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
+fn listed<'a>(entries: impl Iterator<Item = &'a FileEntry>) -> String {
     const MOST: usize = 8;
     let mut paths: Vec<_> = entries
         .take(MOST + 1)

@@ -1,4 +1,4 @@
-//! The files in a folder or an archive. Nothing is unpacked by name, so no entry can be written astray.
+//! The files in a folder or an archive. Nothing is unpacked under its own name, so no entry can escape.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -8,13 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use crate::text::files::{self, MIB};
 use crate::text::{quote, regex};
 
-/// For one student.
+/// The most that one student may hand in.
 const MOST_ENTRIES: usize = 100_000;
 const MOST_UNPACKED_BYTES: u64 = 1024 * MIB;
 const TOO_LARGE: &str = "it unpacks to more than the limit of 1 GiB";
@@ -28,15 +28,15 @@ const CLUTTER: [&str; 6] = [
 ];
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct FileEntry {
     /// Folder names, then the entry's own.
     pub path: Vec<String>,
     pub size: u64,
-    pub source: Source,
+    pub storage: Storage,
 }
 
 #[derive(Clone)]
-pub enum Source {
+pub enum Storage {
     Disk(PathBuf),
     Zip(Arc<Mutex<ZipArchive<File>>>, usize),
     /// An offset in a temporary file that holds a tar's files end to end.
@@ -50,8 +50,8 @@ pub enum Source {
 #[derive(Default)]
 pub struct Contents {
     /// In name order.
-    pub entries: Vec<Entry>,
-    /// On what was left out.
+    pub entries: Vec<FileEntry>,
+    /// What was left out, and why.
     pub notes: Vec<String>,
 }
 
@@ -84,14 +84,14 @@ pub fn list(root: &Path, excluded: Option<&Path>) -> Result<Contents> {
 }
 
 /// Refuses one student's files if they are too many, or unpack to too much.
-pub fn ensure_within_limits(entries: &[Entry]) -> Result<()> {
+pub fn ensure_within_limits(entries: &[FileEntry]) -> Result<()> {
     ensure!(
         entries.len() <= MOST_ENTRIES,
         "it has more than the limit of 100,000 entries"
     );
     let packed = entries
         .iter()
-        .filter(|entry| !matches!(entry.source, Source::Disk(_)));
+        .filter(|entry| !matches!(entry.storage, Storage::Disk(_)));
     ensure!(
         packed.fold(0, |sum: u64, entry| sum.saturating_add(entry.size)) <= MOST_UNPACKED_BYTES,
         TOO_LARGE
@@ -100,47 +100,46 @@ pub fn ensure_within_limits(entries: &[Entry]) -> Result<()> {
 }
 
 fn list_folder(root: &Path, excluded: Option<&Path>) -> Result<Contents> {
-    let names = |path: &Path| {
-        path.iter()
-            .map(|name| name.to_string_lossy().into_owned())
-            .collect()
-    };
-    let walk = WalkDir::new(root)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter();
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
     let mut contents = Contents::default();
-    for found in walk.filter_entry(|entry| {
+    let is_wanted = |entry: &DirEntry| {
         !is_clutter(&entry.file_name().to_string_lossy()) && Some(entry.path()) != excluded
-    }) {
-        let (path, size, source) = match found {
-            Ok(entry) if entry.file_type().is_file() => {
-                let size = entry.metadata().map_or(0, |file| file.len());
-                (
-                    names(&files::relative_path(&entry)),
-                    size,
-                    Source::Disk(entry.into_path()),
-                )
-            }
-            Ok(entry) if entry.file_type().is_dir() => {
-                (names(&files::relative_path(&entry)), 0, Source::Folder)
-            }
-            Ok(entry) => (names(&files::relative_path(&entry)), 0, Source::Link),
-            Err(error) => {
-                let inside = error.path().and_then(|path| path.strip_prefix(root).ok());
-                let Some(path) = inside.filter(|path| *path != "") else {
-                    return Err(error.into());
-                };
-                (
-                    names(path),
-                    0,
-                    Source::Unreadable(format!("cannot read the folder {}", path.display())),
-                )
-            }
-        };
-        contents.entries.push(Entry { path, size, source });
+    };
+    for found in walk.filter_entry(is_wanted) {
+        contents.entries.push(match found {
+            Ok(entry) => on_disk(entry),
+            Err(error) => unreadable_folder(&error, root).ok_or(error)?,
+        });
     }
     Ok(contents.tidied())
+}
+
+fn on_disk(entry: DirEntry) -> FileEntry {
+    let path = names(&files::relative_path(&entry));
+    let size = entry.metadata().map_or(0, |file| file.len());
+    let (size, storage) = match entry.file_type() {
+        kind if kind.is_file() => (size, Storage::Disk(entry.into_path())),
+        kind if kind.is_dir() => (0, Storage::Folder),
+        _ => (0, Storage::Link),
+    };
+    FileEntry {
+        path,
+        size,
+        storage,
+    }
+}
+
+/// An error below the root concerns only one student.
+fn unreadable_folder(error: &walkdir::Error, root: &Path) -> Option<FileEntry> {
+    let inside = error.path()?.strip_prefix(root).ok()?;
+    let reason = format!("cannot read the folder {}", inside.display());
+    (inside != "").then(|| FileEntry::unreadable(names(inside), reason))
+}
+
+fn names(path: &Path) -> Vec<String> {
+    path.iter()
+        .map(|name| name.to_string_lossy().into())
+        .collect()
 }
 
 fn list_archive(file: File, name: &str) -> Result<Contents> {
@@ -163,15 +162,15 @@ fn list_zip(file: File) -> Result<Contents> {
         let Some(path) = contents.admit(&entry.name()?) else {
             continue;
         };
-        let source = match (entry.is_dir(), entry.is_symlink()) {
-            (true, _) => Source::Folder,
-            (_, true) => Source::Link,
-            _ => Source::Zip(shared.clone(), index),
+        let storage = match (entry.is_dir(), entry.is_symlink()) {
+            (true, _) => Storage::Folder,
+            (_, true) => Storage::Link,
+            _ => Storage::Zip(shared.clone(), index),
         };
-        contents.entries.push(Entry {
+        contents.entries.push(FileEntry {
             path,
             size: entry.size(),
-            source,
+            storage,
         });
     }
     Ok(contents)
@@ -191,24 +190,21 @@ fn list_tar(stream: impl Read) -> Result<Contents> {
             continue;
         };
 
-        let (size, source) = if kind.is_file() {
+        let (size, storage) = if kind.is_file() {
             ensure!(entry.size() <= MOST_UNPACKED_BYTES - offset, TOO_LARGE);
-            (
-                io::copy(&mut entry, &mut *lock(&spool))?,
-                Source::Spooled(spool.clone(), offset),
-            )
+            let size = io::copy(&mut entry, &mut *lock(&spool))?;
+            (size, Storage::Spooled(spool.clone(), offset))
+        } else if kind.is_dir() {
+            (0, Storage::Folder)
         } else {
-            (
-                0,
-                if kind.is_dir() {
-                    Source::Folder
-                } else {
-                    Source::Link
-                },
-            )
+            (0, Storage::Link)
         };
         offset += size;
-        contents.entries.push(Entry { path, size, source });
+        contents.entries.push(FileEntry {
+            path,
+            size,
+            storage,
+        });
     }
     Ok(contents)
 }
@@ -251,7 +247,15 @@ impl Contents {
     }
 }
 
-impl Entry {
+impl FileEntry {
+    pub fn unreadable(path: Vec<String>, reason: String) -> FileEntry {
+        FileEntry {
+            path,
+            size: 0,
+            storage: Storage::Unreadable(reason),
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
@@ -266,8 +270,8 @@ impl Entry {
 
     pub fn is_file(&self) -> bool {
         matches!(
-            self.source,
-            Source::Disk(_) | Source::Zip(..) | Source::Spooled(..)
+            self.storage,
+            Storage::Disk(_) | Storage::Zip(..) | Storage::Spooled(..)
         )
     }
 
@@ -285,10 +289,10 @@ impl Entry {
     }
 
     fn with_reader<T>(&self, read: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
-        match &self.source {
-            Source::Disk(path) => read(&mut File::open(path)?),
-            Source::Zip(archive, index) => read(&mut lock(archive).by_index(*index)?),
-            Source::Spooled(spool, offset) => {
+        match &self.storage {
+            Storage::Disk(path) => read(&mut File::open(path)?),
+            Storage::Zip(archive, index) => read(&mut lock(archive).by_index(*index)?),
+            Storage::Spooled(spool, offset) => {
                 let mut spool = lock(spool);
                 spool.seek(SeekFrom::Start(*offset))?;
                 read(&mut (&mut *spool).take(self.size))
@@ -298,9 +302,9 @@ impl Entry {
     }
 
     /// The entries of this entry, which is an archive, as if it were a folder.
-    pub fn unpack(&self) -> Result<Vec<Entry>> {
-        let file = match &self.source {
-            Source::Disk(path) => File::open(path)?,
+    pub fn unpack(&self) -> Result<Vec<FileEntry>> {
+        let file = match &self.storage {
+            Storage::Disk(path) => File::open(path)?,
             _ => self.temporary_copy()?,
         };
         let mut entries = list_archive(file, self.name())?.entries;

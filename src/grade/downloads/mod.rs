@@ -1,0 +1,5 @@
+//! Reading what was handed in, and finding the program in it.
+
+pub mod files;
+pub mod submission;
+pub mod wanted;

@@ -1,0 +1,116 @@
+//! Canvas: `doejane_LATE_123_456_tower.py`, the gradebook's export, and "Re-Upload Submissions".
+
+use std::iter::successors;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::columns::{self, SheetLayout};
+use super::platform::{Feedback, Lms, Upload};
+use crate::grade::names::safe_for_a_file;
+use crate::grade::spreadsheet::{SheetRow, Spreadsheet};
+use crate::process;
+use crate::text::{files, regex};
+
+pub struct Canvas;
+
+impl Lms for Canvas {
+    fn read_name(&self, name: &str, is_folder: bool) -> Vec<Upload> {
+        // Canvas makes no folders, so `lab_2026_05_ann` is a student's own.
+        if is_folder {
+            return Vec::new();
+        }
+        let read = |pattern: &regex_lite::Regex| {
+            Some(Upload::from_parts(&Canvas, &pattern.captures(name)?))
+        };
+        let with_one_reading = [
+            regex!(
+                r"(?s)^(?<late>LATE_)?(?<nameless>(?<anonymous>anon))_(?<id>[0-9A-Za-z]+)_(?:(?<attachment>\d+)_)?(?<file>.+)$"
+            ),
+            regex!(
+                r"(?s)^(?<name>.*?)(?<late>_LATE)_(?<id>\d+)_(?:(?<attachment>\d+)_(?<file>.+)|(?:text|link)\.html)$"
+            ),
+            regex!(r"(?s)^(?<name>.*?)_(?<id>\d+)_(?:text|link)\.html$"),
+        ];
+        if let Some(upload) = with_one_reading.into_iter().find_map(read) {
+            return vec![upload];
+        }
+        let usual = regex!(r"(?s)^(?<name>.*?)_(?<id>\d+)_(?<attachment>\d+)_(?<file>.+)$");
+        successors(read(usual), next_reading).collect()
+    }
+
+    fn header(&self, rows: &[SheetRow]) -> Option<usize> {
+        columns::id_title(rows).map(|(row, _)| row)
+    }
+
+    fn layout(&self, sheet: &Spreadsheet, column: Option<&str>) -> Result<SheetLayout> {
+        let header = sheet.header();
+        let id = columns::id_title(&sheet.rows).map_or(1, |(_, column)| column);
+
+        // A new assignment has no id yet, and stands alone after Canvas's own columns.
+        let last = header.cells.len() - 1;
+        let new_assignment = (header.position("Section") == Some(last - 1)).then_some(last);
+        let grade = columns::grade_column(header, column, new_assignment)?;
+
+        let points = sheet
+            .rows
+            .iter()
+            .find(|row| row.cell(0) == "Points Possible");
+        Ok(SheetLayout {
+            // The name comes before the id, in one column or two.
+            people: columns::people(sheet, id, 0..id),
+            id,
+            grade,
+            total: points.and_then(|row| columns::number(row.cell(grade))),
+            ..SheetLayout::default()
+        })
+    }
+
+    fn above_maximum(&self) -> &'static str {
+        "Canvas will take it as extra credit"
+    }
+
+    /// Canvas shows the file under the name of the upload, so it should be of the same kind.
+    fn hand_back(&self, upload: &Upload, feedback: &Feedback) -> Result<Option<(String, Vec<u8>)>> {
+        if upload.attachment.is_none() {
+            return Ok(None);
+        }
+        let path = Path::new(&upload.file);
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let (file, content) = match feedback.code {
+            _ if ending == "zip" => (
+                &*upload.file,
+                files::zip([("feedback.txt".into(), feedback.text.into())])?,
+            ),
+            Some(code) if process::is_source(path) => {
+                let mark = if ending == "py" { "#" } else { "//" };
+                (&*upload.file, commented(code, mark, feedback.text).into())
+            }
+            _ => ("feedback.txt", feedback.text.into()),
+        };
+        Ok(Some((
+            safe_for_a_file(&upload.prefix) + &safe_for_a_file(file),
+            content,
+        )))
+    }
+}
+
+/// A group's name may end in a number and a file's may start with one. This is the reading with one more number in the name.
+fn next_reading(upload: &Upload) -> Option<Upload> {
+    let (number, file) = upload.file.split_once('_')?;
+    (!file.is_empty()).then_some(Upload {
+        name: format!("{}_{}", upload.name, upload.id.as_ref()?),
+        id: Some(upload.attachment?.to_string()),
+        attachment: Some(number.parse().ok()?),
+        prefix: format!("{}{number}_", upload.prefix),
+        file: file.into(),
+        ..upload.clone()
+    })
+}
+
+/// The feedback goes below the code, so that its line numbers stay true.
+fn commented(code: &str, mark: &str, feedback: &str) -> String {
+    let comment = |line| format!("{mark} {line}").trim_end().to_owned() + "\n";
+    let comments: String = feedback.lines().map(comment).collect();
+    format!("{}\n\n{comments}", code.trim_end())
+}

@@ -1,0 +1,6 @@
+//! The results folder, and the decisions and grades that go into it.
+
+pub mod adjustments;
+pub mod fingerprint;
+pub mod folder;
+pub mod gradebook;

@@ -1,0 +1,5 @@
+//! Who is in the class, and whose work is whose.
+
+pub mod directory;
+pub mod enrol;
+pub mod owners;
