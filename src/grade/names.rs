@@ -39,7 +39,11 @@ pub struct FileNames(HashSet<String>);
 
 impl FileNames {
     pub fn next_for(&mut self, student: &str) -> String {
-        let stem = safe_for_a_file(student);
+        let mut stem = safe_for_a_file(student);
+        if stem.starts_with('.') {
+            // The file would be hidden.
+            stem.insert(0, '_');
+        }
         let mut name = format!("{stem}.txt");
         for copy in 2.. {
             if self.0.insert(name.to_lowercase().nfc().collect()) {

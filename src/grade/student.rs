@@ -44,6 +44,9 @@ pub struct Student {
     /// Whether a later download replaced earlier work.
     #[serde(skip)]
     pub is_resubmitted: bool,
+    /// The place in the class of the partner or group whose result this is.
+    #[serde(skip)]
+    pub leader: Option<usize>,
     /// What the LMS called each part of the work.
     #[serde(skip)]
     pub uploads: Vec<Upload>,

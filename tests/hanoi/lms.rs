@@ -32,7 +32,10 @@ fn a_moodle_group_is_graded_for_its_members_and_not_for_its_ids_owner() {
     };
     let folder = Folder::with("class/Anns team_7_assignsubmission_file/tower.py", OPENING)
         .and("book.csv", book(",", ""))
-        .and("out/adjustments.csv", "student,change\nBo,-1");
+        .and(
+            "out/adjustments.csv",
+            "student,change,comment\nBo,-1,see me",
+        );
     folder
         .run(GRADE)
         .success()
@@ -45,14 +48,9 @@ fn a_moodle_group_is_graded_for_its_members_and_not_for_its_ids_owner() {
             && filled.ends_with("team,4,mine\n"),
         "{filled}"
     );
-    let names: Vec<_> = handed_back(&folder).into_keys().collect();
-    assert_eq!(
-        names,
-        [
-            "Ann Lee_8_assignsubmission_file/feedback.txt",
-            "Bo_9_assignsubmission_file/feedback.txt"
-        ]
-    );
+    let files = handed_back(&folder);
+    assert_eq!(files.len(), 1);
+    assert!(!files["Anns team_7_assignsubmission_file/feedback.txt"].contains("see me"));
 }
 
 #[test]
@@ -100,7 +98,9 @@ fn canvas_gets_groups_partners_and_each_program_with_its_feedback() {
 
     let files = handed_back(&folder);
     assert_eq!(files.len(), 1);
-    let (code, feedback) = files["group_2_13_502_tower.py"].split_once("\n\n").unwrap();
+    let (code, feedback) = files["group-2_13_502_feedback.py"]
+        .split_once("\n\n")
+        .unwrap();
     assert_eq!(code, OPENING);
     assert!(
         feedback.contains("Score: 5/100") && feedback.lines().all(|line| line.starts_with('#'))

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
+use crate::grade::lms;
 use crate::text::files::{self, MIB};
 use crate::text::{quote, regex};
 
@@ -63,7 +64,8 @@ pub fn archive_stem(name: &str) -> Option<&str> {
 
 /// What editors, tools and macOS leave among a student's files.
 fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || CLUTTER.contains(&name)
+    let is_hidden = name.starts_with('.') && !lms::is_dotted_upload(name);
+    is_hidden || CLUTTER.contains(&name)
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -145,7 +147,7 @@ fn names(path: &Path) -> Vec<String> {
 fn list_archive(file: File, name: &str) -> Result<Contents> {
     let contents = match name.to_lowercase().rsplit('.').next() {
         Some("tar") => list_tar(BufReader::new(file)),
-        Some("gz" | "tgz") => list_tar(GzDecoder::new(file)),
+        Some("gz" | "tgz") => list_tar(MultiGzDecoder::new(file)),
         _ => list_zip(file),
     };
     Ok(contents?.tidied())
@@ -323,5 +325,56 @@ impl FileEntry {
         ensure!(length <= self.size, TOO_LARGE);
         copy.rewind()?;
         Ok(copy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+
+    fn listed(name: &str, bytes: &[u8]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        let contents = list(&folder.path().join(name), None).unwrap();
+        contents.entries.iter().map(FileEntry::full_name).collect()
+    }
+
+    #[test]
+    fn every_member_of_a_gzip_file_is_read() {
+        let mut tar = tar::Builder::new(Vec::new());
+        for name in ["ann/tower.py", "bo/tower.py"] {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(0);
+            tar.append_data(&mut header, name, io::empty()).unwrap();
+        }
+        let mut gzip = Vec::new();
+        for block in tar.into_inner().unwrap().chunks(512) {
+            let mut member = GzEncoder::new(&mut gzip, Default::default());
+            member.write_all(block).unwrap();
+            member.finish().unwrap();
+        }
+        assert_eq!(listed("a.tgz", &gzip), ["ann/tower.py", "bo/tower.py"]);
+    }
+
+    #[test]
+    fn a_name_that_starts_with_a_dot_is_not_taken_for_a_hidden_file() {
+        let students = [
+            ". Lee_2_assignsubmission_file/tower.py",
+            ". Roe_3_assignsubmission_file_tower.py",
+            ".Net team_4_assignsubmission_file/tower.py",
+        ];
+        let hidden = [
+            "._Ann_5_assignsubmission_file",
+            ".Ann_5_assignsubmission_file_tower.py.swp",
+            ".doe_1_2_tower.py.swp",
+            ".git/config",
+        ];
+        let names = students.iter().chain(&hidden);
+        let zip = files::zip(names.map(|name| (name.to_string(), Vec::new())));
+        assert_eq!(listed("a.zip", &zip.unwrap()), students);
     }
 }

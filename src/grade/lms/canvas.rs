@@ -1,12 +1,13 @@
 //! Canvas: `doejane_LATE_123_456_tower.py`, the gradebook's export, and "Re-Upload Submissions".
 
+use std::io::Write;
 use std::iter::successors;
-use std::path::Path;
 
 use anyhow::Result;
+use flate2::write::GzEncoder;
 
 use super::columns::{self, SheetLayout};
-use super::platform::{Feedback, Lms, Upload};
+use super::platform::{FEEDBACK_FILE, Feedback, Lms, Upload};
 use crate::grade::names::safe_for_a_file;
 use crate::grade::spreadsheet::{SheetRow, Spreadsheet};
 use crate::process;
@@ -70,28 +71,39 @@ impl Lms for Canvas {
         "Canvas will take it as extra credit"
     }
 
-    /// Canvas shows the file under the name of the upload, so it should be of the same kind.
+    fn hides_groups(&self) -> bool {
+        true
+    }
+
+    /// Canvas shows the file under the name of the upload, so it must be of the same kind.
     fn hand_back(&self, upload: &Upload, feedback: &Feedback) -> Result<Option<(String, Vec<u8>)>> {
         if upload.attachment.is_none() {
             return Ok(None);
         }
-        let path = Path::new(&upload.file);
-        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let (file, content) = match feedback.code {
-            _ if ending == "zip" => (
-                &*upload.file,
-                files::zip([("feedback.txt".into(), feedback.text.into())])?,
-            ),
-            Some(code) if process::is_source(path) => {
-                let mark = if ending == "py" { "#" } else { "//" };
-                (&*upload.file, commented(code, mark, feedback.text).into())
-            }
-            _ => ("feedback.txt", feedback.text.into()),
+        let file = upload.file.to_lowercase();
+        let ending = file.rsplit_once('.').map_or("", |(_, ending)| ending);
+        let content = match ending {
+            "zip" => files::zip([(FEEDBACK_FILE.into(), feedback.text.into())])?,
+            "tar" => tar(Vec::new(), feedback.text)?,
+            _ if file.ends_with(".tar.gz") || ending == "tgz" => tar(
+                GzEncoder::new(Vec::new(), Default::default()),
+                feedback.text,
+            )?
+            .finish()?,
+            "py" => commented(feedback, "#"),
+            _ if process::is_source(file.as_ref()) => commented(feedback, "//"),
+            "txt" | "md" => feedback.text.into(),
+            _ if feedback.code.is_some() => feedback.text.into(),
+            _ => return Ok(None),
         };
-        Ok(Some((
-            safe_for_a_file(&upload.prefix) + &safe_for_a_file(file),
-            content,
-        )))
+
+        // Canvas takes the first two numbers between underscores for the ids, and drops a last part that starts with `link`.
+        let prefix = upload
+            .prefix
+            .replacen(&upload.name, &upload.name.replace('_', "-"), 1);
+        let name =
+            safe_for_a_file(&prefix) + "feedback." + &safe_for_a_file(ending).replace('_', "-");
+        Ok(Some((name.trim_end_matches('.').into(), content)))
     }
 }
 
@@ -109,8 +121,22 @@ fn next_reading(upload: &Upload) -> Option<Upload> {
 }
 
 /// The feedback goes below the code, so that its line numbers stay true.
-fn commented(code: &str, mark: &str, feedback: &str) -> String {
-    let comment = |line| format!("{mark} {line}").trim_end().to_owned() + "\n";
-    let comments: String = feedback.lines().map(comment).collect();
-    format!("{}\n\n{comments}", code.trim_end())
+fn commented(feedback: &Feedback, mark: &str) -> Vec<u8> {
+    let mut text = feedback
+        .code
+        .map_or(String::new(), |code| format!("{}\n\n", code.trim_end()));
+    for line in feedback.text.lines() {
+        text += format!("{mark} {line}").trim_end();
+        text += "\n";
+    }
+    text.into()
+}
+
+fn tar<W: Write>(out: W, feedback: &str) -> Result<W> {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(feedback.len() as u64);
+    header.set_mode(0o644);
+    let mut archive = tar::Builder::new(out);
+    archive.append_data(&mut header, FEEDBACK_FILE, feedback.as_bytes())?;
+    Ok(archive.into_inner()?)
 }

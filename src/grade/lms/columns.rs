@@ -33,6 +33,8 @@ pub struct Person {
     pub name: String,
     /// Why the system would not take a grade in this row.
     pub refusal: Option<&'static str>,
+    /// Why it might not, where the sheet does not let us tell.
+    pub doubt: Option<String>,
 }
 
 pub fn number(cell: &str) -> Option<f64> {
@@ -59,6 +61,7 @@ pub fn people(sheet: &Spreadsheet, id: usize, name: Range<usize>) -> Vec<Person>
                 id: digits.as_str().into(),
                 name: parts.join(", "),
                 refusal: None,
+                doubt: None,
             });
         }
     }

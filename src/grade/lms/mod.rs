@@ -26,6 +26,13 @@ pub fn read_name(name: &str, is_folder: bool, usual_attachment: Option<u64>) -> 
         .min_by_key(distance)
 }
 
+/// Whether a name starts with a dot only because its student's does, as when the first name is `.`.
+/// The hidden companion of a file has no space after its dot, and macOS's has an underscore there.
+pub fn is_dotted_upload(name: &str) -> bool {
+    let is_folder = read_name(name, true, None).is_some_and(|upload| upload.file.is_empty());
+    name.starts_with(". ") || (is_folder && !name.starts_with("._"))
+}
+
 /// The middle attachment id among the file names that have only one reading.
 pub fn usual_attachment<'a>(names: impl Iterator<Item = &'a str>) -> Option<u64> {
     let plain = names
@@ -58,6 +65,14 @@ mod tests {
             ),
             ("Jane Doe_7_assignsubmission_file", "Jane Doe|7|false|"),
             ("Jane Doe_7_assignsubmission_file_", "Jane Doe|7|false|"),
+            (
+                "Default group_assignsubmission_file",
+                "Default group||false|",
+            ),
+            (
+                "Default group_assignsubmission_file_lab_5.py",
+                "Default group||false|lab_5.py",
+            ),
             (
                 "Participant_7_assignsubmission_file_lab5.py",
                 "Participant 7|7|false|lab5.py",

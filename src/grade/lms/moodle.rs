@@ -7,10 +7,10 @@
 use anyhow::Result;
 
 use super::columns::{self, Person, SheetLayout};
-use super::platform::{Feedback, Lms, Upload};
+use super::platform::{FEEDBACK_FILE, Feedback, Lms, Upload};
 use crate::grade::names::safe_for_a_file;
 use crate::grade::spreadsheet::{SheetRow, Spreadsheet};
-use crate::text::regex;
+use crate::text::{quote, regex};
 
 pub struct Moodle;
 
@@ -19,8 +19,9 @@ type Cells<'a> = Vec<&'a str>;
 
 impl Lms for Moodle {
     fn read_name(&self, name: &str, _is_folder: bool) -> Vec<Upload> {
+        // Those in no group share a folder that has no id.
         let pattern = regex!(
-            r"(?s)^(?:(?<nameless>Participant)|(?<name>.+?))_(?<id>\d+)_assignsubmission_[a-z]+_?(?<file>.*)$"
+            r"(?s)^(?:(?<nameless>Participant)|(?<name>.+?))(?:_(?<id>\d+))?_assignsubmission_[a-z]+_?(?<file>.*)$"
         );
         Vec::from_iter(
             pattern
@@ -65,9 +66,8 @@ impl Lms for Moodle {
         let group = header.position("Group");
 
         for (index, person) in people.iter_mut().enumerate() {
-            // The word for "no" starts with an n in most languages that use our alphabet, and the word for "yes" does not.
-            if can_change.is_some_and(|at| cells[at][index].starts_with(['N', 'n'])) {
-                person.refusal = Some("Moodle skips a grade that cannot be changed");
+            if let Some(at) = can_change {
+                read_lock(person, header.cell(at), cells[at][index], &cells[at]);
             }
             if scale == Some(grade + 1) {
                 person.refusal = Some("Moodle skips a number where it grades by a scale");
@@ -92,22 +92,40 @@ impl Lms for Moodle {
         "Moodle will skip it"
     }
 
+    fn hides_groups(&self) -> bool {
+        false
+    }
+
+    /// Moodle finds a group by the group's id, so the feedback goes under the download's own name for the folder.
     fn hand_back(&self, upload: &Upload, feedback: &Feedback) -> Result<Option<(String, Vec<u8>)>> {
-        Ok(upload
-            .id
-            .as_ref()
-            .map(|id| (entry(&upload.name, id), feedback.text.into())))
+        let entry = |id: &String| (entry_name(&upload.name, id), feedback.text.into());
+        Ok(upload.id.as_ref().map(entry))
     }
 
     fn entry_for(&self, person: &Person) -> Option<String> {
-        Some(entry(&person.name, &person.id))
+        Some(entry_name(&person.name, &person.id))
     }
 }
 
 /// Moodle splits the folder's name at underscores.
-fn entry(name: &str, id: &str) -> String {
+fn entry_name(name: &str, id: &str) -> String {
     let name = safe_for_a_file(name).replace('_', " ");
-    format!("{name}_{id}_assignsubmission_file/feedback.txt")
+    format!("{name}_{id}_assignsubmission_file/{FEEDBACK_FILE}")
+}
+
+/// Reads a person's answer to "Grade can be changed", which is in the site's language.
+fn read_lock(person: &mut Person, title: &str, answer: &str, answers: &Cells) {
+    // The word for "no" starts with an n in most languages that use our alphabet, and the word for "yes" does not.
+    let is_no = |answer: &&str| answer.starts_with(['N', 'n']);
+    let alike = answers.iter().filter(|other| **other == answer).count();
+    if is_no(&answer) {
+        person.refusal = Some("Moodle skips a grade that cannot be changed");
+    } else if 2 * alike <= answers.len() && !answers.iter().any(is_no) {
+        let (title, answer) = (quote(title), quote(answer));
+        person.doubt = Some(format!(
+            "{title} is {answer}; if that means no, Moodle will skip the grade"
+        ));
+    }
 }
 
 /// The text that all the cells hold, if they agree.
@@ -116,9 +134,12 @@ fn common<'a>(cells: &Cells<'a>) -> Option<&'a str> {
     cells.iter().all(|cell| cell == first).then_some(first)
 }
 
+/// The maximum is one number in every row, with any number of decimals, and it follows the grades.
 fn find_maximum(cells: &[Cells]) -> Option<usize> {
-    (2..cells.len())
-        .rfind(|&at| common(&cells[at]).is_some_and(|cell| regex!(r"^\d+[.,]\d\d$").is_match(cell)))
+    let is_grade = |cell: &&str| cell.is_empty() || columns::number(cell).is_some();
+    (2..cells.len()).rfind(|&at| {
+        common(&cells[at]).and_then(columns::number).is_some() && cells[at - 1].iter().all(is_grade)
+    })
 }
 
 /// A scale has a word on each line. The last column may be a comment of several lines.
@@ -126,11 +147,11 @@ fn find_scale(cells: &[Cells]) -> Option<usize> {
     (2..cells.len() - 1).rfind(|&at| common(&cells[at]).is_some_and(|cell| cell.contains('\n')))
 }
 
+/// A workflow state may stand before it, and a date follows it.
 fn find_yes_or_no(cells: &[Cells], grade: usize) -> Option<usize> {
-    let is_word = |cell: &&str| {
-        (1..=5).contains(&cell.chars().count()) && cell.chars().all(char::is_alphabetic)
-    };
-    (grade + 2..cells.len().min(grade + 4)).find(|&at| cells[at].iter().all(is_word))
+    let is_word =
+        |cell: &&str| cell.contains(char::is_alphabetic) && !cell.contains(char::is_numeric);
+    (grade + 2..cells.len().min(grade + 4)).rfind(|&at| cells[at].iter().all(is_word))
 }
 
 /// The last column is either the comment or a date, which is never empty.

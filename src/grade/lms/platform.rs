@@ -5,6 +5,8 @@ use anyhow::Result;
 use super::columns::{Person, SheetLayout};
 use crate::grade::spreadsheet::{SheetRow, Spreadsheet};
 
+pub const FEEDBACK_FILE: &str = "feedback.txt";
+
 pub trait Lms: Sync {
     /// Every way to read the name of a file or folder at the top of a download.
     fn read_name(&self, name: &str, is_folder: bool) -> Vec<Upload>;
@@ -17,6 +19,9 @@ pub trait Lms: Sync {
 
     /// What becomes of a grade above the column's maximum.
     fn above_maximum(&self) -> &'static str;
+
+    /// Whether a group's work comes under one member's id, and what is sent to that member reaches them all.
+    fn hides_groups(&self) -> bool;
 
     /// The name and content of the entry in `feedback.zip` that answers an upload, if one can.
     fn hand_back(&self, upload: &Upload, feedback: &Feedback) -> Result<Option<(String, Vec<u8>)>>;

@@ -72,23 +72,11 @@ impl Adjustments {
             }
         }
         for (&partner, &leader) in &self.leaders {
-            let (own, mut shared) = (students[partner].clone(), students[leader].clone());
-            shared.notes.push(format!(
-                "this is the result of {}",
-                visible(&shared.student)
-            ));
-            if let Some(score) = own.automatic_score {
-                shared.notes.push(format!(
-                    "it replaces the student's own work, which scored {score}"
-                ));
-            }
-            students[partner] = Student {
-                is_resubmitted: false,
-                student: own.student,
-                id: own.id,
-                uploads: own.uploads,
-                ..shared
+            let shared = Student {
+                leader: Some(leader),
+                ..students[leader].clone()
             };
+            share(&mut students[partner], shared);
             self.apply_own_rows(partner, &mut students[partner]);
         }
     }
@@ -204,10 +192,72 @@ impl Finder<'_> {
     }
 }
 
+/// Gives a partner the shared result. Who they are and when they handed in stay their own.
+fn share(partner: &mut Student, mut shared: Student) {
+    let leader = visible(&shared.student).into_owned();
+    if partner.score.is_some() && shared.score.is_none() {
+        let note = format!("{leader} has no score to share, so this is the student's own result");
+        return partner.notes.push(note);
+    }
+
+    shared.notes.push(format!("this is the result of {leader}"));
+    if let Some(score) = partner.automatic_score {
+        shared.notes.push(format!(
+            "it replaces the student's own work, which scored {score}"
+        ));
+    }
+    let own = std::mem::take(partner);
+    *partner = Student {
+        student: own.student,
+        id: own.id,
+        late: own.late,
+        uploads: own.uploads,
+        is_resubmitted: false,
+        ..shared
+    };
+}
+
 /// A Moodle group's id may be some participant's too, and a grader who gives it means the participant.
 fn identity(student: &Student, gradebook: Option<&Gradebook>) -> Identity {
     let recipients = gradebook.map(|gradebook| gradebook.recipients(student));
     let is_group = matches!(recipients, Some(Ok(Recipients::Group(_))));
     let id = student.id.as_deref().filter(|_| !is_group);
     Identity::new(&student.student, id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Ann and Bo, with these scores, after the row that gives Bo the result of Ann.
+    fn partners(scores: [Option<u64>; 2], late: [bool; 2]) -> Vec<Student> {
+        let student = |at: usize| Student {
+            student: ["ann", "bo"][at].into(),
+            score: scores[at].map(Points::whole),
+            max_score: Points::whole(100),
+            late: late[at],
+            ..Student::default()
+        };
+        let mut students = vec![student(0), student(1)];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "student,partner\nann,bo").unwrap();
+        let adjustments = Adjustments::load(file.path(), &mut students, None);
+        adjustments.unwrap().apply(&mut students);
+        students
+    }
+
+    #[test]
+    fn a_partner_gets_the_score_but_not_the_lateness() {
+        for late in [[true, false], [false, true]] {
+            let bo = &partners([Some(80), None], late)[1];
+            assert_eq!((bo.score, bo.late), (Some(Points::whole(80)), late[1]));
+        }
+    }
+
+    #[test]
+    fn a_missing_result_does_not_replace_a_graded_one() {
+        let bo = &partners([None, Some(90)], [false; 2])[1];
+        assert_eq!(bo.score, Some(Points::whole(90)));
+        assert!(bo.notes[0].starts_with("ann has no score to share"));
+    }
 }

@@ -132,6 +132,12 @@ impl Gradebook {
         }
     }
 
+    /// Whether the assignment is handed in by groups, as far as the sheet shows.
+    pub fn has_groups(&self, students: &[Student]) -> bool {
+        let is_group = |student| matches!(self.recipients(student), Ok(Recipients::Group(_)));
+        self.layout.has_groups || students.iter().any(is_group)
+    }
+
     /// Each person who has exactly one submission, with it. A person's own result goes before their group's.
     pub fn matches<'a>(
         &self,
@@ -192,6 +198,19 @@ impl Gradebook {
                 let fate = self.lms.above_maximum();
                 note(&format!(
                     "{grade} is above the maximum of {total}, so {fate}"
+                ));
+            }
+
+            if let Some(doubt) = &person.doubt {
+                note(doubt);
+            }
+            if let Some(leader) = student.leader.map(|at| &students[at])
+                && leader.score != student.score
+                && self.lms.hides_groups()
+            {
+                note(&format!(
+                    "the mark differs from that of the partner {}, but in a group assignment the last row grades every member, unless students are graded individually",
+                    leader.student
                 ));
             }
 
@@ -307,6 +326,78 @@ mod tests {
         let (cells, notes) = fill(CANVAS, &[("jd", None), ("jane_doe", None)]);
         assert_eq!(cells, ["", "", ""]);
         assert!(notes.contains("both jd and jane_doe"), "{notes}");
+    }
+
+    /// A Finnish worksheet for Ann, Bo and Cy, filled when each scores 100.
+    fn fill_finnish(maximum: &str, answers: [&str; 3], column: Option<&str>) -> (String, String) {
+        let mut csv =
+            "Tunniste,Nimi,Tila,Arvosana,Maksimi,Muutettavissa,Palautettu,Arvioitu\n".to_owned();
+        let mut students = Vec::new();
+        for (id, name) in ["Ann", "Bo", "Cy"].into_iter().enumerate() {
+            csv += &format!(
+                "Osallistuja{id},{name},Palautettu,,{maximum},{},1.5.2026,-\n",
+                answers[id]
+            );
+            let full = Points::whole(100);
+            students.push(Student {
+                student: name.into(),
+                score: Some(full),
+                max_score: full,
+                ..Student::default()
+            });
+        }
+        let mut notes = Vec::new();
+        let gradebook = Gradebook::parse(csv.as_bytes(), column, false).unwrap();
+        let filled = gradebook.fill(&students, |_| String::new(), &mut notes);
+        (String::from_utf8(filled).unwrap(), notes.join("\n"))
+    }
+
+    #[test]
+    fn a_translated_maximum_may_have_any_number_of_decimals() {
+        for maximum in ["10", "10.0", "\"10,00\"", "10.00000"] {
+            for column in [None, Some("Arvosana")] {
+                let (filled, notes) = fill_finnish(maximum, ["Kyllä"; 3], column);
+                assert!(filled.contains("Ann,Palautettu,100,"), "{filled}");
+                assert!(
+                    notes.contains("above the maximum of 10,") && !notes.contains("means no"),
+                    "{notes}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_row_that_may_be_locked_is_named_in_any_language() {
+        for (yes, no) in [("Kyllä", "Ei"), ("はい", "いいえ"), ("हाँ", "नहीं")]
+        {
+            let (_, notes) = fill_finnish("100", [yes, no, yes], None);
+            assert_eq!(
+                notes,
+                format!(
+                    "\"Muutettavissa\" is \"{no}\"; if that means no, Moodle will skip the grade: Bo (id 1)"
+                )
+            );
+        }
+    }
+
+    #[test]
+    fn canvas_partners_with_different_marks_get_a_warning() {
+        for (score, is_warned) in [(7, false), (6, true)] {
+            let student = |name: &str, score, leader| Student {
+                student: name.into(),
+                score: Some(Points::whole(score)),
+                leader,
+                ..Student::default()
+            };
+            let partners = [student("jd", 7, None), student("sr", score, Some(0))];
+            let mut notes = Vec::new();
+            let gradebook = Gradebook::parse(CANVAS.as_bytes(), None, false).unwrap();
+            gradebook.fill(&partners, |_| String::new(), &mut notes);
+            assert_eq!(
+                notes.concat().contains("the last row grades every member"),
+                is_warned
+            );
+        }
     }
 
     proptest::proptest! {
