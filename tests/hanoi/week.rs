@@ -23,7 +23,7 @@ fn reused(count: usize) -> impl Predicate<str> {
 
 #[test]
 fn a_file_that_the_grader_wrote_or_changed_is_set_aside() {
-    let folder = Folder::with("class/ann/tower.py", OPENING)
+    let folder = Folder::with("class/ann/tower.py", "")
         .and("out/grades.csv", "mine")
         .and("out/feedback/notes.txt", "mine");
     folder
@@ -31,7 +31,7 @@ fn a_file_that_the_grader_wrote_or_changed_is_set_aside() {
         .success()
         .stderr(contains("out/replaced/1/grades.csv"));
     folder.write("out/feedback/ann.txt", "well done");
-    folder.write("class/ann/tower.py", "");
+    folder.write("class/ann/tower.py", OPENING);
     folder
         .run(GRADE)
         .success()
@@ -42,7 +42,39 @@ fn a_file_that_the_grader_wrote_or_changed_is_set_aside() {
         .shell("find out/replaced -type f | sort | xargs cat")
         .stdout("minewell done");
     assert_eq!(folder.read("out/feedback/notes.txt"), "mine");
-    assert_eq!(grades(&folder), ["ann|0|100|graded"]);
+    assert_eq!(grades(&folder), ["ann|5|100|graded"]);
+}
+
+#[test]
+fn a_run_that_lowers_a_score_says_so_and_keeps_the_old_grades() {
+    let folder = Folder::with("first/ann/tower.py", "")
+        .and("first/bo/tower.py", "")
+        .and("late/ann/tower.py", OPENING)
+        .and("other.toml", "[game]\nstarts = { points = 2 }");
+    for (shelf, slip, fall) in [
+        (1, "first", "0/100"),
+        (2, "first late --rubric other.toml", "2/97"),
+    ] {
+        folder.run("grade first late --out out").success();
+        let before = ["grades.csv", "feedback/ann.txt"]
+            .map(|name| (name, folder.read(&format!("out/{name}"))));
+        folder
+            .run(&format!("grade {slip} --out out"))
+            .success()
+            .stderr(
+                contains(format!("ann from 5/100 to {fall}"))
+                    .and(contains(format!(
+                        "graded `first late`, and this one `{slip}`"
+                    )))
+                    .and(contains(format!("to out/replaced/{shelf}\n"))),
+            );
+        for (name, content) in before {
+            assert_eq!(
+                folder.read(&format!("out/replaced/{shelf}/{name}")),
+                content
+            );
+        }
+    }
 }
 
 #[test]

@@ -142,7 +142,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         students,
         warnings: process::host::unenforced(),
     };
-    results::write(&args.out, &folder, &class, gradebook.as_ref())?;
+    results::write(
+        &args.out,
+        &folder,
+        &class,
+        gradebook.as_ref(),
+        &inputs(args),
+    )?;
 
     let page = args.out.join(results::REPORT_FILE);
     console::print(&format!(
@@ -151,6 +157,19 @@ pub fn run(args: &Args) -> Result<Exit> {
         visible(&page.to_string_lossy())
     ))?;
     Ok(Exit::Fine)
+}
+
+/// The downloads and the rubric, as they were typed.
+fn inputs(args: &Args) -> String {
+    let downloads = args
+        .submissions
+        .iter()
+        .map(|path| path.display().to_string());
+    let rubric = args
+        .rubric
+        .iter()
+        .map(|path| format!("--rubric {}", path.display()));
+    Vec::from_iter(downloads.chain(rubric)).join(" ")
 }
 
 fn private_paths(args: &Args, rubric: &Rubric, out: &Path) -> Vec<PathBuf> {

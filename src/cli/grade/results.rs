@@ -1,13 +1,14 @@
 //! The files that one run of `grade` writes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use crate::cli::console;
-use crate::grade::results::folder::{Edition, OWN_FOLDER, ResultsFolder};
+use crate::grade::results::earlier::EarlierRun;
+use crate::grade::results::folder::{Edition, OWN_FOLDER, ResultsFolder, SetAside};
 use crate::grade::results::gradebook::Gradebook;
 use crate::grade::{Class, adjustment};
 use crate::report;
@@ -20,6 +21,8 @@ pub const RESULTS_FILE: &str = "results.json";
 const GRADEBOOK_FILE: &str = "gradebook.csv";
 const FEEDBACK_FOLDER: &str = "feedback";
 const FEEDBACK_ZIP: &str = "feedback.zip";
+/// Holds the downloads and the rubric of the last run, as they were typed.
+const INPUTS_FILE: &str = "inputs.txt";
 pub const OWN_PATHS: [&str; 7] = [
     GRADES_FILE,
     REPORT_FILE,
@@ -30,29 +33,18 @@ pub const OWN_PATHS: [&str; 7] = [
     OWN_FOLDER,
 ];
 
-/// What the last run's `results.json` says, which every release has written.
-#[derive(Default, Deserialize)]
-struct Earlier {
-    students: Vec<EarlierStudent>,
-}
-
-#[derive(Deserialize)]
-struct EarlierStudent {
-    student: String,
-    feedback: String,
-}
-
+/// `inputs` names what was graded, and by which rubric.
 pub fn write(
     out: &Path,
     folder: &ResultsFolder,
     class: &Class,
     gradebook: Option<&Gradebook>,
+    inputs: &str,
 ) -> Result<()> {
     let mut notes = Vec::new();
     let mut edition = render(class, gradebook, &mut notes)?;
-    let earlier: Earlier =
-        serde_json::from_slice(&fs::read(out.join(RESULTS_FILE)).unwrap_or_default())
-            .unwrap_or_default();
+    let json = fs::read(out.join(RESULTS_FILE)).unwrap_or_default();
+    let earlier: EarlierRun = serde_json::from_slice(&json).unwrap_or_default();
 
     // Left there, outdated feedback could be handed back by mistake.
     let earlier_feedback = earlier.students.iter().filter(|student| {
@@ -65,25 +57,11 @@ pub fn write(
         .filter(|name| name != GRADEBOOK_FILE && !edition.files.contains_key(name))
         .collect();
 
-    let is_gone = |earlier: &&EarlierStudent| {
-        class
-            .students
-            .iter()
-            .all(|student| student.student != earlier.student)
-    };
-    let gone: Vec<_> = earlier.students.iter().filter(is_gone).collect();
-    if let Some(first) = gone.first() {
-        edition
-            .precious
-            .extend([GRADES_FILE, RESULTS_FILE, REPORT_FILE].map(String::from));
-        edition
-            .precious
-            .extend(gone.iter().map(|student| feedback_path(&student.feedback)));
-        notes.push(format!(
-            "this class lacks {} of the last run, such as {}; to add late work, give the first download and then the new one",
-            count(gone.len(), "student"),
-            first.student
-        ));
+    edition.precious = files_to_keep(&earlier, class, &mut notes);
+    if !edition.precious.is_empty()
+        && let Some(last) = folder.read_own(INPUTS_FILE)
+    {
+        notes.push(what_changed(&String::from_utf8_lossy(&last), inputs));
     }
     if gradebook.is_none() && out.join(GRADEBOOK_FILE).exists() {
         notes.push(format!(
@@ -91,14 +69,75 @@ pub fn write(
         ));
     }
 
-    for (from, to) in folder.publish(&edition)? {
+    let SetAside { shelf, names } = folder.publish(&edition)?;
+    for name in names.difference(&edition.precious) {
+        let (from, to) = (out.join(name), shelf.join(name));
         console::note(format_args!("moved {} to {}", from.display(), to.display()));
     }
+    if !names.is_disjoint(&edition.precious) {
+        notes.push(format!(
+            "moved the last run's grades, its report and those students' feedback to {}",
+            shelf.display()
+        ));
+    }
+    folder.write_own(INPUTS_FILE, inputs.as_bytes())?;
     if out.join(ADJUSTMENTS_FILE).symlink_metadata().is_err() {
         files::create(&out.join(ADJUSTMENTS_FILE), adjustment::HEADER.as_bytes())?;
     }
     notes.into_iter().for_each(console::note);
     Ok(())
+}
+
+/// The last run's files, if this run drops a student or lowers a score. Each such student is named in `notes`.
+fn files_to_keep(earlier: &EarlierRun, class: &Class, notes: &mut Vec<String>) -> BTreeSet<String> {
+    let (mut files, mut gone, mut falls) = (BTreeSet::new(), Vec::new(), Vec::new());
+    for before in &earlier.students {
+        let now = class
+            .students
+            .iter()
+            .find(|now| now.student == before.student);
+        match now.map(|now| before.fall_to(now)) {
+            None => gone.push(&before.student),
+            Some(Some(fall)) => falls.push(fall),
+            Some(None) => continue,
+        }
+        files.insert(feedback_path(&before.feedback));
+        files.extend(
+            [
+                GRADES_FILE,
+                RESULTS_FILE,
+                REPORT_FILE,
+                GRADEBOOK_FILE,
+                FEEDBACK_ZIP,
+            ]
+            .map(String::from),
+        );
+    }
+
+    if let Some(first) = gone.first() {
+        notes.push(format!(
+            "this class lacks {} of the last run, such as {first}; to add late work, give the first download and then the new one",
+            count(gone.len(), "student"),
+        ));
+    }
+    if !falls.is_empty() {
+        notes.push(format!(
+            "this run lowers {}: {}",
+            count(falls.len(), "automatic score"),
+            falls.join("; ")
+        ));
+    }
+    files
+}
+
+fn what_changed(last_inputs: &str, inputs: &str) -> String {
+    if last_inputs == inputs {
+        format!(
+            "the last run also graded `{inputs}`, so those files, the options or this machine have changed"
+        )
+    } else {
+        format!("the last run graded `{last_inputs}`, and this one `{inputs}`")
+    }
 }
 
 fn feedback_path(name: &str) -> String {

@@ -36,6 +36,12 @@ pub struct Edition {
     pub precious: BTreeSet<String>,
 }
 
+/// The files that were moved out of the way, and the folder that they are now in.
+pub struct SetAside {
+    pub shelf: PathBuf,
+    pub names: BTreeSet<String>,
+}
+
 impl ResultsFolder {
     /// Takes the folder for this run alone, and clears away what an interrupted run left.
     pub fn lock(root: &Path) -> Result<ResultsFolder> {
@@ -65,8 +71,7 @@ impl ResultsFolder {
         self.put(&self.stage(bytes)?, &format!("{OWN_FOLDER}/{name}"))
     }
 
-    /// Returns the path of each file that was set aside, before and after.
-    pub fn publish(&self, edition: &Edition) -> Result<Vec<(PathBuf, PathBuf)>> {
+    pub fn publish(&self, edition: &Edition) -> Result<SetAside> {
         let mut ledger = self.ledger();
 
         // All is staged first, so that a full disk leaves the old results whole.
@@ -138,22 +143,20 @@ impl ResultsFolder {
         (exists(name) && (!is_ours || edition.precious.contains(name))).then(|| name.into())
     }
 
-    fn set_aside(&self, names: BTreeSet<String>) -> Result<Vec<(PathBuf, PathBuf)>> {
+    fn set_aside(&self, names: BTreeSet<String>) -> Result<SetAside> {
         let mut shelves =
             (1_u32..).map(|number| self.root.join(REPLACED_FOLDER).join(number.to_string()));
         let shelf = shelves
             .find(|shelf| shelf.symlink_metadata().is_err())
             .context("there is no free folder")?;
-        let mut moved = Vec::new();
-        for name in names {
-            let (from, to) = (self.root.join(&name), shelf.join(&name));
+        for name in &names {
+            let (from, to) = (self.root.join(name), shelf.join(name));
             let rename =
                 fs::create_dir_all(files::folder_of(&to)).and_then(|()| fs::rename(&from, &to));
             rename
                 .with_context(|| format!("cannot move {} to {}", from.display(), to.display()))?;
-            moved.push((from, to));
         }
-        Ok(moved)
+        Ok(SetAside { shelf, names })
     }
 
     fn stage(&self, bytes: &[u8]) -> Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! The results folder, and the decisions and grades that go into it.
 
 pub mod adjustments;
+pub mod earlier;
 pub mod fingerprint;
 pub mod folder;
 pub mod gradebook;
