@@ -4,12 +4,20 @@ const rows = [...table.tBodies[0].rows];
 const headings = [...table.tHead.rows[0].cells];
 const findingsOf = (row) => byId(row.dataset.findings);
 const collator = new Intl.Collator(undefined, { numeric: true });
+const looseCollator = new Intl.Collator("en", { sensitivity: "base", ignorePunctuation: true });
 
 // The view is kept in the browser's history, so that Back and a reload bring it back.
 const view = { name: "", show: "", column: null, sign: 1, ...history.state };
 
-function withoutAccents(text) {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+// U+FFFF sorts after every letter, so all that starts with the word lies between these two bounds.
+function startsLike(text, word) {
+  return looseCollator.compare(text, word) >= 0 && looseCollator.compare(text, `${word}\uffff`) < 0;
+}
+
+// Each word may be anywhere in the name, whatever the accents, letter case and punctuation.
+function fitsSearch(name, search) {
+  const endings = name.split("").map((_, start) => name.slice(start));
+  return search.split(/[\s,_]+/).every((word) => endings.some((ending) => startsLike(ending, word)));
 }
 
 function filter(changes) {
@@ -19,10 +27,9 @@ function filter(changes) {
   byId("show").value = view.show;
   view.show = byId("show").value;
 
-  const name = withoutAccents(view.name.trim());
   for (const row of rows) {
     const isInSet = !view.show || row.dataset.tags.split(" ").includes(view.show);
-    row.hidden = !isInSet || !withoutAccents(row.cells[0].textContent).includes(name);
+    row.hidden = !isInSet || !fitsSearch(row.cells[0].textContent, view.name);
     findingsOf(row).hidden = row.hidden;
   }
   byId("shown").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
@@ -45,10 +52,19 @@ function sort(column, sign) {
   table.tBodies[0].append(...sorted);
 }
 
+// Scrolls the student's code to the line that a finding is about.
+function showCode(finding) {
+  if (!finding) return;
+  const listing = finding.closest(".student").querySelectorAll(".listing pre")[finding.dataset.listing];
+  const line = listing.children[finding.dataset.line - 1];
+  if (line) listing.scrollTop = line.offsetTop - listing.clientHeight / 3;
+}
+
 function reveal(target) {
   if (target.closest("[hidden]")) filter({ name: "", show: "" });
   // A row at the top would lie under the table's headings.
   target.scrollIntoView({ block: target.matches("tr") ? "center" : "start" });
+  showCode(target.closest("[data-line]"));
 }
 
 function printAlone(student) {
@@ -76,15 +92,16 @@ function handleClick({ target }) {
     setTimeout(() => reveal(byId(link.hash.slice(1))));
   } else if (target.matches(".print")) {
     printAlone(target.closest(".student"));
+  } else {
+    showCode(target.closest("[data-line]"));
   }
 }
 
-// Scrolls a student's code to its first marked line, once the student comes into view.
+// Shows the code of a student's first finding, or of the chosen one, once the student comes into view.
 const watcher = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     watcher.unobserve(target);
-    const mark = target.querySelector(".listing mark");
-    if (mark) mark.parentElement.scrollTop = mark.offsetTop - mark.parentElement.clientHeight / 2;
+    showCode(target.querySelector("[data-line]:has(:target)") ?? target.querySelector("[data-line]"));
   }
 });
 

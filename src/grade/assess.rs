@@ -19,6 +19,7 @@ use crate::verify::{Subject, Verifier};
 
 const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
 const MOST_STUDENT_RUNS: usize = 100;
+const MOST_CANDIDATES: usize = 8;
 const MOST_LISTED_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +63,7 @@ pub struct Assessment {
     /// The student's own transcripts, which carry no points.
     #[serde(with = "stored")]
     pub transcripts: Vec<Outcome>,
-    /// The program, then any other file that a finding points to.
+    /// The program, then any other file that a finding points to. Where none was graded, the files to choose from.
     pub listings: Vec<CodeListing>,
     pub mistakes: Vec<MistakeKey>,
     /// The file that a grader would most likely choose, where none was graded.
@@ -85,6 +86,15 @@ pub struct Assessor<'a> {
 pub struct Opened {
     files: Submission,
     search: Result<Search>,
+    /// The files to choose from, unless the program was found.
+    candidates: Vec<CodeListing>,
+}
+
+impl CodeListing {
+    fn new(file: String, bytes: &[u8]) -> CodeListing {
+        let text = text::with_plain_line_ends(&text::decode(bytes));
+        CodeListing { file, text }
+    }
 }
 
 impl Opened {
@@ -100,7 +110,15 @@ impl Opened {
                     .map(Search::Found)
             }
         };
-        Opened { files, search }
+        let candidates = match search {
+            Ok(Search::Found(_)) => Vec::new(),
+            _ => candidates(&files, wanted),
+        };
+        Opened {
+            files,
+            search,
+            candidates,
+        }
     }
 
     /// Adds all that the assessment depends on.
@@ -128,6 +146,9 @@ impl Opened {
                 fingerprint.add(entry.read(STUDENT_TRANSCRIPT_BYTES).unwrap_or_default());
             }
         }
+        for listing in &self.candidates {
+            fingerprint.add(&listing.text);
+        }
         for gap in self.files.gaps() {
             fingerprint.add(gap);
         }
@@ -136,7 +157,11 @@ impl Opened {
 
 impl Assessor<'_> {
     pub fn assess(&self, opened: Opened) -> Assessment {
-        let Opened { files, search } = opened;
+        let Opened {
+            files,
+            search,
+            candidates,
+        } = opened;
         let mut assessment = search
             .and_then(|search| self.judge(search))
             .unwrap_or_else(|error| {
@@ -148,14 +173,9 @@ impl Assessor<'_> {
             .notes
             .extend(gaps.map(|gap| visible(gap).into_owned()));
         if assessment.status != Standing::Graded {
-            let mut sources = files.source_files();
-            sources.sort_by_key(|entry| {
-                (
-                    self.wanted.original_name(entry.name()).is_some(),
-                    entry.size,
-                )
-            });
-            assessment.likely_program = sources.pop().map(FileEntry::full_name);
+            let likeliest = files.candidates(self.wanted).into_iter().next();
+            assessment.likely_program = likeliest.map(FileEntry::full_name);
+            assessment.listings = candidates;
         }
 
         let texts = files.files().filter(|entry| entry.has_extension("txt"));
@@ -253,6 +273,15 @@ fn shows_a_start(outcome: &Outcome) -> bool {
     }
 }
 
+fn candidates(files: &Submission, wanted: Wanted) -> Vec<CodeListing> {
+    let listing = |entry: &FileEntry| {
+        let bytes = entry.read(MOST_LISTED_BYTES as u64).ok()?;
+        (!bytes.contains(&0)).then(|| CodeListing::new(excerpt(&entry.full_name()), &bytes))
+    };
+    let likeliest = files.candidates(wanted).into_iter().take(MOST_CANDIDATES);
+    likeliest.filter_map(listing).collect()
+}
+
 fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Vec<CodeListing> {
     let mut listings = Vec::new();
     for (path, bytes) in bundle.files() {
@@ -269,10 +298,7 @@ fn listings(bundle: &Bundle, results: &[Outcome], notes: &mut Vec<String>) -> Ve
                 "{file} is over 64 KiB, so the report does not show it"
             ));
         } else {
-            listings.push(CodeListing {
-                file,
-                text: text::decode(bytes).into_owned(),
-            });
+            listings.push(CodeListing::new(file, bytes));
         }
     }
     listings

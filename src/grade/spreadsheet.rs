@@ -129,9 +129,8 @@ fn split(bytes: &[u8], separator: u8) -> Vec<SheetRow> {
             .iter()
             .take_while(|byte| b"\r\n".contains(byte))
             .count();
-        let text = String::from_utf8_lossy(&value[..written]);
         row.push(Cell {
-            value: text.trim().replace("\r\n", "\n").replace('\r', "\n"),
+            value: text::with_plain_line_ends(String::from_utf8_lossy(&value[..written]).trim()),
             span: start + line_ends..end,
         });
         (written, start) = (0, offset);

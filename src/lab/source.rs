@@ -3,7 +3,7 @@
 use crate::finding::{Finding, Source};
 use crate::process::Launcher;
 use crate::session::Fault;
-use crate::text::excerpt;
+use crate::text::{excerpt, with_plain_line_ends};
 
 const LINES_ABOVE: usize = 2;
 const LINES_BELOW: usize = 1;
@@ -20,6 +20,7 @@ pub fn show_source(finding: &mut Finding, program: &Launcher) {
     if let Some(source) = &mut finding.source
         && let (Some(line), Some(text)) = (source.line, program.source_of(&source.file))
     {
+        let text = with_plain_line_ends(&text);
         let numbered = (1..).zip(text.lines()).take(line + LINES_BELOW);
         source.code = numbered
             .skip(line.saturating_sub(LINES_ABOVE + 1))

@@ -4,9 +4,10 @@ use anyhow::Result;
 use askama::Template;
 
 use super::attention::{self, Attention};
-use crate::finding::{self, Finding, Outcome, Points, Status};
+use crate::finding::{self, Finding, Outcome, Points, Source, Status};
+use crate::grade::results::fingerprint::Fingerprint;
 use crate::grade::{Class, CodeListing, Student, mistakes};
-use crate::text::visible;
+use crate::text::{regex, visible};
 
 /// The chart of mistakes starts with so many, and the rest unfold.
 const FIRST_MISTAKES: usize = 10;
@@ -24,18 +25,17 @@ struct Page<'a> {
 
 /// A set of students that the table can be narrowed to.
 struct Bar {
+    /// Not made from the bar's place, since a filter is kept when the class is graded again.
     tag: String,
     label: String,
     students: Vec<usize>,
-    /// Percent of the longest.
-    length: usize,
 }
 
 struct StudentRow<'a> {
     student: &'a Student,
     name: String,
-    /// The sets that the student is in, with spaces between.
-    tags: String,
+    /// The sets that the student is in.
+    tags: Vec<String>,
     /// A result for each of the class's checks, where it applies.
     cells: Vec<Option<&'a Outcome>>,
 }
@@ -48,54 +48,43 @@ struct Panel<'a> {
     picture: Option<&'a str>,
 }
 
-/// Numbered lines of code, all of which are at fault or none.
-struct Stretch {
+struct CodeLine {
+    /// With the line's number in front.
     text: String,
-    is_marked: bool,
+    is_at_fault: bool,
 }
 
 pub fn render(class: &Class) -> Result<String> {
-    let groups =
-        mistakes::groups(class.students.iter().map(|student| &student.mistakes)).into_iter();
+    let groups = mistakes::groups(class.students.iter().map(|student| &student.mistakes));
+    let mistake = |group: mistakes::Group| Bar {
+        tag: format!("mistake-{}", group.id),
+        label: group.label.into(),
+        students: group.students,
+    };
+    let rows = class.students.iter().map(|one| StudentRow::new(one, class));
     let mut page = Page {
         class,
         overview: super::class::overview(class),
         attention: attention::list(class),
-        spread: bars(
-            "band",
-            (0..=10).rev().map(|band| score_band(class, band)).collect(),
-        ),
-        mistakes: bars(
-            "mistake",
-            groups
-                .map(|group| (group.label.into(), group.students))
-                .collect(),
-        ),
-        rows: class
-            .students
-            .iter()
-            .map(|student| StudentRow::new(student, class))
-            .collect(),
+        spread: (0..=10).rev().map(|band| score_band(class, band)).collect(),
+        mistakes: groups.into_iter().map(mistake).collect(),
+        rows: rows.collect(),
     };
 
-    let in_bars = page
-        .spread
-        .iter()
-        .chain(&page.mistakes)
-        .flat_map(|bar| bar.students.iter().map(|&student| (student, &*bar.tag)));
-    for (student, tag) in in_bars.chain(
-        page.attention
-            .iter()
-            .map(|item| (item.student, "attention")),
-    ) {
-        page.rows[student].tags.extend([" ", tag]);
+    for bar in page.spread.iter().chain(&page.mistakes) {
+        for &student in &bar.students {
+            page.rows[student].tags.push(bar.tag.clone());
+        }
+    }
+    for item in &page.attention {
+        page.rows[item.student].tags.push("attention".into());
     }
     Ok(page.render()?)
 }
 
-/// The name of a tenth of the scale, and the students in it.
-fn score_band(class: &Class, band: usize) -> (String, Vec<usize>) {
-    let name = if band == 10 {
+/// A tenth of the scale.
+fn score_band(class: &Class, band: usize) -> Bar {
+    let label = if band == 10 {
         "100%".into()
     } else {
         format!("{}–{}%", band * 10, band * 10 + 9)
@@ -105,41 +94,37 @@ fn score_band(class: &Class, band: usize) -> (String, Vec<usize>) {
             .percent()
             .is_some_and(|percent| (percent / 10.0 + 1e-9) as usize == band)
     };
-    (name, (0..class.students.len()).filter(is_in_band).collect())
-}
-
-fn bars(kind: &str, sets: Vec<(String, Vec<usize>)>) -> Vec<Bar> {
-    let longest = sets
-        .iter()
-        .map(|(_, students)| students.len())
-        .fold(1, usize::max);
-    let bar = |(index, (label, students)): (usize, (String, Vec<usize>))| Bar {
-        tag: format!("{kind}-{index}"),
+    Bar {
+        tag: format!("band-{band}"),
         label,
-        length: (100 * students.len()).div_ceil(longest),
-        students,
-    };
-    sets.into_iter().enumerate().map(bar).collect()
+        students: (0..class.students.len()).filter(is_in_band).collect(),
+    }
 }
 
-fn stretches<'a>(lines: impl Iterator<Item = (usize, &'a str)>, marked: &[usize]) -> Vec<Stretch> {
-    let mut stretches: Vec<Stretch> = Vec::new();
-    for (number, code) in lines {
-        let is_marked = marked.contains(&number);
-        let sign = if is_marked { '>' } else { ' ' };
+fn check_tag(check: &str) -> String {
+    format!("check-{}", &Fingerprint::of(check)[..12])
+}
+
+/// The line that a finding points to, or else the one that defines its function.
+fn line_of(source: &Source, code: &str) -> Option<usize> {
+    let defines_it = |line: &str| {
+        let definition = regex!(r"^\s*(?:def|class)\s+(\w+)").captures(line);
+        definition.is_some_and(|parts| parts[1] == source.function)
+    };
+    source
+        .line
+        .or_else(|| Some(code.lines().position(defines_it)? + 1))
+}
+
+impl CodeLine {
+    fn new(number: usize, code: &str, is_at_fault: bool) -> CodeLine {
+        let sign = if is_at_fault { '>' } else { ' ' };
         let text = format!(
-            "{sign}{number:>3}  {}\n",
+            "{sign}{number:>3}  {}",
             visible(&code.replace('\t', "    "))
         );
-        match stretches
-            .last_mut()
-            .filter(|last| last.is_marked == is_marked)
-        {
-            Some(last) => last.text += &text,
-            None => stretches.push(Stretch { text, is_marked }),
-        }
+        CodeLine { text, is_at_fault }
     }
-    stretches
 }
 
 impl<'a> StudentRow<'a> {
@@ -149,9 +134,11 @@ impl<'a> StudentRow<'a> {
             .iter()
             .map(|name| student.result(name))
             .collect();
-        let failed = (0..cells.len())
-            .filter(|&index| cells[index].is_some_and(|result| result.status == Status::Failed));
-        let mut tags: Vec<_> = failed.map(|index| format!("check-{index}")).collect();
+        let failed = cells
+            .iter()
+            .flatten()
+            .filter(|cell| cell.status == Status::Failed);
+        let mut tags: Vec<_> = failed.map(|result| check_tag(&result.name)).collect();
         for (tag, applies) in [
             ("failed", !tags.is_empty()),
             ("ungraded", student.score.is_none()),
@@ -163,7 +150,7 @@ impl<'a> StudentRow<'a> {
         StudentRow {
             student,
             name: visible(&student.student).into_owned(),
-            tags: tags.join(" "),
+            tags,
             cells,
         }
     }
@@ -189,13 +176,21 @@ impl<'a> StudentRow<'a> {
         sets.map(describe).collect()
     }
 
-    fn code(&self, listing: &CodeListing) -> Vec<Stretch> {
+    fn code(&self, listing: &CodeListing) -> Vec<CodeLine> {
         let sources = self.student.results.iter().filter_map(Outcome::source);
         let marked: Vec<_> = sources
             .filter(|source| source.file == listing.file)
             .filter_map(|source| source.line)
             .collect();
-        stretches((1..).zip(listing.text.lines()), &marked)
+        let line = |(number, code)| CodeLine::new(number, code, marked.contains(&number));
+        (1..).zip(listing.text.lines()).map(line).collect()
+    }
+
+    /// The listing that a finding points into, and the line there.
+    fn place_of(&self, outcome: &Outcome) -> Option<(usize, usize)> {
+        let (source, listings) = (outcome.source()?, &self.student.listings);
+        let index = listings.iter().position(|one| one.file == source.file)?;
+        Some((index, line_of(source, &listings[index].text)?))
     }
 }
 
@@ -206,6 +201,17 @@ impl Page<'_> {
 
     fn other_mistakes(&self) -> &[Bar] {
         &self.mistakes[self.first_mistakes().len()..]
+    }
+
+    /// As a percentage of the chart's longest bar.
+    fn length(&self, bar: &Bar, chart: &[Bar]) -> usize {
+        let lengths = chart.iter().map(|bar| bar.students.len());
+        (100 * bar.students.len()).div_ceil(lengths.fold(1, usize::max))
+    }
+
+    /// A browser joins the spaces in a menu, whatever its style says.
+    fn for_menu(&self, label: &str) -> String {
+        label.replace("  ", "\u{a0}\u{a0}")
     }
 
     fn rule(&self, check: &str) -> &'static str {
@@ -232,11 +238,11 @@ impl Page<'_> {
         finding::score([outcome]).1
     }
 
-    fn excerpt(&self, source: &finding::Source) -> Vec<Stretch> {
-        stretches(
-            source.code.iter().map(|(number, code)| (*number, &**code)),
-            source.line.as_slice(),
-        )
+    fn excerpt(&self, source: &Source) -> Vec<CodeLine> {
+        let line = |(number, code): &(usize, String)| {
+            CodeLine::new(*number, code, source.line == Some(*number))
+        };
+        source.code.iter().map(line).collect()
     }
 
     fn panels<'a>(&self, finding: &'a Finding) -> Vec<Panel<'a>> {

@@ -61,6 +61,11 @@ pub fn tidy(line: &str) -> Cow<'_, str> {
     }
 }
 
+/// The text with `\n` for each line end, be it Windows' or the old Mac's.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 pub fn is_blank(line: &str) -> bool {
     tidy(line).is_empty()
 }

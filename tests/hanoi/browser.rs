@@ -21,7 +21,14 @@ const HELPERS: &str = r#"
         const box = $(selector).getBoundingClientRect();
         return $(selector).contains(document.elementFromPoint(box.left + 5, box.top + 5));
     };
+    const codeInView = (student) => {
+        const listing = $(`${student} .listing pre`);
+        const isInView = (line) => line.offsetTop >= listing.scrollTop && line.offsetTop < listing.scrollTop + listing.clientHeight;
+        return [...listing.children].filter(isInView).map((line) => line.textContent).join();
+    };
 "#;
+
+const GRADE: &str = "grade class --out out";
 
 struct Browser {
     chromium: Child,
@@ -53,7 +60,11 @@ impl Browser {
         folder
             .run("grade class --out out --rubric r.toml")
             .success();
+        Browser::on(folder)
+    }
 
+    /// Opens `out/report.html`.
+    fn on(folder: Folder) -> Browser {
         let script = format!(
             "exec chromium {FLAGS} $([ $(id -u) = 0 ] && echo --no-sandbox) 3<&0 4>&1 >/dev/null 2>&1"
         );
@@ -122,6 +133,13 @@ impl Browser {
         );
     }
 
+    fn resize(&mut self, width: u32) {
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            json!({"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false}),
+        );
+    }
+
     #[track_caller]
     fn expect(&mut self, script: &str, expected: impl Into<Value>) {
         let expression = format!("(async () => {{ {HELPERS} {script} }})()");
@@ -162,8 +180,8 @@ fn it_sorts_filters_and_comes_back_as_it_was() {
     page.open("out/feedback/Bo.txt");
     page.load("Runtime.evaluate", json!({"expression": "history.back()"}));
     page.expect(
-        "await settle(); return [$('#name').value, $('#show').value, names(), sections()];",
-        json!(["elodie", "mistake-0", "Élodie", "Élodie"]),
+        "await settle(); return [$('#name').value, $('#show').value === $('#mistakes tr').dataset.show, names(), sections()];",
+        json!(["elodie", true, "Élodie", "Élodie"]),
     );
     page.expect(
         "await click('#attention a'); return [$('#name').value, isOnTop('#s1 h3')];",
@@ -176,10 +194,7 @@ fn it_sorts_filters_and_comes_back_as_it_was() {
 fn names_stay_in_view_on_a_wide_screen_and_a_narrow_one() {
     let mut page = Browser::on_report(80);
     for width in [1200, 390] {
-        page.call(
-            "Emulation.setDeviceMetricsOverride",
-            json!({"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false}),
-        );
+        page.resize(width);
         page.expect("await click('#r40 .failed ~ .failed a'); return isOnTop('#s40 h3') && isOnTop(location.hash);", true);
         page.expect("await click('#s40 h3 a'); return isOnTop('#r40 th');", true);
         page.expect(
@@ -213,4 +228,159 @@ fn it_follows_dark_mode_and_prints_one_student_alone() {
         "dispatchEvent(new Event('afterprint')); return sections();",
         "Ann Lee,Bo,Joann Lee,Élodie",
     );
+}
+
+/// Grades a class in which each of these students has this `tower.py`.
+fn graded(students: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new();
+    for (name, code) in students {
+        folder.write(&format!("class/{name}/tower.py"), code);
+    }
+    folder.run(GRADE).success();
+    folder
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn a_name_leads_to_its_student_past_long_findings_and_a_filter() {
+    let long = format!("1 / 0\n{}", "# more\n".repeat(50));
+    let names: Vec<_> = (10..40).map(|number| number.to_string()).collect();
+    let code = |at: usize| if at % 3 == 0 { &*long } else { "print(" };
+    let class: Vec<_> = (0..30).map(|at| (&*names[at], code(at))).collect();
+    let mut page = Browser::on(graded(&class));
+    for width in [1200, 390] {
+        page.resize(width);
+        for student in [21, 8, 15] {
+            page.expect(
+                &format!(
+                    "await click('#mistakes a'); await click('#attention [href=\"#s{student}\"]');
+                     return Math.abs($('#s{student}').getBoundingClientRect().top) < 2;"
+                ),
+                true,
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn a_filter_keeps_its_mistake_when_the_class_is_graded_again() {
+    let mut page = Browser::on(graded(&[
+        ("ann", "1 / 0"),
+        ("bo", "1 / 0"),
+        ("cy", "print("),
+    ]));
+    page.expect("await click('#mistakes a'); return names();", "ann,bo");
+
+    page.folder.write("class/ann/tower.py", "print(");
+    page.folder.run(GRADE).success();
+    page.load("Page.reload", json!({}));
+    page.expect("await settle(); return names();", "bo");
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn a_search_ignores_accents_punctuation_and_the_order_of_words() {
+    let names = ["Søren", "Sean O’Brien", "Doe, Jane", "Łukasz Weiß", "李伟"];
+    let mut page = Browser::on(graded(&names.map(|name| (name, ""))));
+    for (search, name) in ["soren", "o'brien", "jane doe", "ukasz weiss ", "伟"]
+        .iter()
+        .zip(names)
+    {
+        page.expect(
+            &format!("type('#name', \"{search}\"); return names();"),
+            name,
+        );
+    }
+    page.expect("type('#name', 'john doe'); return names();", "");
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn the_focused_name_stays_below_the_headings() {
+    let mut page = Browser::on_report(80);
+    page.resize(1200);
+    page.expect(
+        "$('#r83 a').focus(); await settle(); return isOnTop(':focus');",
+        true,
+    );
+    for _ in 0..40 {
+        let shift_tab =
+            json!({"type": "keyDown", "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8});
+        page.call("Input.dispatchKeyEvent", shift_tab);
+        page.expect("return isOnTop('tbody :focus');", true);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn the_listing_is_at_the_function_that_a_finding_names() {
+    let miscounts = patches::patches("solvers")["count-is-off-by-one"].apply(SOLVER);
+    let code = edit(
+        &miscounts,
+        "def main(",
+        &format!("{}def main(", "\n".repeat(60)),
+    );
+    let folder = Folder::with("class/ann/hanoi.py", format!("#!/usr/bin/python3\n{code}"));
+    folder.run(GRADE).success();
+
+    let mut page = Browser::on(folder);
+    page.expect(
+        "await click('#r0 a'); return codeInView('#s0').includes('def main(');",
+        true,
+    );
+    page.expect(
+        "await click('#r0 .failed ~ .failed a'); return codeInView('#s0').includes('#!');",
+        true,
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium on the path"]
+fn spaces_and_long_lines_are_shown_as_they_are() {
+    let code = format!("raise ValueError('a  b') # {}", "long ".repeat(60));
+    let mut page = Browser::on(graded(&[("ann", &code)]));
+    page.expect(
+        "return ['#attention li', '#mistakes a', 'h4', '[label=\"By mistake\"] option']
+            .filter((selector) => !/a\\s\\sb/.test($(selector).innerText));",
+        json!([]),
+    );
+    page.expect(
+        "const text = $('.listing mark').firstChild, range = new Range();
+         range.selectNode(text);
+         const wrapped = [...range.getClientRects()].filter((box) => box.top > range.getClientRects()[0].top);
+         range.setStart(text, 6);
+         return wrapped.length > 0 && wrapped.every((box) => box.left >= range.getClientRects()[0].left - 1);",
+        true,
+    );
+}
+
+#[test]
+fn a_student_with_no_one_program_has_the_candidates_listed() {
+    let folder = Folder::with("class/ann/tower.py", "first = 1")
+        .and("class/ann/old/tower.py", "second = 2")
+        .and("class/bo/game.py", "third(");
+    for code in ["first = 1", "first = 2"] {
+        folder.write("class/ann/tower.py", code);
+        folder.run(GRADE).success();
+        let page = folder.read("out/report.html");
+        for text in [code, "second = 2", "third(", "<figcaption>old/tower.py<"] {
+            assert!(page.contains(text), "{text}");
+        }
+    }
+}
+
+#[test]
+fn having_no_functions_is_one_mistake_and_cr_ends_a_line() {
+    let folder = graded(&[("ann", OPENING), ("bo", &format!("# mine\r{OPENING}\r"))]);
+    let page = folder.read("out/report.html");
+    let bars = page
+        .lines()
+        .filter(|line| line.starts_with("<tr data-show=\"mistake"));
+    let undefined: Vec<_> = bars.filter(|bar| bar.contains("not defined")).collect();
+    assert!(
+        matches!(undefined[..], [bar] if bar.contains("move_disk") && bar.contains(">2<")),
+        "{undefined:?}"
+    );
+    assert!(page.contains("  1  # mine</") && page.contains("  2  input("));
 }

@@ -119,7 +119,7 @@ impl Submission {
             })
     }
 
-    pub fn source_files(&self) -> Vec<&FileEntry> {
+    fn source_files(&self) -> Vec<&FileEntry> {
         self.files()
             .filter(|entry| source_name(entry.name()).is_some())
             .collect()
@@ -129,6 +129,22 @@ impl Submission {
     pub fn copies(&self, wanted: Wanted) -> Vec<&FileEntry> {
         let is_wanted = |entry: &&FileEntry| wanted.original_name(entry.name()).is_some();
         self.files().filter(is_wanted).collect()
+    }
+
+    /// The files that could be the program, with the likeliest first.
+    pub fn candidates(&self, wanted: Wanted) -> Vec<&FileEntry> {
+        let is_wanted = |entry: &FileEntry| wanted.original_name(entry.name()).is_some();
+        let could_be = |entry: &&FileEntry| is_wanted(entry) || source_name(entry.name()).is_some();
+        let mut files: Vec<_> = self.files().filter(could_be).collect();
+        files.sort_by_key(|entry| {
+            (
+                source_name(entry.name()).is_some(),
+                is_wanted(entry),
+                entry.size,
+            )
+        });
+        files.reverse();
+        files
     }
 
     pub fn search(&self, wanted: Wanted) -> Result<Search> {
