@@ -7,20 +7,15 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use crate::process;
+use crate::process::{Language, PYTHON};
 use crate::rubric::Rubric;
 use crate::text::{files, regex};
 
 pub const RUBRIC_FILE: &str = "rubric.toml";
 pub const TRANSCRIPT_FOLDER: &str = "transcripts";
 
-const PYTHON_LINE: &str = "need python3 python3\n";
-const PACKAGES: [(&str, &str); 4] = [
-    ("cc", "build-essential"),
-    ("c++", "build-essential"),
-    ("javac", "default-jdk-headless"),
-    ("node", "nodejs"),
-];
+/// The line of `setup.sh` that the rubric's languages take the place of.
+const NEEDS_LINE: &str = "# LANGUAGES\n";
 const SCRIPTS: [(&str, &str); 3] = [
     ("setup.sh", include_str!("../../templates/setup.sh")),
     (
@@ -67,7 +62,7 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
 
     let needs = needs(rubric);
     let mut entries: Vec<_> = SCRIPTS
-        .map(|(name, script)| (name.into(), script.replacen(PYTHON_LINE, &needs, 1).into()))
+        .map(|(name, script)| (name.into(), script.replacen(NEEDS_LINE, &needs, 1).into()))
         .into();
     for (name, path) in files {
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -83,17 +78,21 @@ fn needs(rubric: &Rubric) -> String {
         .iter()
         .map(PathBuf::from)
         .chain(rubric.course.private_files());
-    let commands: Vec<_> = files
-        .filter_map(|file| {
-            process::compiler(&file).or(process::interpreter(&file).map(String::from))
-        })
-        .collect();
-    let needed = PACKAGES
-        .iter()
-        .filter(|(command, _)| commands.iter().any(|own| own == command));
-    needed.fold(PYTHON_LINE.into(), |lines, (command, package)| {
-        format!("{lines}need {command} {package}\n")
-    })
+    let mut lines = Vec::new();
+    for language in [PYTHON]
+        .into_iter()
+        .chain(files.filter_map(|file| Language::of(&file)))
+    {
+        let command = language.commands().next().unwrap_or_default();
+        let line = format!(
+            "need {command} {} {}\n",
+            language.apt_package, language.dnf_package
+        );
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines.concat()
 }
 
 /// The loader and C libraries that we run with, for a container whose own are too old.

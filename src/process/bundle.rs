@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::host;
+use super::language::Language;
 use crate::text;
 use crate::text::files::{self, MIB, is_executable};
 
@@ -30,6 +30,8 @@ pub struct Bundle {
     program: Content,
     /// Paths relative to the program's folder.
     others: Vec<(PathBuf, Vec<u8>)>,
+    /// Those of the others that are not the student's.
+    added: Vec<PathBuf>,
     /// The files that the program names, and that a limit kept out.
     pub left_out: Vec<PathBuf>,
 }
@@ -40,6 +42,7 @@ impl Bundle {
             name,
             program,
             others: Vec::new(),
+            added: Vec::new(),
             left_out: Vec::new(),
         }
     }
@@ -115,10 +118,11 @@ impl Bundle {
             .any(|(other, _)| other.starts_with(path) || path.starts_with(other))
     }
 
-    /// Adds a file, in place of any other at that path.
+    /// Adds a file that is not the student's, in place of any other at that path.
     pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) {
         self.others
             .retain(|(other, _)| !other.starts_with(&path) && !path.starts_with(other));
+        self.added.push(path.clone());
         self.others.push((path, bytes));
     }
 
@@ -140,6 +144,30 @@ impl Bundle {
 
     pub(super) fn remove(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
         self.others.retain(|(path, _)| !is_unwanted(path));
+    }
+
+    /// Whether the student put this file beside the program.
+    pub(super) fn has_own(&self, path: &Path) -> bool {
+        self.others.iter().any(|(other, _)| other == path)
+            && !self.added.iter().any(|added| added == path)
+    }
+
+    /// Lets `edit` change the content of each file that is held in memory.
+    pub(super) fn edit(&mut self, edit: impl Fn(&Path, &mut Vec<u8>)) {
+        if let Content::Bytes(bytes) = &mut self.program {
+            edit(&self.name, bytes);
+        }
+        for (path, bytes) in &mut self.others {
+            edit(path, bytes);
+        }
+    }
+
+    /// Where the program is, if it is too large to hold in memory.
+    pub(super) fn program_on_disk(&self) -> Option<&Path> {
+        match &self.program {
+            Content::File(path) => Some(path),
+            Content::Bytes(_) => None,
+        }
     }
 
     /// The path and the content of each file, the program first.
@@ -176,27 +204,13 @@ impl Bundle {
             Content::File(_) => String::new(),
         }
     }
+}
 
-    pub(super) fn copy_to(&self, folder: &Path) -> io::Result<()> {
-        let program = folder.join(&self.name);
-        match &self.program {
-            Content::File(path) => fs::copy(path, &program).map(drop)?,
-            Content::Bytes(bytes) => fs::write(&program, bytes)?,
-        }
-        // A download loses the executable bit.
-        host::make_executable(&program)?;
-        for (path, bytes) in &self.others {
-            let copy = folder.join(path);
-            if path.components().count() > 1 {
-                fs::create_dir_all(files::folder_of(&copy))?;
-            }
-            fs::write(&copy, bytes)?;
-            if is_executable(bytes) {
-                host::make_executable(&copy)?;
-            }
-        }
-        Ok(())
-    }
+/// A path without its `.` parts, unless it could lead out of the folder that it starts from.
+pub fn path_inside(path: &Path) -> Option<PathBuf> {
+    let parts = || path.components().filter(|part| *part != Component::CurDir);
+    let is_inside = parts().all(|part| matches!(part, Component::Normal(_)));
+    (is_inside && parts().next().is_some()).then(|| parts().collect())
 }
 
 fn mentions(source: &str, path: &Path) -> bool {
@@ -205,8 +219,7 @@ fn mentions(source: &str, path: &Path) -> bool {
 }
 
 fn imports(code: &str, path: &Path) -> bool {
-    // Java needs no import for a class in the same folder.
-    let is_java = path.extension().is_some_and(|ending| ending == "java");
+    let needs_no_import = Language::of(path).is_some_and(|language| language.is_made_of_classes);
     let is_import = |line: &str| text::regex!(r"\b(import|include|require)\b").is_match(line);
     let module = if path.ends_with("__init__.py") {
         files::folder_of(path)
@@ -214,5 +227,5 @@ fn imports(code: &str, path: &Path) -> bool {
         path
     };
     code.lines()
-        .any(|line| (is_java || is_import(line)) && mentions(line, module))
+        .any(|line| (needs_no_import || is_import(line)) && mentions(line, module))
 }

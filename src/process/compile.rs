@@ -1,45 +1,23 @@
-//! Compiling a program once, under limits, for all its runs.
+//! What goes into a compiler, and what comes out.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use encoding_rs::WINDOWS_1252;
 use walkdir::WalkDir;
 
-use super::{Bundle, Launcher, Limits, host};
-use crate::session::{Fault, Program, Stop};
+use super::bundle::Bundle;
+use super::language::{LANGUAGES, Language};
+use super::limits::Limits;
 use crate::text::files::{self, MIB};
-use crate::text::{excerpt, regex};
+use crate::text::regex;
 
 /// What a build writes, and what is then run.
 pub const EXECUTABLE: &str = "program";
-/// A short run spends most of its CPU time in the optimising compiler and the collector's threads.
-const QUICK_JAVA: [&str; 3] = [
-    "-XX:TieredStopAtLevel=1",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-];
 const MOST_OUTPUT_MIB: u32 = 64;
 
-/// The words of the command that compiles this kind of file, if it needs one.
-pub fn default_command(name: &Path) -> Option<Vec<String>> {
-    let line = match name.extension()?.to_ascii_lowercase().to_str()? {
-        "c" => "cc {} -o program -lm".into(),
-        "cpp" | "cc" | "cxx" => "c++ {} -o program".into(),
-        // Otherwise each run generates the code that joins strings, as it starts.
-        "java" => format!(
-            "javac -J{} -XDstringConcat=inline -encoding UTF-8 -proc:none -d . {{}}",
-            QUICK_JAVA.join(" -J")
-        ),
-        _ => return None,
-    };
-    Some(line.split(' ').map(String::from).collect())
-}
-
-/// The command that usually compiles this kind of file.
-pub fn compiler(name: &Path) -> Option<String> {
-    default_command(name)?.into_iter().next()
-}
+pub type Products = Vec<(PathBuf, Vec<u8>)>;
 
 /// Compilers need more than a first-year program does.
 pub fn limits(for_a_run: Limits) -> Limits {
@@ -52,50 +30,98 @@ pub fn limits(for_a_run: Limits) -> Limits {
     }
 }
 
-/// The files beside a program that are in its language, and that have no `main` of their own.
-pub fn helpers(bundle: &Bundle) -> Vec<String> {
-    let has_main = |bytes| regex!(r"\bmain\s*\(").is_match(&String::from_utf8_lossy(bytes));
-    let helpers = bundle
-        .files()
-        .skip(1)
-        .filter(|(path, bytes)| path.extension() == bundle.name.extension() && !has_main(bytes));
-    helpers
+/// The files as a compiler wants them, whatever editor saved them.
+pub fn sources(bundle: &Bundle) -> Bundle {
+    let mut sources = bundle.clone();
+    sources.edit(|path, bytes| {
+        if path.extension() == bundle.name.extension() && Language::of(path).is_some() {
+            *bytes = as_utf8(bytes);
+        }
+    });
+    if Language::of(&bundle.name).is_some_and(|language| language.is_made_of_classes)
+        && let Some(class) = public_class(&sources.text_of(&bundle.name).unwrap_or_default())
+    {
+        // `javac` insists on this name, which `java FILE` does not.
+        sources.rename(bundle.name.with_file_name(format!("{class}.java")));
+    }
+    sources
+}
+
+/// Both decoders obey a byte-order mark, and drop it.
+fn as_utf8(bytes: &[u8]) -> Vec<u8> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text.as_bytes().into(),
+        _ => WINDOWS_1252.decode(bytes).0.as_bytes().into(),
+    }
+}
+
+/// Source in the manner of C, without its comments and the text in its quotes.
+fn bare_code(source: &str) -> String {
+    regex!(r#"(?s)//[^\r\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"#)
+        .replace_all(source, " ")
+        .into_owned()
+}
+
+fn public_class(source: &str) -> Option<String> {
+    let code = bare_code(source);
+    let declaration =
+        regex!(r"\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+([^\s<{(]+)");
+    let is_top_level =
+        |start: usize| code[..start].matches('{').count() == code[..start].matches('}').count();
+    let mut found = declaration.captures_iter(&code);
+    let class = found.find(|parts| {
+        parts
+            .get(0)
+            .is_some_and(|whole| is_top_level(whole.start()))
+    })?;
+    Some(class[1].to_owned()).filter(|name| !name.contains('/'))
+}
+
+/// The files beside a program that it may need: source that has no `main` of its own, and the rubric's libraries.
+pub fn helpers(sources: &Bundle) -> Vec<String> {
+    let has_main = |bytes| {
+        regex!(r"\bmain\s*\([^;{]*\{").is_match(&bare_code(&String::from_utf8_lossy(bytes)))
+    };
+    let others = || sources.files().skip(1);
+    let code = others()
+        .filter(|(path, bytes)| path.extension() == sources.name.extension() && !has_main(bytes));
+    let libraries = others().filter(|(path, _)| is_library(path) && !sources.has_own(path));
+    code.chain(libraries)
         .map(|(path, _)| format!("./{}", path.display()))
         .collect()
 }
 
-/// `javac` insists that a file is named after its public class, which `java FILE` does not.
-pub fn name_after_public_class(bundle: &mut Bundle) {
-    let source = bundle.text_of(&bundle.name).unwrap_or_default();
-    if let Some(class) = regex!(r"(?m)^public\s+(?:final\s+)?class\s+(\w+)").captures(&source) {
-        bundle.rename(format!("{}.java", &class[1]).into());
-    }
+fn is_library(path: &Path) -> bool {
+    regex!(r"\.(a|o|so(\.\d+)*|dylib)$").is_match(&path.to_string_lossy())
 }
 
-type Files = Vec<(PathBuf, Vec<u8>)>;
-
-pub type Built = Result<Files, Rejected>;
-
-/// A program that did not compile. Each of its runs fails at once, with the compiler's words.
-#[derive(Clone)]
-pub struct Rejected {
-    output: String,
-    fault: Fault,
+/// The folders in which a program must look for the shared libraries that it was linked with.
+pub fn library_folders(build: &[String], bundle: &Bundle) -> Vec<PathBuf> {
+    let joined = build.iter().filter_map(|word| word.strip_prefix("-L"));
+    let apart = build
+        .windows(2)
+        .filter(|pair| pair[0] == "-L")
+        .map(|pair| &*pair[1]);
+    let named = joined.chain(apart).filter(|folder| !folder.is_empty());
+    let given = bundle
+        .files()
+        .filter(|(path, _)| is_library(path) && !bundle.has_own(path));
+    named
+        .map(PathBuf::from)
+        .chain(given.map(|(path, _)| files::folder_of(path).into()))
+        .collect()
 }
 
-/// Runs a compiler. Returns the files that it wrote, or why the program is at fault.
-pub fn build(compiler: &Launcher) -> Result<Built> {
-    let built = host::run_tool(compiler, products)?;
-    Ok(built.map_err(|(output, stop)| Rejected::new(&output, stop)))
+pub fn is_product(path: &Path) -> bool {
+    path == Path::new(EXECUTABLE) || path.extension().is_some_and(|ending| ending == "class")
 }
 
-fn products(folder: &Path) -> Result<Files> {
+pub fn products(folder: &Path) -> Result<Products> {
     let mut written = Vec::new();
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let entry = entry?;
         let path = files::relative_path(&entry);
-        // A stale binary or class in the submission is replaced.
-        if entry.file_type().is_file() && (path == Path::new(EXECUTABLE) || is_class(&path)) {
+        if entry.file_type().is_file() && is_product(&path) {
             written.push((
                 path,
                 files::read(entry.path(), u64::from(MOST_OUTPUT_MIB) * MIB)?,
@@ -105,12 +131,8 @@ fn products(folder: &Path) -> Result<Files> {
     Ok(written)
 }
 
-pub fn is_class(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "class")
-}
-
 /// The command that runs what a build wrote, unless it wrote nothing that we know.
-pub fn run_command(source: &Path, written: &[(PathBuf, Vec<u8>)]) -> Option<Vec<String>> {
+pub fn run_command(source: &Path, written: &Products) -> Option<Vec<String>> {
     if written
         .iter()
         .any(|(path, _)| path == Path::new(EXECUTABLE))
@@ -123,61 +145,55 @@ pub fn run_command(source: &Path, written: &[(PathBuf, Vec<u8>)]) -> Option<Vec<
     };
     let (path, _) = written.iter().max_by_key(likeliest)?;
     let class = path.with_extension("").to_string_lossy().replace('/', ".");
-    let words = ["java"]
+
+    let language = LANGUAGES
+        .iter()
+        .find(|language| language.is_made_of_classes)?;
+    let interpreter = language.interpreter.as_ref()?;
+    let words = [interpreter.command]
         .into_iter()
-        .chain(QUICK_JAVA)
-        .chain(["-cp", ".", &class]);
-    Some(words.map(String::from).collect())
+        .chain(interpreter.options.split(' '));
+    Some(words.map(String::from).chain([class]).collect())
 }
 
-impl Rejected {
-    fn new(output: &str, stop: Stop) -> Rejected {
-        const SHOWN_LINES: usize = 4;
-        let is_error = |line: &&str| regex!(r"\berror\b|undefined reference").is_match(line);
-        let first = output
-            .lines()
-            .position(|line| is_error(&line))
-            .unwrap_or_default();
-        // The linker names a temporary file, which differs on each run.
-        let steady = |line| {
-            regex!(r"\S*\bcc\w{6}\.o:")
-                .replace_all(line, "")
-                .into_owned()
-        };
-        let lines: Vec<_> = output
-            .lines()
-            .skip(first)
-            .take(SHOWN_LINES)
-            .map(steady)
-            .collect();
-        let reason = match stop {
-            Stop::Failed(fault) if fault.is_slow() => format!("the compiler {fault}"),
-            _ => excerpt(lines.first().map_or("the compiler gave no reason", |line| {
-                line.trim_start_matches("./")
-            })),
-        };
-        Rejected {
-            output: lines.join("\n"),
-            fault: Fault::DoesNotCompile(reason),
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::Content;
+
+    #[test]
+    fn the_public_class_is_the_one_in_the_code_at_the_top_level() {
+        for source in [
+            "  public class Main {}",
+            "/*\npublic class Old {}\n*/\npublic final class Main{}",
+            "// public class Old\rimport a.B; public abstract class Main<T> {}",
+            "class A { String s = \"{\"; char c = '{';\npublic class Inner {} }\npublic record Main(int a) {}",
+        ] {
+            assert_eq!(public_class(source).as_deref(), Some("Main"), "{source}");
+        }
+        assert_eq!(public_class("class A {\npublic class Inner {} }"), None);
+    }
+
+    #[test]
+    fn source_is_utf8_however_it_was_saved() {
+        for saved in [
+            &b"// Jos\xe9"[..],
+            b"\xef\xbb\xbf// Jos\xc3\xa9",
+            b"\xff\xfe/\0/\0 \0J\0o\0s\0\xe9\0",
+        ] {
+            assert_eq!(as_utf8(saved), "// José".as_bytes());
         }
     }
 
-    pub fn fault(&self) -> &Fault {
-        &self.fault
-    }
-}
-
-impl Program for Rejected {
-    fn advance(&mut self, output: &mut String) -> Result<Stop> {
-        output.push_str(&self.output);
-        Ok(Stop::Failed(self.fault.clone()))
-    }
-
-    fn type_line(&mut self, _: &str) -> Result<()> {
-        Ok(())
-    }
-
-    fn end_input(&mut self) -> Result<()> {
-        Ok(())
+    #[test]
+    fn a_helper_may_mention_main_but_not_define_it() {
+        let mut bundle = Bundle::new("a.c".into(), Content::Bytes(Vec::new()));
+        bundle.add("libx.a".into(), Vec::new());
+        bundle.add(
+            "b.c".into(),
+            "/* main() { */ int main(void); char *s = \"main() {\";".into(),
+        );
+        bundle.add("c.c".into(), "int main(void) /* old */\n{}".into());
+        assert_eq!(helpers(&bundle), ["./b.c", "./libx.a"]);
     }
 }

@@ -9,30 +9,49 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::launcher::INHERITED;
+use super::language::{Interpreter, LANGUAGES, Language, is_python_command};
+use super::recipe::INHERITED;
 use super::{host, python};
+use crate::text::regex;
 
-const USUAL_COMMANDS: [&str; 6] = ["python3", "node", "java", "javac", "cc", "c++"];
+/// The absolute paths in a command: whole words, those joined to an option such as `-I`, and those in a shell's script.
+pub fn paths_named(words: &[String]) -> Vec<PathBuf> {
+    let whole = regex!(r"^(?:-[A-Za-z]+)?(/.*)");
+    let part = regex!(r#"(?:^|[\s=,:;'"])(?:-[A-Za-z]+)?(/[^\s,:;&|'"]*)"#);
+    let found = words.iter().flat_map(|word| {
+        whole
+            .captures(word)
+            .into_iter()
+            .chain(part.captures_iter(word))
+    });
+    let mut paths: Vec<_> = found.map(|path| PathBuf::from(&path[1])).collect();
+    paths.dedup();
+    // A lone `/` is more likely a division than the whole disk.
+    paths.retain(|path| path.parent().is_some());
+    paths
+}
 
 /// Text that changes when a command, a Python package or a file that `words` name does.
-pub fn describe(words: &[&String]) -> String {
+pub fn describe(words: &[String]) -> String {
     // A word may be a script for a shell, with commands of its own.
     let parts = words.iter().flat_map(|word| {
         word.split([' ', ';', '&', '|', '\'', '"', '='])
             .chain([word.as_str()])
     });
     let mut paths: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    for name in parts.chain(USUAL_COMMANDS) {
+    paths.extend(
+        paths_named(words)
+            .iter()
+            .flat_map(|path| top_files_of(path)),
+    );
+    let usual: Vec<&str> = LANGUAGES.iter().flat_map(Language::commands).collect();
+    for name in parts.chain(usual) {
         let Ok(command) = locate(name) else {
-            paths.extend(name.starts_with('/').then(|| name.into()));
             continue;
         };
-        if python::is_interpreter(name) {
-            paths.extend(
-                python::import_folders(&command)
-                    .iter()
-                    .flat_map(|folder| modules_in(folder)),
-            );
+        if is_python_command(name) {
+            let folders = python::import_folders(&command);
+            paths.extend(folders.iter().flat_map(|folder| top_files_of(folder)));
         }
         paths.push(command);
     }
@@ -48,8 +67,8 @@ pub fn describe(words: &[&String]) -> String {
     )
 }
 
-/// The modules and the top of each package. Installing anything changes these, and a course's own module is among them.
-fn modules_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// A folder's files and those of its own folders. Installing or editing a module or a header changes these.
+fn top_files_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let walk = WalkDir::new(folder)
         .max_depth(2)
         .sort_by_file_name()
@@ -75,10 +94,8 @@ pub fn locate(name: &str) -> Result<PathBuf> {
     let path = path::absolute(found.ok_or_else(|| {
         anyhow!("cannot find the command `{name}`; install it, or correct --run")
     })?)?;
-    let question = match name {
-        "node" => ["-p", "process.execPath"],
-        _ if python::is_interpreter(name) => ["-Ic", "import sys; print(sys.executable)"],
-        _ => return Ok(path),
+    let Some(question) = Interpreter::named(name).and_then(|known| known.own_path_args) else {
+        return Ok(path);
     };
     let mut start = [0; 2];
     if File::open(&path)

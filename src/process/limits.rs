@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use crate::session::Fault;
+use crate::text::files::MIB;
+
 /// A terminal cuts a line at 4,095 bytes, or at 1,024 on macOS.
 pub const MAX_TYPED_BYTES: usize = if cfg!(target_os = "macos") {
     1000
@@ -9,7 +12,7 @@ pub const MAX_TYPED_BYTES: usize = if cfg!(target_os = "macos") {
     4000
 };
 /// Each line costs a write, so a loop of short ones would time out before it filled a MiB.
-pub(super) const LINES_PER_MIB: usize = 50_000;
+const LINES_PER_MIB: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -49,5 +52,35 @@ impl Limits {
 
     pub(super) fn whole_run(&self) -> Duration {
         Duration::from_secs(300).max(self.pause())
+    }
+}
+
+/// How much more a run may print.
+pub struct OutputRoom {
+    bytes: usize,
+    lines: usize,
+    mib: u32,
+}
+
+impl OutputRoom {
+    pub fn new(limits: &Limits, expected_bytes: usize) -> OutputRoom {
+        let mib = limits.output_mib;
+        OutputRoom {
+            bytes: expected_bytes + mib as usize * MIB as usize,
+            lines: expected_bytes + mib as usize * LINES_PER_MIB,
+            mib,
+        }
+    }
+
+    /// Counts output against the limit, and returns the fault if it is over.
+    pub fn take(&mut self, output: &[u8]) -> Option<Fault> {
+        let lines = memchr::memchr_iter(b'\n', output).count();
+        if output.len() > self.bytes || lines > self.lines {
+            let (mib, lines) = (self.mib, self.mib as usize * LINES_PER_MIB);
+            return Some(Fault::Flooded { mib, lines });
+        }
+        self.bytes -= output.len();
+        self.lines -= lines;
+        None
     }
 }

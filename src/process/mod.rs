@@ -4,13 +4,21 @@ mod bundle;
 mod compile;
 pub mod host;
 mod installed;
+mod language;
 mod launcher;
 mod limits;
-mod prepare;
 pub mod python;
+mod recipe;
+mod rejected;
+mod toolchain;
+mod trace;
 
 pub use bundle::{Bundle, Content};
-pub use compile::compiler;
+pub use language::{Language, PYTHON, interpreter, is_source};
 pub use launcher::Launcher;
 pub use limits::Limits;
-pub use prepare::{Toolchain, interpreter, is_source};
+pub use toolchain::Toolchain;
+pub use trace::PrintedBy;
+
+#[cfg(all(test, unix))]
+mod tests;

@@ -1,8 +1,11 @@
 //! Typing answers to a program, and handing back its turns.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use super::{Program, Stop, Turn};
+use super::{Program, Stop, Turn, WrittenFile};
 
 /// The answer that stands for Ctrl-D.
 pub const END_OF_INPUT: &str = "^D";
@@ -59,6 +62,11 @@ impl Driver {
     /// Whether any wait was inferred from silence.
     pub fn guessed(&self) -> bool {
         self.program.guessed()
+    }
+
+    /// What the run has made or changed below its folder, once it has ended or while it waits.
+    pub fn written_files(&mut self) -> Result<BTreeMap<PathBuf, WrittenFile>> {
+        self.program.written_files()
     }
 
     fn send(&mut self, line: &str) -> Result<()> {

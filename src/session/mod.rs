@@ -6,6 +6,9 @@ mod fault;
 pub use driver::{Driver, END_OF_INPUT, Next};
 pub use fault::Fault;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 pub const GUESSED_NOTE: &str =
@@ -15,6 +18,31 @@ pub const GUESSED_NOTE: &str =
 pub trait Spawn: Sync {
     /// `expected_bytes` is the output that does not count towards a flood.
     fn start(&self, args: &[String], expected_bytes: usize) -> Result<Driver>;
+}
+
+/// All that may differ between two runs of one program.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Launch {
+    pub args: Vec<String>,
+    /// In place of the rubric's.
+    pub seed: Option<u64>,
+    /// They are put into the run's folder.
+    pub files: Vec<(PathBuf, Vec<u8>)>,
+    /// The whole of standard input, in place of a terminal. The run is then one turn, whose output leaves out standard error.
+    pub stdin: Option<Vec<u8>>,
+    /// The output that does not count towards a flood.
+    pub expected_bytes: usize,
+}
+
+/// What a run left at one path.
+#[derive(Clone, Debug, PartialEq)]
+pub enum WrittenFile {
+    Text(String),
+    /// It is not UTF-8.
+    Binary,
+    TooLarge,
+    /// A link, a pipe, a device or a folder. It is never followed or waited on.
+    NotAFile,
 }
 
 /// One run. An `Err` from any method is a fault of the harness or the machine, never of the program.
@@ -30,6 +58,11 @@ pub trait Program {
     /// Whether any wait was inferred from silence.
     fn guessed(&self) -> bool {
         false
+    }
+
+    /// What the run has made or changed below its folder.
+    fn written_files(&mut self) -> Result<BTreeMap<PathBuf, WrittenFile>> {
+        Ok(BTreeMap::new())
     }
 }
 

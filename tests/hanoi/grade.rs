@@ -222,7 +222,7 @@ fn students_are_kept_apart_where_landlock_is_enforced() {
     let targets = [
         format!("open({:?})", folder.path("class/ann/tower.py")),
         format!("open({:?})", folder.path("out/grades.csv")),
-        "__import__('os').listdir('..')".into(),
+        "__import__('os').listdir('../..')".into(),
     ];
     for (index, target) in targets.iter().enumerate() {
         folder.write(

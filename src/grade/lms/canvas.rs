@@ -90,8 +90,9 @@ impl Lms for Canvas {
                 feedback.text,
             )?
             .finish()?,
-            "py" => commented(feedback, "#"),
-            _ if process::is_source(file.as_ref()) => commented(feedback, "//"),
+            _ if let Some(language) = process::Language::of(file.as_ref()) => {
+                commented(feedback, language.comment_mark)
+            }
             "txt" | "md" => feedback.text.into(),
             _ if feedback.code.is_some() => feedback.text.into(),
             _ => return Ok(None),

@@ -9,8 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use crate::process::Launcher;
-use crate::session::{Driver, Stop};
+use crate::process::limits::Limits;
+use crate::process::recipe::{Recipe, ToolRun};
+use crate::session::{Driver, Launch};
 
 const USE_WSL: &str = "this command runs programs, which it cannot do on Windows itself, so install hanoi inside WSL and use it there";
 
@@ -23,15 +24,20 @@ pub fn ensure_runs_programs() -> Result<()> {
     bail!(USE_WSL)
 }
 
-pub fn start(_: &Launcher, _: &[String], _: usize) -> Result<Driver> {
+pub fn start(_: &Recipe, _: Limits, _: &Launch, _: &Pool) -> Result<Driver> {
     bail!(USE_WSL)
 }
 
 pub fn run_tool<T>(
-    _: &Launcher,
+    _: &Recipe,
+    _: Limits,
     _: impl FnOnce(&Path) -> Result<T>,
-) -> Result<Result<T, (String, Stop)>> {
+) -> Result<ToolRun<T>> {
     bail!(USE_WSL)
+}
+
+pub fn can_share_memory(_: &[PathBuf]) -> bool {
+    false
 }
 
 pub fn supervise_if_asked() -> Option<ExitCode> {
@@ -52,10 +58,6 @@ pub fn describe() -> String {
 
 pub fn is_command(path: &Path) -> bool {
     path.is_file()
-}
-
-pub fn make_executable(_: &Path) -> io::Result<()> {
-    Ok(())
 }
 
 pub fn most_open_files() -> u64 {

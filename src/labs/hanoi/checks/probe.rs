@@ -14,25 +14,20 @@ use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{Position, Tower};
 use crate::labs::hanoi::variant::QUIT_WORDS;
 use crate::process::Launcher;
+use crate::process::python::{self, Mode, module};
 use crate::session::{Fault, Spawn, Stop};
 use crate::text::excerpt;
 
-macro_rules! modules {
-    ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("python/", $name)))),*]
-    };
-}
-
-const PROBE: &[(&str, &str)] = modules![
-    "probe.py",
-    "hanoi_calls.py",
-    "hanoi_game_contracts.py",
-    "hanoi_locate.py",
-    "hanoi_right.py",
-    "hanoi_solver_contracts.py",
-    "hanoi_student.py"
+const TASKS: Mode = &[
+    module!("python/", "hanoi_tasks"),
+    module!("python/", "hanoi_game_contracts"),
+    module!("python/", "hanoi_locate"),
+    module!("python/", "hanoi_right"),
+    module!("python/", "hanoi_solver_contracts"),
+    module!("python/", "hanoi_student"),
+    python::CALLS,
 ];
-const ASSIST: &[(&str, &str)] = modules!["assist.py", "hanoi_right.py"];
+const STAND_INS: Mode = &[module!("python/", "hanoi_right")];
 
 /// A Python program, with what the scripts need to know of its lab.
 pub struct Probe<'a> {
@@ -119,17 +114,10 @@ impl<'a> Probe<'a> {
 
     /// The program with these functions replaced by right ones, and with `main` called if asked.
     pub fn assisted(&self, stand_ins: &[&str], calls_main: bool) -> Result<Launcher> {
-        self.launcher(
-            ASSIST,
+        self.program.in_mode(
+            STAND_INS,
             json!({ "lab": self.lab, "stand_ins": stand_ins, "calls_main": calls_main }),
         )
-    }
-
-    fn launcher(&self, modules: &[(&str, &str)], settings: Value) -> Result<Launcher> {
-        // JSON is nearly Python, and a module of this form needs no parser.
-        let settings = format!("true, false, null = True, False, None\nSETTINGS = {settings}\n");
-        self.program
-            .through_python(&[modules, &[("hanoi_settings.py", &settings)]].concat())
     }
 
     /// One report for each task.
@@ -146,8 +134,8 @@ impl<'a> Probe<'a> {
     fn run_script(&self, tasks: &[Task]) -> Result<Vec<Report>> {
         // Only lines that carry this are the script's.
         let token = format!("{:016x}", RandomState::new().hash_one(0));
-        let mut launcher = self.launcher(
-            PROBE,
+        let mut launcher = self.program.in_mode(
+            TASKS,
             json!({ "token": token, "lab": self.lab, "tasks": tasks }),
         )?;
         // One process does the work of many runs, and watches every step of it.

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::tree::{self, Thread};
-use crate::process::Limits;
+use crate::process::limits::Limits;
 use crate::session::Fault;
 
 const INTERVAL: Duration = Duration::from_millis(10);

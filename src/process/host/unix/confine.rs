@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use serde::{Deserialize, Serialize};
+
 const SYSTEM_FOLDERS: [&str; 15] = [
     "/usr",
     "/bin",
@@ -85,27 +87,51 @@ fn installation(folder: &Path) -> PathBuf {
     }
 }
 
+/// Where a program may go.
+#[derive(Serialize, Deserialize)]
+pub struct Bounds {
+    /// It may do anything here.
+    pub own_folder: OsString,
+    /// Files that it may write, but not remove.
+    pub writable: Vec<OsString>,
+    /// `None` stands for everything.
+    pub readable: Option<Vec<OsString>>,
+    /// Whether it may make files in `SHARED_MEMORY`.
+    pub shares_memory: bool,
+}
+
+/// Where the C library keeps the locks that processes share.
+const SHARED_MEMORY: &str = "/dev/shm";
+
+/// Whether shared memory can be opened to programs without opening scratch folders or anything `private`.
+pub fn can_share_memory(private: &[PathBuf]) -> bool {
+    let mut paths = private.iter().cloned().chain([env::temp_dir()]);
+    !paths.any(|path| {
+        path.canonicalize()
+            .is_ok_and(|path| path.starts_with(SHARED_MEMORY))
+    })
+}
+
 pub use platform::{Sandbox, unenforced};
 
 #[cfg(target_os = "linux")]
 mod platform {
-    use std::ffi::OsString;
     use std::io;
-    use std::path::Path;
 
     use landlock::{
         ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr,
         RulesetCreated, RulesetCreatedAttr, Scope, path_beneath_rules,
     };
 
+    use super::{Bounds, SHARED_MEMORY};
+
     const NEWEST: ABI = ABI::V10;
 
     pub struct Sandbox(RulesetCreated);
 
     impl Sandbox {
-        /// Everything may be read where `readable` is `None`.
-        pub fn new(scratch: &Path, readable: Option<&[OsString]>) -> anyhow::Result<Sandbox> {
-            let handled = if readable.is_some() {
+        pub fn new(bounds: &Bounds) -> anyhow::Result<Sandbox> {
+            let handled = if bounds.readable.is_some() {
                 AccessFs::from_all(NEWEST)
             } else {
                 AccessFs::from_write(NEWEST)
@@ -116,22 +142,36 @@ mod platform {
                 .scope(Scope::from_all(NEWEST))?
                 .create()?
                 .add_rules(path_beneath_rules(
-                    [scratch],
+                    [&bounds.own_folder],
                     handled & !(AccessFs::MakeChar | AccessFs::MakeBlock),
                 ))?
                 .add_rules(path_beneath_rules(
                     ["/dev/null", "/dev/tty", "/dev/stdout"],
                     handled,
                 ))?
+                .add_rules(path_beneath_rules(&bounds.writable, handled))?
                 .add_rules(path_beneath_rules(
-                    readable.unwrap_or_default(),
+                    bounds.shares_memory.then_some(SHARED_MEMORY),
+                    handled
+                        & (AccessFs::MakeReg
+                            | AccessFs::ReadFile
+                            | AccessFs::WriteFile
+                            | AccessFs::Truncate
+                            | AccessFs::RemoveFile),
+                ))?
+                .add_rules(path_beneath_rules(
+                    bounds.readable.iter().flatten(),
                     AccessFs::from_read(NEWEST),
                 ))?;
             Ok(Sandbox(ruleset))
         }
 
-        pub fn enter(self) -> io::Result<()> {
-            self.0.restrict_self().map(drop).map_err(io::Error::other)
+        pub fn enter(&self) -> io::Result<()> {
+            self.0
+                .try_clone()?
+                .restrict_self()
+                .map(drop)
+                .map_err(io::Error::other)
         }
     }
 
@@ -163,14 +203,11 @@ mod platform {
     pub struct Sandbox;
 
     impl Sandbox {
-        pub fn new(
-            _: &std::path::Path,
-            _: Option<&[std::ffi::OsString]>,
-        ) -> anyhow::Result<Sandbox> {
+        pub fn new(_: &super::Bounds) -> anyhow::Result<Sandbox> {
             Ok(Sandbox)
         }
 
-        pub fn enter(self) -> std::io::Result<()> {
+        pub fn enter(&self) -> std::io::Result<()> {
             Ok(())
         }
     }

@@ -1,6 +1,6 @@
 //! Telling from the way in which a program ended whether it was at fault.
 
-use crate::process::Limits;
+use crate::process::limits::Limits;
 use crate::session::Fault;
 use crate::text::traceback::{self, Crash};
 

@@ -7,19 +7,22 @@
 mod clock;
 mod confine;
 mod ending;
-mod pool;
+mod lookout;
 mod running;
+mod scratch;
 mod supervisor;
 mod terminal;
 mod tree;
 mod user;
 mod waiting;
+mod workspace;
 
-pub use confine::readable;
-pub use pool::Pool;
+pub use confine::{can_share_memory, readable};
+pub use running::{run_tool, start};
 pub use supervisor::supervise_if_asked;
+pub use workspace::Pool;
 
-use std::fs::{self, File, Permissions};
+use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
@@ -28,49 +31,10 @@ use std::path::Path;
 use anyhow::Result;
 use rustix::process::{Resource, getrlimit};
 
-use crate::process::limits::MAX_TYPED_BYTES;
-use crate::process::{Launcher, python};
-use crate::session::{Driver, Program, Stop};
-use running::Running;
-
 pub type Stdout = File;
 
 pub fn ensure_runs_programs() -> Result<()> {
     Ok(())
-}
-
-pub fn start(launcher: &Launcher, args: &[String], expected_bytes: usize) -> Result<Driver> {
-    let can_fork = launcher.has_python()
-        && python::is_interpreter(&launcher.command[0].to_string_lossy())
-        && python::request(args).len() <= MAX_TYPED_BYTES
-        // Otherwise we could not tell that a run has left no process behind.
-        && tree::is_visible();
-    if !can_fork {
-        let mut running = Running::start(launcher, Some(args))?;
-        running.begin(args, expected_bytes)?;
-        return Ok(Driver::new(running));
-    }
-
-    let mut running = launcher
-        .pool
-        .take()
-        .map_or_else(|| Running::start(launcher, None), Ok)?;
-    running.begin(args, expected_bytes)?;
-    Ok(Driver::new(launcher.pool.lease(running)))
-}
-
-/// Runs a tool. If it succeeds, `collect` is shown its folder; if not, its output and its end are returned.
-pub fn run_tool<T>(
-    tool: &Launcher,
-    collect: impl FnOnce(&Path) -> Result<T>,
-) -> Result<Result<T, (String, Stop)>> {
-    let mut running = Running::start_keeping_files(tool)?;
-    let mut output = String::new();
-    let stop = running.advance(&mut output)?;
-    if running.status() != Some(0) {
-        return Ok(Err((output, stop)));
-    }
-    collect(running.scratch()).map(Ok)
 }
 
 /// A warning for each safeguard that this system cannot enforce.
@@ -101,10 +65,6 @@ pub fn is_command(path: &Path) -> bool {
         .metadata()
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
     is_executable && user::can_reach(path)
-}
-
-pub fn make_executable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(0o700))
 }
 
 pub fn most_open_files() -> u64 {

@@ -1,16 +1,18 @@
 //! The process between us and a program: our own binary, started with a hidden argument.
 //!
-//! Its standard input is a socket to us, and its output is the program's terminal. When the
-//! program ends or the socket closes, however we died, it kills all that the program started.
+//! Its standard input is a socket to us, and its output is the program's terminal. It starts the
+//! program for each order. When a run ends or the socket closes, however we died, it kills all
+//! that the program started.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufRead, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -20,101 +22,166 @@ use rustix::process::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::confine::Sandbox;
+use super::confine::{Bounds, Sandbox};
+use super::scratch;
 use super::tree::{self, Proc};
 
 pub const ARGUMENT: &str = "__supervise";
 
+/// The process id of the program that is running, or 0.
+static RUNNING: AtomicI32 = AtomicI32::new(0);
+
+/// What is the same for all of a supervisor's runs.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Plan {
+pub struct Charge {
+    /// The whole scratch folder, which the supervisor removes in the end.
     pub scratch: OsString,
     pub command: Vec<OsString>,
-    pub readable: Option<Vec<OsString>>,
+    pub bounds: Bounds,
     /// The user to run it as, if not ours.
     pub user: Option<u32>,
     pub cpu_seconds: u64,
     pub file_bytes: u64,
-    /// Whether we want the files that the program leaves.
-    pub keeps_scratch: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Report {
+pub enum Order {
+    /// It is answered with one `Ending`.
+    Start {
+        args: Vec<String>,
+        is_piped: bool,
+    },
+    Kill,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Ending {
     Exited(i32),
     Signalled(i32),
     NotStarted(String),
 }
 
+/// Writes an order or an ending as a line.
+pub fn send(mut socket: impl Write, message: &impl Serialize) -> Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(socket.write_all(&line)?)
+}
+
 /// Acts as a supervisor, if that is what we were started for.
 pub fn supervise_if_asked() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
-    let is_asked = args.next()? == ARGUMENT;
-    is_asked.then(|| main(&args.next().unwrap_or_default().to_string_lossy()))
-}
-
-fn main(plan: &str) -> ExitCode {
-    let supervise = || -> Result<()> {
-        let plan: Plan = serde_json::from_str(plan)?;
-        let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let report = run(&plan).unwrap_or_else(|error| Report::NotStarted(format!("{error:#}")));
-        sweep();
-        if !(plan.keeps_scratch && matches!(report, Report::Exited(0))) {
-            remove_scratch(Path::new(&plan.scratch));
-        }
-        Ok(io::Write::write_all(
-            &mut &socket,
-            &serde_json::to_vec(&report)?,
-        )?)
+    args.next().filter(|first| first == ARGUMENT)?;
+    let Ok(charge) =
+        serde_json::from_slice::<Charge>(args.next().unwrap_or_default().as_encoded_bytes())
+    else {
+        return Some(ExitCode::FAILURE);
     };
-    if supervise().is_ok() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
+    let served = serve(&charge);
+    let _ = scratch::remove(Path::new(&charge.scratch));
+    Some(served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
 }
 
-fn run(plan: &Plan) -> Result<Report> {
+/// The unit tests' binary has no `main` of ours, so it supervises from a constructor.
+#[cfg(test)]
+#[allow(unsafe_code)]
+#[used]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+static SUPERVISE_IN_TESTS: extern "C" fn() = {
+    extern "C" fn supervise() {
+        if supervise_if_asked().is_some() {
+            process::exit(0);
+        }
+    }
+    supervise
+};
+
+/// This thread takes orders, while another waits for each run to end.
+fn serve(charge: &Charge) -> Result<()> {
     // An older gVisor refuses this, and then only the program's own process group can be ended.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    let program = start(plan)?;
-    thread::spawn(move || {
-        let _ = io::stdin().read(&mut [0]);
+    let sandbox = Arc::new(Sandbox::new(&charge.bounds)?);
+    let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (started, runs) = mpsc::channel::<Result<Pid>>();
+    let reaper = thread::Builder::new().spawn(move || {
+        for run in runs {
+            let ending = run.and_then(wait_for);
+            sweep();
+            let ending = ending.unwrap_or_else(|error| Ending::NotStarted(format!("{error:#}")));
+            let _ = send(&socket, &ending);
+        }
+    })?;
+
+    for line in io::stdin().lock().lines().map_while(Result::ok) {
+        match serde_json::from_str(&line) {
+            Ok(Order::Start { args, is_piped }) => {
+                let run = start(charge, sandbox.clone(), &args, is_piped);
+                RUNNING.store(Pid::as_raw(run.as_ref().ok().copied()), Ordering::SeqCst);
+                let _ = started.send(run);
+            }
+            Ok(Order::Kill) | Err(_) => kill_running(),
+        }
+    }
+    kill_running();
+    drop(started);
+    let _ = reaper.join();
+    Ok(())
+}
+
+fn kill_running() {
+    if let Some(program) = Pid::from_raw(RUNNING.swap(0, Ordering::SeqCst)) {
         let _ = kill_process_group(program, Signal::KILL);
-    });
+    }
+}
+
+fn wait_for(program: Pid) -> Result<Ending> {
     loop {
         if let Some((pid, status)) = rustix::io::retry_on_intr(|| wait(WaitOptions::empty()))?
             && pid == program
         {
-            let _ = kill_process_group(program, Signal::KILL);
-            let signalled = status.terminating_signal().map(Report::Signalled);
+            kill_running();
+            let signalled = status.terminating_signal().map(Ending::Signalled);
             return Ok(
-                signalled.unwrap_or(Report::Exited(status.exit_status().unwrap_or_default()))
+                signalled.unwrap_or(Ending::Exited(status.exit_status().unwrap_or_default()))
             );
         }
     }
 }
 
 #[allow(unsafe_code)]
-fn start(plan: &Plan) -> Result<Pid> {
-    let mut sandbox = Some(Sandbox::new(
-        Path::new(&plan.scratch),
-        plan.readable.as_deref(),
-    )?);
+fn start(charge: &Charge, sandbox: Arc<Sandbox>, args: &[String], is_piped: bool) -> Result<Pid> {
     let limits = [
-        (Resource::Cpu, plan.cpu_seconds, 1),
-        (Resource::Fsize, plan.file_bytes, 0),
+        (Resource::Cpu, charge.cpu_seconds, 1),
+        (Resource::Fsize, charge.file_bytes, 0),
         (Resource::Core, 0, 0),
     ];
-    let (name, args) = plan.command.split_first().context("the command is empty")?;
+    let (name, first_args) = charge
+        .command
+        .split_first()
+        .context("the command is empty")?;
     let mut command = Command::new(name);
     command
+        .args(first_args)
         .args(args)
-        .current_dir(&plan.scratch)
-        .stdin(io::stdout().as_fd().try_clone_to_owned()?);
-    if let Some(user) = plan.user {
+        .current_dir(&charge.bounds.own_folder);
+    if is_piped {
+        let scratch = PathBuf::from(&charge.scratch);
+        command
+            .stdin(File::open(scratch.join(scratch::INPUT))?)
+            .stderr(
+                File::options()
+                    .append(true)
+                    .open(scratch.join(scratch::ERRORS))?,
+            );
+    } else {
+        command.stdin(io::stdout());
+    }
+    if let Some(user) = charge.user {
         command.uid(user).gid(user);
     }
+    let terminal = io::stdout();
     let prepare = move || {
         // An older gVisor returns 0 here, which rustix refuses as a process id.
         // SAFETY: the call takes no arguments and touches no memory.
@@ -122,8 +189,9 @@ fn start(plan: &Plan) -> Result<Pid> {
             return Err(io::Error::last_os_error());
         }
         // macOS revokes a controlling terminal when the program ends, with any output that is unread.
-        #[cfg(target_os = "linux")]
-        rustix::process::ioctl_tiocsctty(io::stdout())?;
+        if cfg!(target_os = "linux") {
+            rustix::process::ioctl_tiocsctty(&terminal)?;
+        }
         for (resource, limit, slack) in limits {
             // This fails only where a lower limit is in force already.
             let _ = setrlimit(
@@ -138,9 +206,9 @@ fn start(plan: &Plan) -> Result<Pid> {
         #[cfg(target_os = "linux")]
         // SAFETY: the call takes a plain integer and touches no memory.
         let _ = unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
-        sandbox.take().map_or(Ok(()), Sandbox::enter)
+        sandbox.enter()
     };
-    // SAFETY: this process has one thread so far, so no lock can be held across the fork.
+    // SAFETY: `prepare` only makes system calls, and takes no lock.
     unsafe { command.pre_exec(prepare) };
     let mut retries = 0..200;
     loop {
@@ -178,22 +246,4 @@ fn sweep() {
         }
         thread::sleep(Duration::from_micros(200));
     }
-}
-
-fn remove_scratch(scratch: &Path) {
-    if fs::remove_dir_all(scratch).is_ok() {
-        return;
-    }
-    // The program may have taken away our rights to its folders.
-    let mut folders = vec![scratch.to_owned()];
-    while let Some(folder) = folders.pop() {
-        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        folders.extend(
-            entries
-                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-                .map(|entry| entry.path()),
-        );
-    }
-    let _ = fs::remove_dir_all(scratch);
 }

@@ -14,6 +14,12 @@ use crate::text::quote;
 
 const END_OF_FILE: u8 = 0x04;
 const QUOTE_NEXT: u8 = 0x16;
+const SIZE: termios::Winsize = termios::Winsize {
+    ws_row: 24,
+    ws_col: 80,
+    ws_xpixel: 0,
+    ws_ypixel: 0,
+};
 
 pub struct Terminal {
     pub master: File,
@@ -44,15 +50,7 @@ impl Terminal {
         modes.input_modes -= InputModes::IXON;
         modes.output_modes -= OutputModes::OPOST;
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
-        termios::tcsetwinsize(
-            &slave,
-            termios::Winsize {
-                ws_row: 24,
-                ws_col: 80,
-                ws_xpixel: 0,
-                ws_ypixel: 0,
-            },
-        )?;
+        termios::tcsetwinsize(&slave, SIZE)?;
         rustix::io::ioctl_fionbio(&master, true)?;
         let device = std::os::unix::fs::MetadataExt::rdev(&slave.metadata()?);
         Ok(Terminal {
@@ -85,7 +83,11 @@ impl Terminal {
 
     /// Makes it as it was when new.
     pub fn reset(&mut self) -> io::Result<()> {
+        while self.drain(&mut Vec::new())? {}
         termios::tcflush(&self.slave, termios::QueueSelector::IFlush)?;
+        termios::tcflow(&self.slave, termios::Action::OOn)?;
+        termios::tcsetwinsize(&self.slave, SIZE)?;
+        rustix::io::ioctl_fionbio(&self.slave, false)?;
         Ok(termios::tcsetattr(
             &self.slave,
             OptionalActions::Now,

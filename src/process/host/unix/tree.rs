@@ -180,12 +180,16 @@ pub fn is_visible() -> bool {
     *IS_VISIBLE
 }
 
-/// An amount of CPU time as this kernel may count it.
-/// gVisor, which has no `syscall` files, adds its own work and the wait for a core.
-pub fn as_counted(cpu: Duration) -> Duration {
+/// gVisor has no `syscall` files.
+pub fn is_gvisor() -> bool {
     static IS_GVISOR: LazyLock<bool> =
         LazyLock::new(|| is_visible() && !fs::exists("/proc/self/syscall").unwrap_or(true));
-    if *IS_GVISOR { cpu * 5 } else { cpu }
+    *IS_GVISOR
+}
+
+/// An amount of CPU time as this kernel may count it. gVisor adds its own work and the wait for a core.
+pub fn as_counted(cpu: Duration) -> Duration {
+    if is_gvisor() { cpu * 5 } else { cpu }
 }
 
 pub fn usage(threads: &[Thread]) -> Usage {

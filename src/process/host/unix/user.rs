@@ -7,8 +7,6 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::process::Launcher;
-
 /// Holds a numeric user id.
 const USER_VARIABLE: &str = "HANOI_USER";
 
@@ -21,8 +19,8 @@ pub fn for_programs() -> Option<u32> {
 }
 
 /// A reference is a user of its own, or a student's program could read its scratch folder.
-pub fn of(launcher: &Launcher) -> Option<u32> {
-    Some(for_programs()? - u32::from(launcher.is_reference))
+pub fn of(is_reference: bool) -> Option<u32> {
+    Some(for_programs()? - u32::from(is_reference))
 }
 
 /// Whether programs may pass through every folder above a file.
@@ -35,13 +33,10 @@ pub fn can_reach(path: &Path) -> bool {
         || (is_open(path) && path.canonicalize().is_ok_and(|real| is_open(&real)))
 }
 
-/// Leaves alone what is the user's already, so that its times stay as they are.
+/// Gives the user all that is below a folder.
 pub fn hand_over(folder: &Path, user: Option<u32>) -> io::Result<()> {
-    for entry in user.iter().flat_map(|_| WalkDir::new(folder)) {
-        let path = entry?.into_path();
-        if Some(path.symlink_metadata()?.uid()) != user {
-            lchown(&path, user, user)?;
-        }
+    for entry in user.iter().flat_map(|_| WalkDir::new(folder).min_depth(1)) {
+        lchown(entry?.path(), user, user)?;
     }
     Ok(())
 }

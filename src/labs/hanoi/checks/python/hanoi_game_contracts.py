@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 
-from hanoi_calls import Call
 from hanoi_right import Right, is_legal
 from hanoi_student import Broken, Student, result
+from runner_calls import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

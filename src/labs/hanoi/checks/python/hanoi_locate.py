@@ -5,17 +5,18 @@ from __future__ import annotations
 import ast
 import re
 
-from hanoi_calls import Call, Watcher, site_of, stack_of
 from hanoi_game_contracts import print_towers
 from hanoi_right import Right, is_legal
 from hanoi_student import FUNCTIONS, Broken, Student
+from runner_calls import Call, Watcher
+from runner_frames import site_of, stack_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from hanoi_calls import Site
+    from runner_frames import Site
 
 
 class Referee(Watcher):

@@ -1,9 +1,10 @@
-"""The game's five functions, done right, to stand in for a student's."""
+"""The game's five functions, done right, to stand in for a student's. It is also a mode of the runner."""
 
 from __future__ import annotations
 
 import ast
 import sys
+import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,3 +84,18 @@ def run_program(path: str, names: dict[str, Any], replace: dict[str, Callable[[A
     for name, replacement in replace.items():
         names.update({name: replacement(None), f"__replace_{name}__": replacement})
     exec(compile(tree, path, "exec", dont_inherit=True), names)
+
+
+def fresh_main(path: str) -> dict[str, Any]:
+    """The names of a new module `__main__`."""
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    module.__file__ = path
+    return vars(module)
+
+
+def main(request: dict[str, Any]) -> None:
+    """Runs a student's program on the terminal, with a forgotten main() called or with stand-ins."""
+    settings, names = request["settings"], fresh_main(sys.argv[0])
+    run_program(sys.argv[0], names, stand_ins(settings["lab"], settings["stand_ins"]))
+    if settings["calls_main"]:
+        names["main"]()

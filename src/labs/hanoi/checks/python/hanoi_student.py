@@ -6,17 +6,17 @@ import __future__
 import ast
 import os
 import sys
-import types
 
-from hanoi_calls import HOME, Call, Watcher
-from hanoi_right import run_program, stand_ins
+from hanoi_right import fresh_main, run_program, stand_ins
+from runner_calls import Call, Watcher
+from runner_frames import HOME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from hanoi_calls import Site
+    from runner_frames import Site
 
 SHOWN_LINES = 12
 FUNCTIONS = ("print_towers", "get_tower", "validate_move", "move_disk", "check_victory")
@@ -64,10 +64,8 @@ class Student:
         self.loaded: dict[str, Any] | None = None
 
     def fresh_names(self, args: Sequence[str]) -> dict[str, Any]:
-        module = sys.modules["__main__"] = types.ModuleType("__main__")
-        module.__file__ = self.path
         sys.argv[:] = [self.file, *args]
-        return vars(module)
+        return fresh_main(self.path)
 
     @property
     def names(self) -> dict[str, Any]:

@@ -8,43 +8,18 @@ import os
 import re
 import sys
 
+from runner_frames import is_named, is_students, site_of, stack_of, stack_of_error
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from types import CodeType, FrameType
-    from typing import Any, NoReturn, Tuple
+    from types import FrameType
+    from typing import Any, NoReturn
 
-    # A file, a function and a line.
-    Site = Tuple[str, str, "int | None"]
+    from runner_frames import Site
 
-# No right function of these labs takes a hundredth of this.
+# A call that takes more steps is taken never to end.
 MOST_STEPS = 500_000
-HOME = os.getcwd() + os.sep
-OURS = os.path.dirname(os.path.abspath(__file__))
-
-
-def is_students(code: CodeType) -> bool:
-    return code.co_filename.startswith(HOME) and not code.co_filename.startswith(OURS)
-
-
-def site_of(frame: FrameType, line: int) -> Site:
-    return frame.f_code.co_filename[len(HOME) :], frame.f_code.co_name, line
-
-
-def is_named(frame: FrameType) -> bool:
-    """Whether a frame is the student's, and more than a comprehension or a lambda."""
-    name = frame.f_code.co_name
-    return is_students(frame.f_code) and (name == "<module>" or not name.startswith("<"))
-
-
-def stack_of(frame: FrameType | None) -> list[Site]:
-    """The student's frames, the outermost first."""
-    stack = []
-    while frame:
-        if is_named(frame):
-            stack.append(site_of(frame, frame.f_lineno))
-        frame = frame.f_back
-    return stack[::-1]
 
 
 class Watcher:
@@ -107,12 +82,7 @@ class Call:
         try:
             self.value = function(*args)
         except BaseException as error:
-            self.error, self.end = error, []
-            entry = error.__traceback__
-            while entry:
-                if is_named(entry.tb_frame):
-                    self.end.append(site_of(entry.tb_frame, entry.tb_lineno))
-                entry = entry.tb_next
+            self.error, self.end = error, stack_of_error(error)
         self.done.release()
 
     def trace(self, frame: FrameType, event: str, value: object) -> Any:
@@ -208,7 +178,8 @@ class Screen(io.TextIOWrapper):
 def take_over_terminal() -> int:
     """Returns a descriptor that still leads to the harness."""
     terminal = os.dup(1)
-    capture = os.open(os.path.join(OURS, "output"), os.O_RDWR | os.O_CREAT | os.O_APPEND)
+    capture = os.open(".output", os.O_RDWR | os.O_CREAT | os.O_APPEND)
+    os.remove(".output")
     os.dup2(capture, 1)
     os.dup2(capture, 2)
     sys.stdin = Keyboard()

@@ -1,23 +1,26 @@
-"""Does each task that the harness has set, and writes one line of JSON for each."""
+"""The runner's mode that does each task that the harness has set, and writes one line of JSON for each."""
 
 from __future__ import annotations
 
 import ast
-import importlib
 import json
 import os
 import sys
 
-from hanoi_calls import HOME, Call, Watcher, take_over_terminal
-from hanoi_settings import SETTINGS
+import hanoi_game_contracts
+import hanoi_locate
+import hanoi_solver_contracts
 from hanoi_student import Broken, Student
+from runner_calls import Call, Watcher, take_over_terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any, NoReturn
 
-    from hanoi_calls import Site
+    from runner_frames import Site
+
+CONTRACTS = {module.__name__: module.CONTRACTS for module in (hanoi_game_contracts, hanoi_solver_contracts)}
 
 
 class Roll(Watcher):
@@ -38,7 +41,7 @@ class Roll(Watcher):
 
 def contract(student: Student, task: dict[str, Any]) -> dict[str, object]:
     try:
-        importlib.import_module(task["module"]).CONTRACTS[task["name"]](student)
+        CONTRACTS[task["module"]][task["name"]](student)
     except Broken as broken:
         return {**broken.report, **pointing_to(student, broken.site or student.site_of(task["defined_as"]))}
     return {}
@@ -55,40 +58,33 @@ def unused(student: Student, task: dict[str, Any]) -> dict[str, object]:
 
 
 def locate(student: Student, task: dict[str, Any]) -> dict[str, object]:
-    from hanoi_locate import locate
-
-    return pointing_to(student, locate(student, task))
+    return pointing_to(student, hanoi_locate.locate(student, task))
 
 
 def pointing_to(student: Student, site: Site) -> dict[str, object]:
-    from hanoi_locate import always_true_test
-
-    test = always_true_test(student, site) if site[0] == student.file else None
+    test = hanoi_locate.always_true_test(student, site) if site[0] == student.file else None
     if test:
         return {"site": (site[0], site[1], test.lineno), "is_always_true": True}
     return {"site": site}
 
 
-def main() -> NoReturn:
+def main(request: dict[str, Any]) -> NoReturn:
     end_process = os._exit
+    settings = request.pop("settings")
     # The student's code must not find the token, with which it could write reports of its own.
-    os.remove(sys.modules.pop("hanoi_settings").__file__ or "")
-    token = SETTINGS.pop("token").encode()
+    token = settings.pop("token").encode()
     terminal = take_over_terminal()
     # It comes last, so that a student's file cannot take the place of a module that we import.
-    sys.path.append(HOME)
+    sys.path.append(sys.path.pop(0))
 
     try:
-        student = Student(sys.argv[1], SETTINGS["lab"])
+        student = Student(sys.argv[0], settings["lab"])
     except (SyntaxError, ValueError):
         student = None
     kinds = {"contract": contract, "unused": unused, "locate": locate}
-    for task in SETTINGS["tasks"]:
+    for task in settings["tasks"]:
         report = kinds[task["kind"]](student, task) if student else {"does_not_compile": True}
         # A lone surrogate is no JSON that the harness can read.
         line = json.dumps(report, ensure_ascii=False).encode(errors="replace")
         os.write(terminal, token + line + b"\n")
     end_process(0)
-
-
-main()
