@@ -1,107 +1,117 @@
-//! Saying how two sides differ.
+//! What the comparer returns, and the finding that a reader is shown for it.
 
-use super::{OnTrial, ReplayMode};
-use crate::finding::{Cause, Evidence, Finding};
-use crate::session::Fault;
-use crate::text::lines::Lines;
-use crate::text::traceback::{self, Crash};
-use crate::text::{excerpt, is_blank, is_invisible, quote};
+use super::conversation::{Conversation, Exchange, Spot};
+use super::describe::{fault_finding, list_input};
+use crate::finding::{Cause, Class, Evidence, Finding};
+use crate::session::{END_OF_INPUT, Fault};
+use crate::text::excerpt;
 
-/// The lines shown on either side of the first difference.
-pub const WINDOW: usize = 7;
+/// The lines of the session that a finding shows above the difference.
+const SESSION_LINES: usize = 8;
 
-impl ReplayMode {
-    /// The lines round line number `around`, with any trailing spaces that count shown as dots.
-    pub fn window<'a>(&self, lines: impl Iterator<Item = &'a str>, around: usize) -> Vec<String> {
-        let shown = |line| {
-            let line = excerpt(&self.seen(line));
-            let kept = line.trim_end_matches(' ');
-            format!("{kept}{}", "·".repeat(line.len() - kept.len()))
-        };
-        lines
-            .take(around + WINDOW)
-            .skip(around.saturating_sub(WINDOW))
-            .map(shown)
-            .collect()
-    }
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub class: Class,
+    pub cause: Cause,
+    pub expected_at: Spot,
+    pub printed_at: Spot,
+    /// The lines to show of each side, from those spots on.
+    pub expected: Vec<String>,
+    pub printed: Vec<String>,
+}
 
-    /// Why one side has a line where the other has ended.
-    pub fn one_ended(&self, transcript: Option<&str>, program: Option<&str>) -> Cause {
-        let (expected, printed) = self.orient(transcript, program);
-        let Some(next) = expected else {
-            return Cause::PrintedAfterEnd(printed.unwrap_or_default().into());
-        };
-        let cause = Cause::EndedEarly(next.into());
-        match self.on_trial {
-            OnTrial::Program => cause,
-            OnTrial::Transcript => cause.introduced("the run "),
+/// How one run came out.
+#[derive(Clone, Debug, Default)]
+pub struct Judgement {
+    /// How many results the run's points are shared among, and how many of them are right.
+    pub results: usize,
+    pub right: usize,
+    /// In the order of the run.
+    pub differences: Vec<Difference>,
+}
+
+impl Judgement {
+    pub(super) fn all_or_nothing(differences: Vec<Difference>) -> Judgement {
+        let is_right = differences
+            .iter()
+            .all(|difference| difference.class != Class::Result);
+        Judgement {
+            results: 1,
+            right: usize::from(is_right),
+            differences,
         }
     }
-}
 
-/// Why two lines differ, as a reader would put it.
-pub fn describe(expected: &str, printed: &str) -> Cause {
-    let odd_one = printed
-        .chars()
-        .find(|&c| is_invisible(c) && !expected.contains(c));
-    let (expected, printed) = (expected.to_owned(), printed.to_owned());
+    pub fn wrong(&self) -> impl Iterator<Item = &Difference> {
+        self.differences
+            .iter()
+            .filter(|difference| difference.class == Class::Result)
+    }
 
-    if let Some(character) = odd_one {
-        Cause::Invisible {
-            character,
-            expected,
-            printed,
+    /// Where nothing has shown that a transcript is whole, a program that waits on may be right to.
+    pub fn doubting_the_transcript(mut self, pasted: &Conversation) -> Judgement {
+        let has_end = pasted.answers().iter().any(|answer| answer == END_OF_INPUT);
+        for Difference { cause, .. } in &mut self.differences {
+            if !has_end && matches!(cause, Cause::WantsMoreInput(_) | Cause::WaitsInPlaceOf(_)) {
+                *cause = Cause::MayLackEndOfInput(Box::new(cause.clone()));
+            }
         }
-    } else if expected.is_empty() && !is_blank(&printed) {
-        Cause::TextForBlankLine(printed)
-    } else if printed.is_empty() && !is_blank(&expected) {
-        Cause::ExtraBlankLine(expected)
-    } else if expected == printed {
-        Cause::AnswerBelowPrompt(printed)
-    } else if expected.trim_end() == printed.trim_end() {
-        Cause::TrailingSpaces(printed)
-    } else {
-        Cause::Differs { expected, printed }
+        self
+    }
+
+    /// The first difference of wording or spacing.
+    pub fn slip(&self) -> Option<&Difference> {
+        self.differences
+            .iter()
+            .find(|difference| difference.class != Class::Result)
     }
 }
 
-pub fn fault_finding(fault: &Fault, output: &str) -> Finding {
-    let lines: Vec<_> = Lines::new(output).collect();
-    // The end of a traceback says most, but a runaway has no end.
-    let shown = if fault.is_slow() {
-        &lines[..lines.len().min(WINDOW)]
-    } else {
-        &lines[lines.len().saturating_sub(WINDOW)..]
-    };
-    let printed = shown.iter().map(|line| excerpt(line)).collect();
-    Finding::new(fault.clone()).showing(Evidence::printed_lines(printed))
-}
-
-/// Typed lines as a reader would repeat them. Only the last of a long session are listed.
-pub fn list_input(typed: &[String]) -> Option<String> {
-    const MOST: usize = 40;
-    if typed.is_empty() {
-        return None;
+impl Difference {
+    pub(super) fn of_fault(
+        fault: &Fault,
+        output: &str,
+        played: &Conversation,
+        expected: &Conversation,
+    ) -> Difference {
+        let last = played.exchanges.len() - 1;
+        Difference {
+            class: Class::Result,
+            cause: fault.clone().into(),
+            expected_at: Spot {
+                exchange: last.min(expected.exchanges.len() - 1),
+                line: 0,
+            },
+            printed_at: Spot {
+                exchange: last,
+                line: 0,
+            },
+            expected: Vec::new(),
+            printed: fault_finding(fault, output)
+                .evidence
+                .printed()
+                .lines
+                .clone(),
+        }
     }
-    let left_out = typed.len().saturating_sub(MOST);
-    let listed: Vec<_> = typed[left_out..].iter().map(|line| quote(line)).collect();
-    let lead = if left_out > 0 { "…, " } else { "" };
-    Some(format!("{lead}{}", listed.join(", ")))
-}
 
-/// The crash that a turn of a transcript shows. That is its cause, whatever the first difference is.
-pub fn crash_in<'a>(turn: impl Iterator<Item = &'a str>) -> Option<Cause> {
-    let near: Vec<_> = turn.take(200).collect();
-    let crash = match traceback::cause(&near.join("\n")) {
-        Some(crash) => crash,
-        None => Crash::of_line(
-            near.first()
-                .filter(|line| traceback::is_shell_error(line))?,
-        ),
-    };
-    Some(if crash.exception == "KeyboardInterrupt" {
-        Cause::Interrupted
-    } else {
-        Fault::Crashed(crash.into()).into()
-    })
+    pub fn finding(&self, expected: &Conversation, played: &Conversation) -> Finding {
+        let shown = |lines: &[String]| Vec::from_iter(lines.iter().map(|line| excerpt(line)));
+        let Spot { exchange, line } = self.printed_at;
+        let mut above: Vec<_> = played.exchanges[..exchange]
+            .iter()
+            .flat_map(Exchange::shown)
+            .collect();
+        above.extend(played.exchanges[exchange].shown().take(line));
+
+        let mut finding =
+            Finding::new(self.cause.clone()).at_line(expected.line_at(self.expected_at));
+        finding.context = shown(&above[above.len().saturating_sub(SESSION_LINES)..]);
+        finding.evidence = match self.cause.fault() {
+            Some(_) => Evidence::printed_lines(self.printed.clone()),
+            None => Evidence::compared(shown(&self.expected), shown(&self.printed)),
+        };
+        finding.reproduction.input = list_input(&played.answers());
+        finding
+    }
 }

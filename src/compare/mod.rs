@@ -1,22 +1,38 @@
-//! Comparing what a program prints with a transcript.
+//! The one comparer, for every run that is not Tower of Hanoi's.
+//!
+//! A [`Conversation`] is a run cut into turns at the places where the program waits. Say that a
+//! transcript and a student's program have these, and that the rubric compares by words:
+//!
+//! ```text
+//!          expected           printed
+//! turn 0   Number: 3          NUMBER: 3      wording
+//! turn 1   odd                odd
+//!          Number: 4          Number:   4
+//! turn 2   even               odd            result
+//!          Number: 0          Number: 0
+//! turn 3   Total 7            Total  7       spacing
+//! ```
+//!
+//! [`compare`] returns all three differences, each with its class. Only a result fails the run.
+//! The other two are slips, for which a rubric may charge once.
 
-pub mod dialogue;
+mod align;
+mod conversation;
+mod describe;
 mod difference;
-mod matching;
-mod referee;
-mod script;
+mod literal;
+mod options;
+mod questions;
 mod tokens;
 mod wildcard;
 
-pub use difference::{WINDOW, crash_in, describe, fault_finding, list_input};
-pub use matching::MatchOptions;
-pub use referee::{FirstDifference, Referee, Screen, Sides, Strict};
-pub use script::{Conversation, Exchange};
+pub use align::align;
+pub use conversation::{Conversation, Exchange};
+pub use describe::{WINDOW, crash_in, describe, fault_finding, list_input};
+pub use difference::Judgement;
+pub use options::MatchOptions;
+pub use questions::Questions;
 pub use tokens::Unit;
-
-use std::borrow::Cow;
-
-use crate::text;
 
 /// The remark on a run of which nothing more is known.
 pub const MATCHES: &str = "the output matches";
@@ -32,73 +48,15 @@ pub enum Comparison {
     Exact,
 }
 
-/// The side that is blamed for a difference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OnTrial {
-    Transcript,
-    Program,
+/// Every difference between two runs. `questions` are the prompts that the program prints on lines of their own.
+pub fn compare(
+    expected: &Conversation,
+    played: &Conversation,
+    options: &MatchOptions,
+    questions: &Questions,
+) -> Judgement {
+    Judgement::all_or_nothing(literal::differences(expected, played, options, questions))
 }
 
-#[derive(Clone, Copy)]
-pub struct ReplayMode {
-    pub comparison: Comparison,
-    pub on_trial: OnTrial,
-    /// Whether points are at stake, so that a lab forgives what its handout leaves unclear.
-    pub is_for_marks: bool,
-    /// Whether the transcript is one of the rubric's. Only those may hold wildcards.
-    pub is_rubrics: bool,
-}
-
-impl ReplayMode {
-    /// How a student's program is held to a transcript.
-    pub const FOR_MARKS: ReplayMode = ReplayMode {
-        comparison: Comparison::Forgiving,
-        on_trial: OnTrial::Program,
-        is_for_marks: true,
-        is_rubrics: false,
-    };
-
-    pub fn is_exact(&self) -> bool {
-        self.comparison == Comparison::Exact
-    }
-
-    /// A line as it is compared.
-    pub fn seen<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        if self.is_exact() {
-            line.into()
-        } else {
-            text::tidy(line)
-        }
-    }
-
-    /// A prompt as it is compared. Its final space counts.
-    pub fn seen_prompt<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        if self.is_exact() {
-            line.into()
-        } else {
-            text::strip_colour(line)
-        }
-    }
-
-    pub fn same(&self, one: &str, other: &str) -> bool {
-        one == other || (!self.is_exact() && text::tidy(one) == text::tidy(other))
-    }
-
-    /// What was typed in `line`, if it shows `prompt`.
-    pub fn answer_in(&self, line: &str, prompt: &str) -> Option<String> {
-        let (line, prompt) = (self.seen_prompt(line), self.seen_prompt(prompt));
-        match line.strip_prefix(&*prompt) {
-            Some(answer) => Some(self.seen(answer).into_owned()),
-            // An editor may have cut the space from a prompt that has no answer.
-            None => self.same(&line, &prompt).then(String::new),
-        }
-    }
-
-    /// Puts the transcript's and the program's side in the order expected, printed.
-    pub fn orient<T>(&self, transcript: T, program: T) -> (T, T) {
-        match self.on_trial {
-            OnTrial::Program => (transcript, program),
-            OnTrial::Transcript => (program, transcript),
-        }
-    }
-}
+#[cfg(test)]
+mod tests;

@@ -10,51 +10,76 @@ pub enum Unit {
     Numbers,
 }
 
+/// How much of what stands in and round a number belongs to it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numerals {
+    Plain,
+    /// As in `1,500`, `+5` and `5.`.
+    Decorated,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub text: &'a str,
     pub is_number: bool,
+    /// Whether its minus may be a dash after a label, as in `Sum - 3`.
+    may_be_unsigned: bool,
 }
 
 const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const MINUS_SIGNS: [char; 2] = ['-', '−'];
 
 /// The tokens of one line. By lines, every character outside a number is one, spaces included.
-pub fn tokens(line: &str, grain: Unit) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    let mut rest = line;
+pub fn tokens(line: &str, unit: Unit, numerals: Numerals) -> Vec<Token<'_>> {
+    let (mut tokens, mut rest, mut has_number) = (Vec::new(), line, false);
     while let Some(first) = rest.chars().next() {
-        let before = line[..line.len() - rest.len()].chars().next_back();
-        let number = number_length(rest, before, grain);
+        let above = &line[..line.len() - rest.len()];
+        let number = number_length(rest, above.chars().next_back(), unit, numerals);
         let length = match number {
             Some(length) => length,
-            None if grain == Unit::Words && first.is_alphabetic() => rest
+            None if unit == Unit::Words && first.is_alphabetic() => rest
                 .find(|c: char| !c.is_alphabetic())
                 .unwrap_or(rest.len()),
             None => first.len_utf8(),
         };
 
-        let counts = match grain {
+        let counts = match unit {
             Unit::Lines => true,
             Unit::Words => !first.is_whitespace(),
             Unit::Numbers => number.is_some(),
         };
         let (text, after) = rest.split_at(length);
-        tokens.extend(counts.then_some(Token {
+        tokens.extend(counts.then(|| Token {
             text,
             is_number: number.is_some(),
+            may_be_unsigned: unit == Unit::Numbers
+                && !has_number
+                && text.starts_with("- ")
+                && ends_in_label(above),
         }));
+        has_number |= number.is_some();
         rest = after;
     }
     tokens
 }
 
+/// A single letter is more likely a variable, as in `x - 3`.
+fn ends_in_label(text: &str) -> bool {
+    text.trim_end()
+        .chars()
+        .rev()
+        .take(2)
+        .filter(|c| c.is_alphabetic())
+        .count()
+        == 2
+}
+
 /// The length of a minus sign, with anything between it and its digits.
-fn sign_length(text: &str, before: Option<char>, grain: Unit) -> usize {
+fn sign_length(text: &str, before: Option<char>, unit: Unit) -> usize {
     let Some(rest) = text.strip_prefix(MINUS_SIGNS) else {
         return 0;
     };
-    let digits = match grain {
+    let digits = match unit {
         // In `1-9` the dash is a mark.
         Unit::Lines if before.is_some_and(|c| c.is_ascii_digit()) => text,
         Unit::Lines => rest,
@@ -65,11 +90,42 @@ fn sign_length(text: &str, before: Option<char>, grain: Unit) -> usize {
     text.len() - digits.len()
 }
 
+fn digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// The length of the groups of three digits that follow a number's first digits.
+fn thousands_length(first: &str, mut rest: &str) -> usize {
+    let length = rest.len();
+    while (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && let Some(group) = rest.strip_prefix(',').filter(|group| digits(group) == 3)
+    {
+        rest = &group[3..];
+    }
+    length - rest.len()
+}
+
 /// The length of the number that `text` starts with.
-fn number_length(text: &str, before: Option<char>, grain: Unit) -> Option<usize> {
-    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    let start = sign_length(text, before, grain);
+fn number_length(
+    text: &str,
+    before: Option<char>,
+    unit: Unit,
+    numerals: Numerals,
+) -> Option<usize> {
+    let is_decorated = numerals == Numerals::Decorated;
+    let has_plus =
+        is_decorated && text.starts_with('+') && !before.is_some_and(char::is_alphanumeric);
+    let start = if has_plus {
+        1
+    } else {
+        sign_length(text, before, unit)
+    };
     let mut end = start + digits(&text[start..]);
+    if is_decorated {
+        end += thousands_length(&text[start..end], &text[end..]);
+    }
+
     let may_have_fraction = end > 0 || !before.is_some_and(|c| c.is_alphanumeric() || c == '.');
     if let Some(fraction @ 1..) = text[end..]
         .strip_prefix('.')
@@ -88,22 +144,32 @@ fn number_length(text: &str, before: Option<char>, grain: Unit) -> Option<usize>
             end = text.len() - unsigned.len() + length;
         }
     }
-    Some(end)
+    let has_bare_point = text[end..]
+        .strip_prefix('.')
+        .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
+    Some(end + usize::from(is_decorated && has_bare_point && !text[..end].contains('.')))
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
+    pub fn mark(text: &'a str) -> Token<'a> {
+        Token {
+            text,
+            is_number: false,
+            may_be_unsigned: false,
+        }
+    }
+
     /// Whether a printed token will do for this expected one.
-    pub fn matches(&self, printed: &Token, grain: Unit, tolerance: f64) -> bool {
+    pub fn matches(&self, printed: &Token, unit: Unit, tolerance: f64) -> bool {
         if self.text == printed.text {
             return true;
         }
         if !self.is_number || !printed.is_number {
-            return grain == Unit::Words && self.text.to_lowercase() == printed.text.to_lowercase();
+            return unit == Unit::Words && self.text.to_lowercase() == printed.text.to_lowercase();
         }
 
-        // Among a student's own words, `Sum - 3` may well mean 3, so it proves no minus.
-        let is_dash =
-            grain == Unit::Numbers && printed.text.contains(' ') && !self.text.contains(' ');
+        // A dash proves no minus, and takes none away from a number that has one.
+        let is_dash = printed.may_be_unsigned && !self.text.contains(' ');
         let printed = if is_dash {
             printed.text.trim_start_matches(MINUS_SIGNS)
         } else {
@@ -113,14 +179,11 @@ impl Token<'_> {
     }
 }
 
-/// A number with nothing between its sign and its digits.
-fn plain(number: &str) -> String {
-    number
-        .replace(
-            |c: char| c.is_whitespace() || CURRENCY_SIGNS.contains(&c),
-            "",
-        )
-        .replace('−', "-")
+/// A number with nothing but its minus, its digits and its fraction.
+pub fn plain(number: &str) -> String {
+    let is_decoration = |c: char| c.is_whitespace() || c == ',' || CURRENCY_SIGNS.contains(&c);
+    let number = number.trim_start_matches('+').trim_end_matches('.');
+    number.replace(is_decoration, "").replace('−', "-")
 }
 
 fn is_padded(number: &str) -> bool {
@@ -135,7 +198,7 @@ fn whole_digits(number: &str) -> usize {
         .count()
 }
 
-fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
+pub fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
     // In `10:05` and `1,000` the zeros carry meaning.
     if (is_padded(one) || is_padded(other)) && whole_digits(one) != whole_digits(other) {
         return false;
@@ -171,13 +234,16 @@ fn without_idle_zeros(number: &str) -> String {
 mod tests {
     use super::*;
 
-    fn same(one: &str, other: &str, grain: Unit, tolerance: f64) -> bool {
-        let (one, other) = (tokens(one, grain), tokens(other, grain));
+    fn same(one: &str, other: &str, unit: Unit, tolerance: f64) -> bool {
+        let (one, other) = (
+            tokens(one, unit, Numerals::Decorated),
+            tokens(other, unit, Numerals::Decorated),
+        );
         one.len() == other.len()
             && one
                 .iter()
                 .zip(&other)
-                .all(|(a, b)| a.matches(b, grain, tolerance))
+                .all(|(a, b)| a.matches(b, unit, tolerance))
     }
 
     #[test]
@@ -192,6 +258,10 @@ mod tests {
             ("1e3", "1000"),
             ("−2", "-2"),
             ("-0.0", "0"),
+            ("1500", "1,500"),
+            ("5", "+5"),
+            ("5", "5."),
+            ("-1234567.5", "-1,234,567.50"),
         ] {
             assert!(same(one, other, Unit::Words, 0.0), "{one}");
         }
@@ -207,6 +277,12 @@ mod tests {
             ("is-3", "is 3"),
             ("-$5.00", "$5.00"),
             ("2x - 3", "2x + 3"),
+            ("2x + 3", "2x - 3"),
+            ("x + 3", "x - 3"),
+            ("y = 3", "y = - 3"),
+            ("1 apple + 3", "1 apple - 3"),
+            ("1234", "1,23,4"),
+            ("500", "0,500"),
             ("5-3", "5 3"),
             ("1.5", "1 5"),
             (".5", "5"),
@@ -217,8 +293,8 @@ mod tests {
             (big, &big.replace("12", "13")),
             (&format!("{big}1"), &format!("{big}2")),
         ] {
-            for grain in [Unit::Lines, Unit::Words, Unit::Numbers] {
-                assert!(!same(one, other, grain, 0.005), "{one} {grain:?}");
+            for unit in [Unit::Lines, Unit::Words, Unit::Numbers] {
+                assert!(!same(one, other, unit, 0.005), "{one} {unit:?}");
             }
         }
         assert!(!same("not prime", "prime", Unit::Words, 0.0));
@@ -256,12 +332,15 @@ mod tests {
 
     #[test]
     fn a_line_is_cut_at_the_ends_of_its_words_and_numbers() {
-        for (line, grain, expected) in [
+        for (line, unit, expected) in [
             ("no where", Unit::Words, "no|where"),
             ("ab 1-9 -2", Unit::Lines, "a|b| |1|-|9| |-2"),
             ("No.5 ...5 =.5 x1.5", Unit::Numbers, "5|5|.5|1.5"),
         ] {
-            let texts: Vec<_> = tokens(line, grain).iter().map(|token| token.text).collect();
+            let texts: Vec<_> = tokens(line, unit, Numerals::Plain)
+                .iter()
+                .map(|token| token.text)
+                .collect();
             assert_eq!(texts.join("|"), expected);
         }
     }

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compare::{Conversation, MatchOptions};
+use crate::compare::{Conversation, MatchOptions, Questions, compare};
 use crate::finding::{Finding, Invocation};
 use crate::process::Launcher;
 use crate::session::Spawn;
@@ -148,7 +148,7 @@ impl<'a> Explorer<'a> {
     /// A test needs a reference that ends well, prints something, and does the same a second time.
     fn confirmed(&self, args: Vec<String>, script: Conversation) -> Result<Option<Case>> {
         if script.fault.is_some()
-            || !script.has_substance(&self.matching)
+            || !self.matching.compares_anything_in(&script)
             || !script.can_be_written()
         {
             return Ok(None);
@@ -164,9 +164,17 @@ impl<'a> Explorer<'a> {
 
     fn finding(&self, case: &Case, program: &Launcher) -> Result<Option<Finding>> {
         let mut driver = program.start(&case.args, case.script.session().len())?;
-        Ok(case
-            .script
-            .finding(&case.script.play(&mut driver)?, &self.matching))
+        let played = case.script.play(&mut driver)?;
+        let judgement = compare(
+            &case.script,
+            &played,
+            &self.matching,
+            &Questions::asked_in(&[&played]),
+        );
+        Ok(judgement
+            .wrong()
+            .next()
+            .map(|wrong| wrong.finding(&case.script, &played)))
     }
 
     /// The indexes of the plainest cases on which a program differs.

@@ -39,6 +39,12 @@ pub enum Cause {
     EndedEarly(String),
     #[error("{} is printed after the point where the program should end", name_line(.0))]
     PrintedAfterEnd(String),
+    #[error("{} is not printed", name_line(.0))]
+    Missing(String),
+    #[error("{} is printed, and should not be", name_line(.0))]
+    Extra(String),
+    #[error("{0}; if the input ended here, the transcript may be missing a ^D")]
+    MayLackEndOfInput(Box<Cause>),
     #[error("asked for more input than the transcript holds, with the prompt {}", quote(.0))]
     WantsMoreInput(String),
     #[error("asked for more input: it is still waiting where {} should be printed", quote(.0))]
@@ -62,6 +68,15 @@ pub enum Cause {
     Recalled(String),
     #[error("{0}")]
     Lab(Arc<dyn LabCause>),
+}
+
+/// What kind of thing differs between two runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Class {
+    /// Something that counts under the rubric's settings.
+    Result,
+    Wording,
+    Spacing,
 }
 
 /// A cause that only one lab knows.
@@ -111,7 +126,7 @@ impl Cause {
     /// The cause without any introduction.
     pub fn root(&self) -> &Cause {
         match self {
-            Cause::Introduced(_, cause) => cause.root(),
+            Cause::Introduced(_, cause) | Cause::MayLackEndOfInput(cause) => cause.root(),
             cause => cause,
         }
     }

@@ -7,7 +7,7 @@ mod marks;
 mod outcome;
 mod source;
 
-pub use cause::{Cause, LabCause};
+pub use cause::{Cause, Class, LabCause};
 pub use evidence::{Evidence, Excerpt, Invocation, Reproduction};
 pub use json::stored;
 pub use marks::{CheckCategory, Marks, Points, Visibility};

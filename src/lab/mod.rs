@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::compare::{ReplayMode, Strict, dialogue};
+use crate::compare::MatchOptions;
 use crate::finding::{CheckCategory, Points, Verdict};
+use crate::labs::hanoi::replay::mode::ReplayMode;
 use crate::process::{Launcher, Toolchain};
 use crate::session::{Driver, Spawn};
 use crate::text::lines::Lines;
@@ -61,7 +62,11 @@ pub trait Lab: Sync {
     }
 
     fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
-        dialogue::replay(run, program, rules, &mut Strict)
+        let options = MatchOptions {
+            is_exact: rules.is_exact(),
+            ..MatchOptions::default()
+        };
+        crate::verify::plain::replay(run, program, &options)
     }
 
     /// Whether a `#` line or a fence ends a run, as it may where no right program prints one.

@@ -1,6 +1,7 @@
 //! Replaying transcripts against a lab's reference or a program.
 
 mod bless;
+pub mod plain;
 mod recording;
 mod splice;
 mod subject;
@@ -11,9 +12,10 @@ pub use subject::Subject;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compare::{Comparison, OnTrial, ReplayMode};
+use crate::compare::Comparison;
 use crate::finding::{Cause, Finding, Outcome, Status, Verdict};
 use crate::lab::{Claim, Claimed, Course, Lab, Stray, Transcript, show_source};
+use crate::labs::hanoi::replay::mode::{OnTrial, ReplayMode};
 use crate::session::GUESSED_NOTE;
 use crate::text::lines::Lines;
 use crate::text::{excerpt, visible};

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
-use crate::compare::OnTrial;
 use crate::lab::{Claim, Claimed, Course, Lab};
+use crate::labs::hanoi::replay::mode::OnTrial;
 use crate::process::Launcher;
 use crate::session::{Driver, Spawn};
 use crate::transcript::Run;

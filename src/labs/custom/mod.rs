@@ -11,16 +11,16 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::compare::{
-    Conversation, MATCHES, MatchOptions, OnTrial, ReplayMode, Strict, Unit, dialogue,
-};
+use crate::compare::{Conversation, MatchOptions, Questions, Unit, align, compare};
 use crate::finding::{CheckCategory, Evidence, Finding, Points, Verdict};
 use crate::lab::{Check, Course, Examination, Lab, Transcript, Typed};
+use crate::labs::hanoi::replay::mode::{OnTrial, ReplayMode};
 use crate::process::{self, Bundle, Launcher, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
 use crate::session::{Driver, Spawn};
 use crate::text::{decode, excerpt};
 use crate::transcript::{Command, Programs, Run};
+use crate::verify::plain;
 
 const NAME: &str = "custom";
 const LAYOUT: Check = Check {
@@ -137,8 +137,14 @@ impl CustomLab {
             return Ok(script.clone());
         }
 
-        let (pasted, played) = Conversation::align(run, &mut self.reference(run)?, matching)?;
-        if let Some(finding) = pasted.finding(&played, matching) {
+        let (pasted, played) = align(run, &mut self.reference(run)?, matching)?;
+        if let Some(finding) = plain::verdict(
+            &compare(&pasted, &played, matching, &Questions::default()),
+            &pasted,
+            &played,
+        )
+        .finding()
+        {
             bail!(
                 "the reference fails this run at line {}: {}",
                 finding.line.unwrap_or(run.line),
@@ -176,7 +182,7 @@ impl CustomLab {
             let played = pasted.play(program)?;
             return Ok((pasted, played));
         }
-        let (pasted, played) = Conversation::align(run, program, &matching)?;
+        let (pasted, played) = align(run, program, &matching)?;
         Ok((pasted.into(), played))
     }
 
@@ -198,7 +204,7 @@ impl CustomLab {
     }
 
     fn nothing_to_compare(&self) -> &'static str {
-        match self.matching.grain {
+        match self.matching.unit {
             Unit::Numbers => {
                 "this run has no number outside its prompts and answers, so any program would pass it"
             }
@@ -240,11 +246,28 @@ impl Lab for CustomLab {
 
     fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
         if rules.is_exact() {
-            return dialogue::replay(run, program, rules, &mut Strict);
+            return plain::replay(
+                run,
+                program,
+                &MatchOptions {
+                    is_exact: true,
+                    ..MatchOptions::default()
+                },
+            );
         }
         let matching = self.matching_for(rules);
         let (pasted, played) = self.both_sides(run, program, rules)?;
-        if let Some(mut finding) = pasted.finding(&played, &matching) {
+        let mut verdict = plain::verdict(
+            &compare(
+                &pasted,
+                &played,
+                &matching,
+                &Questions::asked_in(&[&played]),
+            ),
+            &pasted,
+            &played,
+        );
+        if let Verdict::Broken(mut finding) = verdict {
             if rules.on_trial == OnTrial::Transcript {
                 blame_transcript(&mut finding);
             }
@@ -256,20 +279,17 @@ impl Lab for CustomLab {
                 finding.reproduction.input =
                     Some(excerpt(&run.text) + &answers.unwrap_or_default());
             }
-            return Ok(finding.into());
+            return Ok(Verdict::Broken(finding));
         }
 
-        ensure!(pasted.has_substance(&matching), self.nothing_to_compare());
-        Ok(Verdict::Holds {
-            remark: if pasted.is_left_waiting() {
-                "unfinished: left waiting for input"
-            } else {
-                MATCHES
-            }
-            .into(),
-            notes: Vec::from_iter(self.unchecked_result(run, &played, rules)),
-            slip: pasted.finding(&played, &matching.by_lines()).map(Box::new),
-        })
+        ensure!(
+            matching.compares_anything_in(&pasted),
+            self.nothing_to_compare()
+        );
+        if let Verdict::Holds { notes, .. } = &mut verdict {
+            notes.extend(self.unchecked_result(run, &played, rules));
+        }
+        Ok(verdict)
     }
 
     fn is_mere_mention(&self, run: &Run) -> bool {

@@ -44,6 +44,7 @@ mod tests {
                 lines: vec!["Output 77".into()],
                 prompt: Some(prompt.into()),
                 answer: Some(answer.into()),
+                ..Exchange::default()
             }));
         unchecked_result(&script, given)
     }

@@ -53,10 +53,11 @@ pub fn read(file: &RubricFile) -> Result<(Option<PathBuf>, MatchOptions)> {
     }
 
     let matching = MatchOptions {
-        grain: written.text,
+        unit: written.text,
         free_prompts: free.is_some(),
         tolerance: written.tolerance.map_or(0.0, Spanned::into_inner),
         wildcards: written.wildcards,
+        is_exact: false,
     };
     Ok((reference, matching))
 }
@@ -144,10 +145,11 @@ mod tests {
         assert_eq!(
             lab.matching,
             MatchOptions {
-                grain: Unit::Words,
+                unit: Unit::Words,
                 free_prompts: true,
                 tolerance: 0.5,
-                wildcards: true
+                wildcards: true,
+                is_exact: false
             }
         );
         assert_eq!(

@@ -3,8 +3,9 @@
 use super::board::{self, Labels, Stacks};
 use super::cause::HanoiCause;
 use super::puzzle::{Move, Position, Tower};
+use super::replay::screen::Sides;
 use super::variant::Variant;
-use crate::compare::{self, Sides};
+use crate::compare;
 use crate::finding::Cause;
 
 /// What is wrong with `shown` as the board after `step` from `before`, or as `before` itself.

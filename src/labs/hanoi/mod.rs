@@ -10,7 +10,7 @@ pub mod game;
 mod game_lab;
 pub mod options;
 pub mod puzzle;
-mod replay;
+pub mod replay;
 pub mod rubric;
 pub mod script;
 pub mod solver;

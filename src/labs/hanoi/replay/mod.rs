@@ -2,16 +2,20 @@
 
 pub mod answers;
 pub mod call;
+pub mod dialogue;
 pub mod forgiven;
+pub mod mode;
 pub mod printout;
 pub mod referee;
+pub mod screen;
 
 use anyhow::Result;
 
-use crate::compare::{MATCHES, OnTrial, ReplayMode};
+use crate::compare::MATCHES;
 use crate::finding::Verdict;
 use crate::session::Driver;
 use crate::text::tidy;
+use mode::{OnTrial, ReplayMode};
 
 /// Replays a run with `judge`. That a program matches a transcript does not make either right,
 /// so who won or what was solved is said only if the engine passes the transcript too.

@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
-use crate::compare::{self, OnTrial, ReplayMode, Sides, WINDOW};
+use super::mode::{OnTrial, ReplayMode};
+use super::screen::Sides;
+use crate::compare::{self, WINDOW};
 use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::labs::hanoi::board::read::first_board;
 use crate::labs::hanoi::board::{self, PEGS};

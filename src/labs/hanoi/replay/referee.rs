@@ -2,7 +2,8 @@
 
 use super::answers::Padding;
 use super::forgiven::{self, MOST_LINES, Misfit};
-use crate::compare::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides};
+use super::mode::{OnTrial, ReplayMode};
+use super::screen::{FirstDifference, Screen, Sides};
 use crate::finding::Cause;
 use crate::labs::hanoi::board::read::{first_board, lab_boards};
 use crate::labs::hanoi::cause::HanoiCause;
@@ -28,8 +29,9 @@ pub struct GameReferee<'a> {
     pub starts_right: bool,
 }
 
-impl<'a> Referee<'a> for GameReferee<'a> {
-    fn answer_in(&self, line: &str, prompt: &str, rules: ReplayMode) -> Option<String> {
+impl<'a> GameReferee<'a> {
+    /// What was typed in `line`, if it shows the program's `prompt`.
+    pub fn answer_in(&self, line: &str, prompt: &str, rules: ReplayMode) -> Option<String> {
         let line = rules.seen_prompt(line);
         let Some(found) = self.variant.find_prompt(&line) else {
             let answer = rules.answer_in(&line, prompt);
@@ -42,7 +44,8 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         (is_whole && asks_alike).then(|| found.answer.into())
     }
 
-    fn take_answer(
+    /// Takes the line that shows the open prompt, and returns it with the answer to type.
+    pub fn take_answer(
         &self,
         lines: &mut Lines<'a>,
         prompt: &str,
@@ -70,7 +73,7 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         }
     }
 
-    fn hear(&mut self, line: &'a str, answer: &str) {
+    pub fn hear(&mut self, line: &'a str, answer: &str) {
         self.answered = [self.answered[1], line];
         self.answers_heard += 1;
         if !self.game.is_over() {
@@ -80,7 +83,8 @@ impl<'a> Referee<'a> for GameReferee<'a> {
     }
 
     /// Passes a turn if both sides are the lab's turn with refusal text added.
-    fn excuse(
+    /// Returns how many lines of the transcript it takes, up to the next answer.
+    pub fn excuse(
         &self,
         pasted: Lines,
         printed: Screen,
@@ -131,16 +135,13 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         })
     }
 
-    fn known_prompt<'line>(&self, line: &'line str) -> Option<&'line str> {
+    /// The part of a line up to its answer, if it holds one of the lab's prompts.
+    pub fn known_prompt<'line>(&self, line: &'line str) -> Option<&'line str> {
         let found = self.variant.find_prompt(line)?;
         Some(&line[..line.len() - found.answer.len()])
     }
 
-    fn may_end_on_empty_answer(&self) -> bool {
-        false
-    }
-
-    fn explain(&self, sides: &Sides) -> Cause {
+    pub fn explain(&self, sides: &Sides) -> Cause {
         let in_game_terms = match self.game.event {
             Event::Started => self.explain_board(None, sides),
             Event::Moved(step) | Event::Refused(step, _) | Event::Won(step) => {
@@ -155,7 +156,8 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         })
     }
 
-    fn context(&self, _last_answered: Option<String>) -> Vec<String> {
+    /// The lines that lead up to a failure.
+    pub fn context(&self) -> Vec<String> {
         if self.answers_heard == 0 {
             return Vec::new();
         }
@@ -172,19 +174,17 @@ impl<'a> Referee<'a> for GameReferee<'a> {
         context
     }
 
-    fn remark_on_ended(&self) -> String {
+    pub fn remark_on_ended(&self) -> String {
         match self.game.event {
             Event::Quit => format!("quit: {}", self.headline()),
             _ => self.headline(),
         }
     }
 
-    fn remark_on_waiting(&self) -> String {
+    pub fn remark_on_waiting(&self) -> String {
         format!("unfinished: {}", self.headline())
     }
-}
 
-impl<'a> GameReferee<'a> {
     pub fn new(body: Lines<'a>, setup: Setup) -> Self {
         let game = Game::new(setup);
         GameReferee {

@@ -1,9 +1,13 @@
+use anyhow::Result;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::*;
-use crate::session::Program;
+use crate::finding::{Cause, Class, Finding};
+use crate::session::{Driver, Program, Stop};
+use crate::text::lines::Lines;
 use crate::text::seeded;
+use crate::transcript::Run;
 
 /// Prints its turns, whatever is typed. Each but the last ends in a prompt.
 struct Recital(Vec<String>);
@@ -32,16 +36,117 @@ fn program(turns: &str) -> Driver {
     Driver::new(Recital(turns.split('|').map(String::from).collect()))
 }
 
+fn judged(
+    transcript: &str,
+    reference: &str,
+    student: &str,
+    options: MatchOptions,
+) -> (Conversation, Conversation, Judgement) {
+    let run = Run::unmarked(Lines::new(transcript), true);
+    let (pasted, played) = align(&run, &mut program(reference), &options).unwrap();
+    assert_eq!(
+        compare(&pasted, &played, &options, &Questions::default()).right,
+        1,
+        "{transcript}"
+    );
+
+    let played = pasted.play(&mut program(student)).unwrap();
+    let judgement = compare(&pasted, &played, &options, &Questions::asked_in(&[&played]));
+    (pasted, played, judgement)
+}
+
 fn finding(
     transcript: &str,
     reference: &str,
     student: &str,
-    matching: MatchOptions,
+    options: MatchOptions,
 ) -> Option<Finding> {
-    let run = Run::unmarked(Lines::new(transcript), true);
-    let (pasted, played) = Conversation::align(&run, &mut program(reference), &matching).unwrap();
-    assert!(pasted.finding(&played, &matching).is_none(), "{transcript}");
-    pasted.finding(&pasted.play(&mut program(student)).unwrap(), &matching)
+    let (pasted, played, judgement) = judged(transcript, reference, student, options);
+    judgement
+        .wrong()
+        .next()
+        .map(|wrong| wrong.finding(&pasted, &played))
+}
+
+fn by(unit: Unit) -> MatchOptions {
+    MatchOptions {
+        unit,
+        ..MatchOptions::default()
+    }
+}
+
+#[test]
+fn every_difference_has_its_class() {
+    let (_, _, judgement) = judged(
+        "Number: 3\nodd\nNumber: 4\neven\nNumber: 0\nTotal 7\n",
+        "Number: |odd\nNumber: |even\nNumber: |Total 7\n",
+        "NUMBER: |odd\nNumber:   |odd\nNumber: |Total  7\n",
+        by(Unit::Words),
+    );
+    let classes: Vec<_> = judgement
+        .differences
+        .iter()
+        .map(|difference| difference.class)
+        .collect();
+    assert_eq!(classes, [Class::Wording, Class::Result, Class::Spacing]);
+}
+
+#[test]
+fn a_cause_is_true_of_what_was_printed() {
+    let cause = |student, unit| {
+        finding("m? 2\ny = 2x\n", "m? |y = 2x\n", student, by(unit))
+            .unwrap()
+            .cause
+    };
+    assert!(matches!(
+        cause("m? |y = inf\n", Unit::Numbers),
+        Cause::Differs { .. }
+    ));
+    assert_eq!(
+        cause("m? |", Unit::Numbers),
+        Cause::EndedEarly("y = 2x".into())
+    );
+    for unit in [Unit::Lines, Unit::Words] {
+        assert_eq!(
+            cause("|y = 2x\n", unit),
+            Cause::ReadBeforePrompt("m?".into())
+        );
+    }
+
+    let bare = |student| {
+        finding("Hi\n2\n4\n", "Hi\n|4\n", student, by(Unit::Lines))
+            .unwrap()
+            .cause
+    };
+    assert_eq!(bare("|4\n"), Cause::Missing("Hi".into()));
+    assert_eq!(bare("Hi\nHo\n|4\n"), Cause::Extra("Ho".into()));
+}
+
+#[test]
+fn a_program_that_waits_on_may_lack_an_end_of_input() {
+    let run = Run::unmarked(Lines::new("1\n2\n3\n"), true);
+    let (pasted, played) = align(&run, &mut program("||||3\n"), &by(Unit::Lines)).unwrap();
+    let judgement = compare(&pasted, &played, &by(Unit::Lines), &Questions::default());
+    let difference = &judgement.doubting_the_transcript(&pasted).differences[0];
+    assert!(difference.cause.to_string().ends_with("missing a ^D"));
+}
+
+#[test]
+fn a_line_above_a_bare_wait_is_a_prompt_only_if_it_is_always_asked() {
+    let free = MatchOptions {
+        free_prompts: true,
+        ..by(Unit::Lines)
+    };
+    let (pasted, refusing, judgement) =
+        judged("a? 0\nb? 5\n5\n", "a? |b? |5\n", "A:\n|Invalid\n|5\n", free);
+    assert_eq!(judgement.right, 0);
+
+    let with_other_answers =
+        |turns| Conversation::record(&mut program(turns), |_| Some("7".into())).unwrap();
+    for (other, right) in [("A:\n||14\n", 0), ("A:\n|Invalid\n|14\n", 1)] {
+        let questions = Questions::asked_in(&[&refusing, &with_other_answers(other)]);
+        assert_eq!(compare(&pasted, &refusing, &free, &questions).right, right);
+    }
 }
 
 #[test]
@@ -82,26 +187,29 @@ fn a_finding_has_the_line_the_session_and_the_input() {
 }
 
 #[test]
-fn a_result_may_come_in_another_turn_only_where_line_breaks_are_free() {
-    let moved = |grain, student| {
-        let matching = MatchOptions {
-            grain,
+fn a_result_belongs_to_its_turn_wherever_the_reference_prompts() {
+    let moved = |unit, student| {
+        let options = MatchOptions {
             free_prompts: true,
-            ..MatchOptions::default()
+            ..by(unit)
         };
         finding(
-            "a? 1\nOne\nb? 2\nTwo\n",
-            "a? |One\nb? |Two\n",
+            "a? 1\nOne 1\nb? 2\nTwo 2\n",
+            "a? |One 1\nb? |Two 2\n",
             student,
-            matching,
+            options,
         )
     };
-    assert!(moved(Unit::Words, "a? |b? |One\nTwo\n").is_none());
-    assert!(moved(Unit::Lines, "a? |b? |One\nTwo\n").is_some());
-    for student in ["a? |Wrong\n", "a? |One\nb? |Wrong\nMore? |"] {
+    for unit in [Unit::Lines, Unit::Words, Unit::Numbers] {
+        assert!(moved(unit, "a? |b? |One 1\nTwo 2\n").is_some());
+    }
+    for student in ["a? |Wrong\n", "a? |One 1\nb? |Wrong\nMore? |"] {
         let cause = moved(Unit::Words, student).unwrap().cause;
         assert!(matches!(cause, Cause::Differs { .. }), "{cause}");
     }
+
+    let unprompted = |unit| finding("1\nOne\n2\nTwo\n", "|One\n|Two\n", "||One\nTwo\n", by(unit));
+    assert!(unprompted(Unit::Words).is_none() && unprompted(Unit::Lines).is_some());
 }
 
 #[test]
@@ -123,7 +231,7 @@ fn a_printed_traceback_is_a_crash_even_behind_a_wildcard() {
 #[test]
 fn a_free_prompt_may_move_to_its_own_line_but_a_result_may_not_go() {
     let free = MatchOptions {
-        grain: Unit::Words,
+        unit: Unit::Words,
         free_prompts: true,
         ..MatchOptions::default()
     };
@@ -139,8 +247,7 @@ fn a_free_prompt_may_move_to_its_own_line_but_a_result_may_not_go() {
 fn an_empty_last_answer_is_typed_only_if_the_run_has_ended() {
     for (ended, answers) in [(true, 2), (false, 1)] {
         let run = Run::unmarked(Lines::new("a? 1\nb?\n"), ended);
-        let (pasted, _) =
-            Conversation::align(&run, &mut program("a? |b? |"), &MatchOptions::default()).unwrap();
+        let (pasted, _) = align(&run, &mut program("a? |b? |"), &MatchOptions::default()).unwrap();
         assert_eq!(
             (pasted.answers().len(), pasted.is_left_waiting()),
             (answers, !ended)
@@ -154,11 +261,12 @@ fn a_test_needs_something_to_compare_and_answers_that_can_be_seen() {
         Conversation::record(&mut program("n1? |Thanks\n"), |_| Some(answer.into())).unwrap()
     };
     let numbers = MatchOptions {
-        grain: Unit::Numbers,
+        unit: Unit::Numbers,
         ..MatchOptions::default()
     };
     assert!(
-        script("5").has_substance(&MatchOptions::default()) && !script("5").has_substance(&numbers)
+        by(Unit::Lines).compares_anything_in(&script("5"))
+            && !numbers.compares_anything_in(&script("5"))
     );
     assert_eq!(
         ["5", "5 ", "5\t6"].map(|answer| script(answer).can_be_written()),
@@ -167,13 +275,14 @@ fn a_test_needs_something_to_compare_and_answers_that_can_be_seen() {
 }
 
 fn settings() -> impl Strategy<Value = MatchOptions> {
-    let grains = select(vec![Unit::Lines, Unit::Words, Unit::Numbers]);
-    (grains, any::<[bool; 2]>(), select(vec![0.0, 0.005, 0.5])).prop_map(
-        |(grain, [free_prompts, wildcards], tolerance)| MatchOptions {
-            grain,
+    let units = select(vec![Unit::Lines, Unit::Words, Unit::Numbers]);
+    (units, any::<[bool; 2]>(), select(vec![0.0, 0.005, 0.5])).prop_map(
+        |(unit, [free_prompts, wildcards], tolerance)| MatchOptions {
+            unit,
             free_prompts,
             tolerance,
             wildcards,
+            ..MatchOptions::default()
         },
     )
 }
@@ -199,13 +308,13 @@ proptest! {
 
     #[test]
     fn a_changed_or_dropped_result_fails_under_every_setting(
-        matching in settings(),
+        options in settings(),
         results in prop::collection::vec(result(), 1..5),
         separator in select(vec![" ", ", ", "\n"]),
         at: Index,
         change in 0..5,
     ) {
-        let greeting = if matching.wildcards { "Hello [..]!" } else { "Hello Ann!" };
+        let greeting = if options.wildcards { "Hello [..]!" } else { "Hello Ann!" };
         let transcript = format!("{greeting}\nn? 7\n{}", printed(&results, separator));
         let turns = |results: &[_]| format!("Hello Ann!\nn? |{}", printed(results, separator));
 
@@ -214,11 +323,11 @@ proptest! {
         match change {
             0 => drop(wrong.remove(at)),
             1 => wrong[at].1.clear(),
-            2 => wrong[at].1 = (number.parse::<f64>().unwrap() + matching.tolerance + 0.01).to_string(),
+            2 => wrong[at].1 = (number.parse::<f64>().unwrap() + options.tolerance + 0.01).to_string(),
             3 => wrong[at].1 = number.trim_start_matches('-').to_owned() + "e1",
             _ => wrong[at].1 += " 1",
         }
-        prop_assert!(finding(&transcript, &turns(&results), &turns(&results), matching).is_none());
-        prop_assert!(finding(&transcript, &turns(&results), &turns(&wrong), matching).is_some());
+        prop_assert!(finding(&transcript, &turns(&results), &turns(&results), options).is_none());
+        prop_assert!(finding(&transcript, &turns(&results), &turns(&wrong), options).is_some());
     }
 }

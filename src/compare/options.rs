@@ -1,6 +1,7 @@
 //! The comparison that an instructor chooses: by lines, words or numbers, with a tolerance and wildcards.
 
-use super::tokens::{Token, Unit, tokens};
+use super::conversation::Conversation;
+use super::tokens::{Numerals, Token, Unit, tokens};
 use super::wildcard::{Gap, Miss, Pattern, Text};
 
 const ANY_TEXT: &str = "[..]";
@@ -8,28 +9,30 @@ const ANY_LINES: &str = "...";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatchOptions {
-    pub grain: Unit,
+    pub unit: Unit,
     pub free_prompts: bool,
     pub tolerance: f64,
     pub wildcards: bool,
+    /// Whether colour codes and trailing spaces count.
+    pub is_exact: bool,
 }
 
 /// The first difference, as an index into each side's lines. An index may be one past the last line.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Difference {
+pub struct Mismatch {
     pub expected: usize,
     pub printed: usize,
 }
 
 impl MatchOptions {
     pub fn compares_prompts(&self) -> bool {
-        !self.free_prompts && self.grain != Unit::Numbers
+        !self.free_prompts && self.unit != Unit::Numbers
     }
 
     /// The same tolerance and wildcards, by lines and with the same prompts.
     pub fn by_lines(self) -> MatchOptions {
         MatchOptions {
-            grain: Unit::Lines,
+            unit: Unit::Lines,
             free_prompts: false,
             ..self
         }
@@ -57,18 +60,30 @@ impl MatchOptions {
     /// Whether an expected line holds anything that a program could get wrong.
     pub fn has_substance(&self, line: &str) -> bool {
         let mut literals = self.literals(line).into_iter();
-        literals.any(|literal| !tokens(literal.trim(), self.grain).is_empty())
+        literals.any(|literal| !tokens(literal.trim(), self.unit, Numerals::Plain).is_empty())
+    }
+
+    pub fn compares_anything_in(&self, conversation: &Conversation) -> bool {
+        conversation.exchanges.iter().any(|exchange| {
+            let prompt = exchange.question().filter(|_| self.compares_prompts());
+            exchange
+                .lines
+                .iter()
+                .map(String::as_str)
+                .chain(prompt)
+                .any(|line| self.has_substance(line))
+        })
     }
 
     /// Compares lines that have no colour codes or trailing spaces.
-    pub fn difference(&self, expected: &[&str], printed: &[&str]) -> Option<Difference> {
-        match self.grain {
-            Unit::Lines => self.difference_by_lines(expected, printed),
-            Unit::Words | Unit::Numbers => self.difference_by_tokens(expected, printed),
+    pub fn mismatch(&self, expected: &[&str], printed: &[&str]) -> Option<Mismatch> {
+        match self.unit {
+            Unit::Lines => self.mismatch_by_lines(expected, printed),
+            Unit::Words | Unit::Numbers => self.mismatch_by_tokens(expected, printed),
         }
     }
 
-    fn difference_by_lines(&self, expected: &[&str], printed: &[&str]) -> Option<Difference> {
+    fn mismatch_by_lines(&self, expected: &[&str], printed: &[&str]) -> Option<Mismatch> {
         let mut pattern = Pattern::default();
         for (index, line) in expected.iter().enumerate() {
             if self.is_any_lines(line) {
@@ -77,13 +92,13 @@ impl MatchOptions {
                 pattern.units.push(index);
             }
         }
-        let Miss { unit, at } = pattern.find_miss(&Text {
+        let Miss { unit: missed, at } = pattern.find_miss(&Text {
             length: printed.len(),
             fits: &|&index, at| self.is_same_line(expected[index], printed[at]),
             line_of: &|at| at,
         })?;
-        Some(Difference {
-            expected: pattern.units.get(unit).copied().unwrap_or(expected.len()),
+        Some(Mismatch {
+            expected: pattern.units.get(missed).copied().unwrap_or(expected.len()),
             printed: at,
         })
     }
@@ -93,38 +108,39 @@ impl MatchOptions {
             return expected == printed;
         }
         // A wildcard may stand for nothing at the end of a line, where spaces have been cut.
-        let fits = |printed: &str| self.difference_by_tokens(&[expected], &[printed]).is_none();
+        let fits = |printed: &str| self.mismatch_by_tokens(&[expected], &[printed]).is_none();
         fits(printed) || (self.has_wildcard(expected) && fits(&format!("{printed} ")))
     }
 
     /// Each token of the lines, with the index of its line.
-    fn tokens<'a>(&self, text: &'a str, line: usize) -> Vec<(Token<'a>, usize)> {
-        if self.grain == Unit::Lines && self.tolerance == 0.0 {
+    fn tokens<'a>(
+        &self,
+        text: &'a str,
+        line: usize,
+        numerals: Numerals,
+    ) -> Vec<(Token<'a>, usize)> {
+        if self.unit == Unit::Lines && self.tolerance == 0.0 {
             // Plain characters, so that a wildcard can end inside a number.
             let characters = text.split_inclusive(|_| true);
-            return characters
-                .map(|text| {
-                    (
-                        Token {
-                            text,
-                            is_number: false,
-                        },
-                        line,
-                    )
-                })
-                .collect();
+            return characters.map(|text| (Token::mark(text), line)).collect();
         }
-        tokens(text, self.grain)
+        tokens(text, self.unit, numerals)
             .into_iter()
             .map(|token| (token, line))
             .collect()
     }
 
-    fn add_line<'a>(&self, pattern: &mut Pattern<(Token<'a>, usize)>, text: &'a str, line: usize) {
+    fn add_line<'a>(
+        &self,
+        pattern: &mut Pattern<(Token<'a>, usize)>,
+        text: &'a str,
+        line: usize,
+        numerals: Numerals,
+    ) {
         let stretches: Vec<_> = self
             .literals(text)
             .into_iter()
-            .map(|literal| self.tokens(literal, line))
+            .map(|literal| self.tokens(literal, line, numerals))
             .collect();
         let (last, mut joins_before) = (stretches.len().saturating_sub(1), false);
         for (index, stretch) in stretches.into_iter().enumerate() {
@@ -140,63 +156,90 @@ impl MatchOptions {
         }
     }
 
-    fn difference_by_tokens(&self, expected: &[&str], printed: &[&str]) -> Option<Difference> {
+    /// `1,500` may be one number or two, so either reading will do.
+    fn mismatch_by_tokens(&self, expected: &[&str], printed: &[&str]) -> Option<Mismatch> {
+        let mismatch = self.mismatch_reading(expected, printed, Numerals::Plain)?;
+        if self.unit != Unit::Lines || self.tolerance > 0.0 {
+            self.mismatch_reading(expected, printed, Numerals::Decorated)?;
+        }
+        Some(mismatch)
+    }
+
+    fn mismatch_reading(
+        &self,
+        expected: &[&str],
+        printed: &[&str],
+        numerals: Numerals,
+    ) -> Option<Mismatch> {
         let mut pattern = Pattern::default();
         for (line, text) in expected.iter().enumerate() {
             if self.is_any_lines(text) {
                 pattern.push_gap(Gap::Anything);
             }
-            self.add_line(&mut pattern, text, line);
+            self.add_line(&mut pattern, text, line, numerals);
         }
 
         let lines = printed.iter().enumerate();
         let shown: Vec<_> = lines
-            .flat_map(|(line, text)| self.tokens(text, line))
+            .flat_map(|(line, text)| self.tokens(text, line, numerals))
             .collect();
-        let Miss { unit, at } = pattern.find_miss(&Text {
+        let Miss { unit: missed, at } = pattern.find_miss(&Text {
             length: shown.len(),
-            fits: &|(token, _), at| token.matches(&shown[at].0, self.grain, self.tolerance),
+            fits: &|(token, _), at| token.matches(&shown[at].0, self.unit, self.tolerance),
             line_of: &|at| shown[at].1,
         })?;
         let line_of = |tokens: &[(Token, usize)], at: usize| tokens.get(at).map(|&(_, line)| line);
         let starts_line =
             |tokens, at: usize| at == 0 || line_of(tokens, at) != line_of(tokens, at - 1);
         // A printed line that stops short is itself the difference, and not what follows it.
-        let stops_short = at > 0 && starts_line(&shown, at) && !starts_line(&pattern.units, unit);
-        Some(Difference {
-            expected: line_of(&pattern.units, unit).unwrap_or(expected.len()),
-            printed: line_of(&shown, at - usize::from(stops_short)).unwrap_or(printed.len()),
+        let stops_short = at > 0 && starts_line(&shown, at) && !starts_line(&pattern.units, missed);
+        let expected_line = line_of(&pattern.units, missed).unwrap_or(expected.len());
+        // So is a line that was printed, but that holds nothing of what is compared.
+        let first_unread = shown.last().map_or(0, |&(_, line)| line + 1);
+        let unread = (first_unread..printed.len())
+            .filter(|&line| !printed[line].is_empty())
+            .min_by_key(|line| line.abs_diff(expected_line));
+        Some(Mismatch {
+            expected: expected_line,
+            printed: line_of(&shown, at - usize::from(stops_short))
+                .or(unread)
+                .unwrap_or(printed.len()),
         })
     }
 
     /// Splits a transcript's line into its prompt and its answer, if it shows this prompt.
     pub fn split_at_answer<'a>(&self, line: &'a str, prompt: &str) -> Option<(&'a str, &'a str)> {
+        if self.is_exact {
+            return Some((line.get(..prompt.len())?, line.strip_prefix(prompt)?));
+        }
         if let Some(answer) = line.strip_prefix(prompt) {
-            return Some((&line[..prompt.len()], answer));
+            // The space after a prompt is the transcript's, whether or not the program prints it.
+            let lacks_space = !prompt.is_empty() && !prompt.ends_with(' ');
+            let answer = answer
+                .strip_prefix(' ')
+                .filter(|_| lacks_space)
+                .unwrap_or(answer);
+            return Some((&line[..line.len() - answer.len()], answer));
         }
         let length = self.loose_prompt_length(line, prompt.trim_end())?;
-        let (shown, answer) = line.split_at(length);
-        let is_spaced_alike = self.grain != Unit::Lines
-            || answer.is_empty()
-            || answer.starts_with(' ')
-            || !prompt.ends_with(' ');
-        is_spaced_alike.then(|| (shown, answer.trim_start()))
+        let answer = line[length..].trim_start();
+        Some((&line[..line.len() - answer.len()], answer))
     }
 
     /// The shortest start of `line` that matches `prompt` and ends as it does.
     fn loose_prompt_length(&self, line: &str, prompt: &str) -> Option<usize> {
         const MOST_TRIES: usize = 50;
         // Only the wording tells a prompt from an answer, even where numbers alone are compared.
-        let grain = if self.grain == Unit::Lines {
+        let unit = if self.unit == Unit::Lines {
             Unit::Lines
         } else {
             Unit::Words
         };
-        let loosely = MatchOptions { grain, ..*self };
+        let loosely = MatchOptions { unit, ..*self };
         let last = prompt.chars().next_back()?.to_ascii_lowercase();
         let ends = line.match_indices(|c: char| c.to_ascii_lowercase() == last);
         let mut lengths = ends.map(|(at, end)| at + end.len()).take(MOST_TRIES);
-        lengths.find(|&length| loosely.difference(&[&line[..length]], &[prompt]).is_none())
+        lengths.find(|&length| loosely.mismatch(&[&line[..length]], &[prompt]).is_none())
     }
 }
 
@@ -204,33 +247,33 @@ impl MatchOptions {
 mod tests {
     use super::*;
 
-    fn matching(grain: Unit, tolerance: f64) -> MatchOptions {
+    fn options(unit: Unit, tolerance: f64) -> MatchOptions {
         MatchOptions {
-            grain,
+            unit,
             tolerance,
             wildcards: true,
-            free_prompts: false,
+            ..MatchOptions::default()
         }
     }
 
-    fn difference(matching: MatchOptions, expected: &str, printed: &str) -> Option<(usize, usize)> {
+    fn mismatch(options: MatchOptions, expected: &str, printed: &str) -> Option<(usize, usize)> {
         let [expected, printed] = [expected, printed].map(|text| text.lines().collect::<Vec<_>>());
-        matching
-            .difference(&expected, &printed)
+        options
+            .mismatch(&expected, &printed)
             .map(|at| (at.expected, at.printed))
     }
 
     #[test]
     fn a_wildcard_stays_within_its_line_and_counts_only_if_asked_for() {
-        for grain in [Unit::Lines, Unit::Words] {
-            let wild = matching(grain, 0.0);
+        for unit in [Unit::Lines, Unit::Words] {
+            let wild = options(unit, 0.0);
             for printed in ["Hi Ann\nsum 3", "Hi\nsum 3"] {
-                assert_eq!(difference(wild, "Hi [..]\nsum 3", printed), None);
+                assert_eq!(mismatch(wild, "Hi [..]\nsum 3", printed), None);
             }
-            assert_eq!(difference(wild, "a\n...\nb", "a\nx\ny\nb"), None);
-            assert!(difference(wild, "Hi [..]\nsum 3", "Hi Ann\nand Bo\nsum 3").is_some());
+            assert_eq!(mismatch(wild, "a\n...\nb", "a\nx\ny\nb"), None);
+            assert!(mismatch(wild, "Hi [..]\nsum 3", "Hi Ann\nand Bo\nsum 3").is_some());
             assert!(
-                difference(
+                mismatch(
                     MatchOptions {
                         wildcards: false,
                         ..wild
@@ -241,7 +284,7 @@ mod tests {
                 .is_some()
             );
             assert!(
-                difference(
+                mismatch(
                     MatchOptions {
                         wildcards: false,
                         ..wild
@@ -262,37 +305,35 @@ mod tests {
     #[test]
     fn a_difference_is_placed_on_both_sides() {
         assert_eq!(
-            difference(matching(Unit::Lines, 0.0), "a\n3.0", "a\n3"),
+            mismatch(options(Unit::Lines, 0.0), "a\n3.0", "a\n3"),
             Some((1, 1))
         );
+        assert_eq!(mismatch(options(Unit::Lines, 0.1), "a\n3.0", "a\n3"), None);
         assert_eq!(
-            difference(matching(Unit::Lines, 0.1), "a\n3.0", "a\n3"),
-            None
-        );
-        assert_eq!(
-            difference(matching(Unit::Words, 0.0), "a b\nc", "a\nb\nd"),
+            mismatch(options(Unit::Words, 0.0), "a b\nc", "a\nb\nd"),
             Some((1, 2))
         );
         assert_eq!(
-            difference(matching(Unit::Words, 0.0), "a\nBye!", "a\nBye"),
+            mismatch(options(Unit::Words, 0.0), "a\nBye!", "a\nBye"),
             Some((1, 1))
         );
         assert_eq!(
-            difference(matching(Unit::Numbers, 0.0), "1\n2", "x 1"),
+            mismatch(options(Unit::Numbers, 0.0), "1\n2", "x 1"),
             Some((1, 1))
         );
     }
 
     #[test]
     fn an_answer_starts_where_the_prompt_ends() {
-        let split = |grain, line, prompt| matching(grain, 0.0).split_at_answer(line, prompt);
+        let split = |unit, line, prompt| options(unit, 0.0).split_at_answer(line, prompt);
         assert_eq!(split(Unit::Lines, "Age: 7", "Age: "), Some(("Age: ", "7")));
         assert_eq!(split(Unit::Lines, "Age:", "Age: "), Some(("Age:", "")));
         assert_eq!(
             split(Unit::Lines, "Age of [..]: 7", "Age of Bo: "),
-            Some(("Age of [..]:", "7"))
+            Some(("Age of [..]: ", "7"))
         );
-        assert_eq!(split(Unit::Lines, "Age:7", "Age: "), None);
+        assert_eq!(split(Unit::Lines, "Age:7", "Age: "), Some(("Age:", "7")));
+        assert_eq!(split(Unit::Lines, "Age: 7", "Age:"), Some(("Age: ", "7")));
         assert_eq!(split(Unit::Lines, "AGE: 7", "Age: "), None);
         assert_eq!(split(Unit::Numbers, "AGE:7", "Age: "), Some(("AGE:", "7")));
         assert_eq!(split(Unit::Numbers, "Name: 7", "Age: "), None);
@@ -300,7 +341,7 @@ mod tests {
 
     #[test]
     fn a_wildcard_swallows_no_neighbouring_result() {
-        for (grain, expected, printed) in [
+        for (unit, expected, printed) in [
             (Unit::Words, "Hi [..]\nprime", "Hi\nnot prime"),
             (Unit::Words, "Hi [..]\nprime", "Hi\nnot\nprime"),
             (Unit::Words, "Hi [..]\nprime", "Hi Bo not prime"),
@@ -310,7 +351,7 @@ mod tests {
             (Unit::Numbers, "3\n[..] or [..]", "3 4"),
         ] {
             assert!(
-                difference(matching(grain, 0.0), expected, printed).is_some(),
+                mismatch(options(unit, 0.0), expected, printed).is_some(),
                 "{printed}"
             );
         }
@@ -326,11 +367,11 @@ mod tests {
             ("[..]\n7", "1 2\n7"),
             ("[..][..] x [..]!", "1 x 2!"),
         ] {
-            for grain in [Unit::Lines, Unit::Words, Unit::Numbers] {
+            for unit in [Unit::Lines, Unit::Words, Unit::Numbers] {
                 assert_eq!(
-                    difference(matching(grain, 0.0), expected, printed),
+                    mismatch(options(unit, 0.0), expected, printed),
                     None,
-                    "{expected} {grain:?}"
+                    "{expected} {unit:?}"
                 );
             }
         }
@@ -338,10 +379,10 @@ mod tests {
 
     #[test]
     fn the_text_round_a_wildcard_still_counts() {
-        let wild = matching(Unit::Lines, 0.0);
+        let wild = options(Unit::Lines, 0.0);
         assert!(
-            difference(wild, "Hi [..]!", "Ho Ann!").is_some()
-                && difference(wild, "Hi [..]!", "Hi Ann").is_some()
+            mismatch(wild, "Hi [..]!", "Ho Ann!").is_some()
+                && mismatch(wild, "Hi [..]!", "Hi Ann").is_some()
         );
         assert!(
             wild.has_wildcard("a[..]")
@@ -354,8 +395,8 @@ mod tests {
     fn layout_is_judged_by_lines_and_prompts_with_the_same_tolerance() {
         let lenient = MatchOptions {
             free_prompts: true,
-            ..matching(Unit::Words, 0.5)
+            ..options(Unit::Words, 0.5)
         };
-        assert_eq!(lenient.by_lines(), matching(Unit::Lines, 0.5));
+        assert_eq!(lenient.by_lines(), options(Unit::Lines, 0.5));
     }
 }

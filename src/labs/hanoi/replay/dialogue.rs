@@ -1,22 +1,23 @@
-//! Replaying a run turn by turn: the program's output must be there, and the rest was typed.
+//! Replaying a run of the game turn by turn, in constant memory: the program's output must be there, and the rest was typed.
 
 use anyhow::Result;
 
-use super::{FirstDifference, OnTrial, Referee, ReplayMode, Screen, Sides, WINDOW};
-use super::{crash_in, fault_finding, list_input};
+use super::mode::{OnTrial, ReplayMode};
+use super::referee::GameReferee;
+use super::screen::{FirstDifference, Screen, Sides};
+use crate::compare::{WINDOW, crash_in, fault_finding, list_input};
 use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::session::{Driver, Next, Stop, Turn};
 use crate::text::lines::Lines;
-use crate::text::{excerpt, is_blank, strip_colour, tidy, traceback};
+use crate::text::{is_blank, strip_colour, traceback};
 use crate::transcript::Run;
 
-struct Dialogue<'a, 'r, R> {
+struct Dialogue<'a, 'r> {
     run: &'r Run<'a>,
     rules: ReplayMode,
-    referee: &'r mut R,
+    referee: &'r mut GameReferee<'a>,
     /// The transcript from the current turn on.
     lines: Lines<'a>,
-    last_answered: Option<&'a str>,
     /// Kept only for a program on trial, whose crash is reported with it.
     input: Vec<String>,
 }
@@ -25,20 +26,20 @@ pub fn replay<'a>(
     run: &Run<'a>,
     program: &mut Driver,
     rules: ReplayMode,
-    referee: &mut impl Referee<'a>,
+    referee: &mut GameReferee<'a>,
 ) -> Result<Verdict> {
     let mut dialogue = Dialogue {
         run,
         rules,
         referee,
         lines: run.body,
-        last_answered: None,
+
         input: Vec::new(),
     };
     program.play(|turn| Ok(dialogue.take(turn)))
 }
 
-impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
+impl<'a> Dialogue<'a, '_> {
     fn take(&mut self, turn: &Turn) -> Next<Verdict> {
         if let Stop::Failed(fault) = &turn.stop {
             let mut finding = fault_finding(fault, &turn.output);
@@ -59,7 +60,7 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
 
     fn screen<'t>(&self, turn: &'t Turn) -> Screen<'t> {
         // Without a command above them, a paste's first blank lines cannot be told from a margin.
-        let output = if self.last_answered.is_none() && !self.run.has_command_line() {
+        let output = if self.referee.answers_heard == 0 && !self.run.has_command_line() {
             turn.output.trim_start_matches('\n')
         } else {
             &turn.output
@@ -80,13 +81,10 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
             if !self.run.ended {
                 return Next::Finish(Verdict::remarking(self.referee.remark_on_waiting()));
             }
-            if !self.referee.may_end_on_empty_answer() {
-                let finding = Finding::new(Cause::PromptLeftOpen(line.into()));
-                return self.fail(finding.at_line(self.lines.number() - 1));
-            }
+            let finding = Finding::new(Cause::PromptLeftOpen(line.into()));
+            return self.fail(finding.at_line(self.lines.number() - 1));
         }
 
-        self.last_answered = Some(line);
         self.referee.hear(line, &answer);
         if self.rules.on_trial == OnTrial::Program {
             self.input.push(answer.clone());
@@ -133,12 +131,9 @@ impl<'a, R: Referee<'a>> Dialogue<'a, '_, R> {
     }
 
     fn fail(&self, finding: Finding) -> Next<Verdict> {
-        let last_answered = self.last_answered.filter(|line| !line.is_empty());
         let finding = Finding {
             line: finding.line.max(Some(self.run.line)),
-            context: self
-                .referee
-                .context(last_answered.map(|line| excerpt(&tidy(line)))),
+            context: self.referee.context(),
             ..finding
         };
         Next::Finish(finding.into())

@@ -1,0 +1,116 @@
+//! Reading a transcript's run with the help of a program, whose prompts show where the answers are.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::conversation::{Conversation, Exchange};
+use super::options::MatchOptions;
+use crate::session::Driver;
+use crate::text::{is_blank, tidy};
+use crate::transcript::Run;
+
+/// How many lines of a transcript are tried as the one that holds a turn's answer.
+const MOST_TRIES: usize = 200;
+
+/// Returns the transcript's side and the program's. If they part ways, both stop there.
+pub fn align(
+    run: &Run,
+    program: &mut Driver,
+    options: &MatchOptions,
+) -> Result<(Conversation, Conversation)> {
+    let seen = |line| {
+        if options.is_exact {
+            Cow::from(line)
+        } else {
+            tidy(line)
+        }
+    };
+    let lines: Vec<_> = run.body.map(seen).collect();
+    let lines: Vec<&str> = lines.iter().map(|line| &**line).collect();
+    let (mut rest, mut first_line) = (&lines[..], run.body.number());
+    let mut pasted = Conversation::default();
+
+    let read = if options.is_exact {
+        Exchange::verbatim
+    } else {
+        Exchange::of
+    };
+    let mut played = Conversation::record_as(read, program, |printed| {
+        let margin = if pasted.exchanges.is_empty() {
+            margin(run, printed)
+        } else {
+            0
+        };
+        let mut exchange = find_exchange(
+            rest,
+            &printed.lines[margin..],
+            printed.prompt.as_deref()?,
+            options,
+        )?;
+        exchange.first_line = first_line;
+        first_line += exchange.lines.len() + 1;
+        rest = &rest[exchange.lines.len() + 1..];
+
+        let is_left_waiting = rest.is_empty() && !run.ended;
+        exchange
+            .answer
+            .take_if(|answer| is_left_waiting && is_blank(answer));
+        pasted.exchanges.push(exchange.clone());
+        exchange.answer
+    })?;
+
+    if pasted
+        .exchanges
+        .last()
+        .is_none_or(|last| last.answer.is_some())
+    {
+        pasted.exchanges.push(Exchange {
+            lines: rest.iter().map(|line| line.to_string()).collect(),
+            first_line,
+            ..Exchange::default()
+        });
+    }
+    let opening = &mut played.exchanges[0];
+    opening.lines.drain(..margin(run, opening));
+    Ok((pasted, played))
+}
+
+/// The blank lines that a program starts with. Without a command above them, a paste cannot show those.
+fn margin(run: &Run, first: &Exchange) -> usize {
+    if run.has_command_line() {
+        return 0;
+    }
+    first
+        .lines
+        .iter()
+        .take_while(|line| line.is_empty())
+        .count()
+}
+
+/// The transcript's side of a turn: up to a line that shows the prompt, and where the output above fits if it can.
+fn find_exchange(
+    lines: &[&str],
+    output: &[String],
+    prompt: &str,
+    options: &MatchOptions,
+) -> Option<Exchange> {
+    let output: Vec<_> = output.iter().map(String::as_str).collect();
+    let split = |at: usize| Some((at, options.split_at_answer(lines.get(at)?, prompt)?));
+    let fits = |&(at, _): &(usize, _)| options.mismatch(&lines[..at], &output).is_none();
+
+    let usual = split(output.len());
+    let mut others = (0..lines.len()).filter_map(split).take(MOST_TRIES);
+    let first = others.clone().next().filter(|_| !prompt.is_empty());
+    let (at, (shown, answer)) = usual
+        .filter(fits)
+        .or_else(|| others.find(fits))
+        .or(usual)
+        .or(first)?;
+    Some(Exchange {
+        lines: lines[..at].iter().map(|line| line.to_string()).collect(),
+        prompt: Some(shown.into()),
+        answer: Some(answer.into()),
+        ..Exchange::default()
+    })
+}

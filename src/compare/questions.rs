@@ -1,0 +1,82 @@
+//! Finding the prompts that a program prints on lines of their own.
+//!
+//! Above a wait with no prompt, the last line may be a question or a result. It is a question if
+//! the program prints it there whatever it was told before.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::conversation::{Conversation, Exchange};
+use crate::text::regex;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Questions(BTreeSet<String>);
+
+/// The turns, in several runs, that follow the same prompts.
+#[derive(Default)]
+struct Alike<'a> {
+    last_lines: BTreeSet<Option<String>>,
+    earlier_answers: BTreeSet<Vec<Option<&'a str>>>,
+}
+
+/// Only the first turns are looked at. By then a dialogue has asked all its questions.
+const MOST_TURNS: usize = 40;
+
+impl Questions {
+    pub fn asked_in(runs: &[&Conversation]) -> Questions {
+        let mut questions = Questions::default();
+        for turn in 0..MOST_TURNS {
+            let mut groups: BTreeMap<Option<String>, Alike> = BTreeMap::new();
+            for run in runs {
+                let Some(exchange) = run.exchanges.get(turn) else {
+                    continue;
+                };
+                if !exchange.waits_bare() || questions.asked_by(exchange).is_some() {
+                    continue;
+                }
+
+                let earlier = &run.exchanges[..turn];
+                let before = earlier
+                    .last()
+                    .and_then(|above| above.question().or(questions.asked_by(above)));
+                let group = groups.entry(before.map(shape)).or_default();
+                group
+                    .last_lines
+                    .insert(exchange.lines.last().map(|line| shape(line)));
+                group.earlier_answers.insert(
+                    earlier
+                        .iter()
+                        .map(|above| above.answer.as_deref())
+                        .collect(),
+                );
+            }
+
+            for group in groups.into_values() {
+                let is_tried = turn == 0 || group.earlier_answers.len() > 1;
+                if is_tried && group.last_lines.len() == 1 {
+                    let lines = group.last_lines.into_iter().flatten();
+                    questions
+                        .0
+                        .extend(lines.filter(|line| {
+                            line.contains(|c: char| c != '0' && !c.is_whitespace())
+                        }));
+                }
+            }
+        }
+        questions
+    }
+
+    /// The last line of a turn that waits with no prompt, if that line is a question.
+    pub fn asked_by<'a>(&self, exchange: &'a Exchange) -> Option<&'a str> {
+        let last = exchange.lines.last().filter(|_| exchange.waits_bare())?;
+        self.0.contains(&shape(last)).then_some(last)
+    }
+}
+
+/// A line without its numbers.
+pub fn shape(line: &str) -> String {
+    regex!(r"-?\d+(\.\d+)?")
+        .replace_all(line.trim(), "0")
+        .into_owned()
+}
