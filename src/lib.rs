@@ -37,8 +37,9 @@ pub use labs::hanoi::puzzle::{InvalidPosition, Move, Position, Refusal, Solution
 pub use labs::hanoi::solver::Hanoi;
 pub use labs::hanoi::variant::Answer;
 
+use lab::Trial;
 use labs::hanoi::course::HanoiCourse;
-use verify::{Subject, Verifier};
+use verify::Verifier;
 
 /// Replays each run of a transcript against the engine. `name` stands for the file in the outcomes.
 ///
@@ -56,9 +57,10 @@ use verify::{Subject, Verifier};
 pub fn verify_transcript(name: &str, transcript: &[u8], comparison: Comparison) -> Vec<Outcome> {
     let verifier = Verifier {
         course: &HanoiCourse::default(),
-        subject: &Subject::Reference,
-        comparison,
-        is_rubrics: false,
+        trial: Trial {
+            comparison,
+            ..Trial::default()
+        },
     };
     verifier.verify(name, &text::decode(transcript))
 }

@@ -9,12 +9,10 @@ use crate::check;
 use crate::finding::{self, Outcome, Status};
 use crate::grade::{self, Search, Submission, Wanted};
 use crate::lab::Lab;
-use crate::labs::custom;
 use crate::process::Bundle;
 use crate::report;
 use crate::rubric::Rubric;
 use crate::text::{count, files};
-use crate::transcript::Command;
 
 /// Test one program, and show each broken rule with its input and its line of code
 #[derive(clap::Args)]
@@ -57,9 +55,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         search(args, &rubric)?
     } else {
         let by_name = || {
-            rubric
-                .course
-                .named_by_command(&Command::of_file(&args.program))
+            let labs = rubric.course.labs();
+            let stem = args.program.file_stem()?;
+            labs.into_iter()
+                .find(|lab| stem.eq_ignore_ascii_case(lab.file_stem()))
         };
         let bundle = bundle_without(&args.program, &rubric.private_files())?;
         let lab = chosen_lab(args.lab, &rubric)?.or_else(by_name);
@@ -110,7 +109,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn private_paths(args: &Args, rubric: &Rubric) -> Option<Vec<PathBuf>> {
     let folder = args.rubric.as_ref().map(|_| rubric.folder.clone());
     let paths = rubric.private_files().into_iter().chain(folder);
-    (args.program.is_dir() || custom::is_its_rubric(rubric)).then(|| paths.collect())
+    (args.program.is_dir() || rubric.course.facts().has_secrets).then(|| paths.collect())
 }
 
 /// The program in a student's folder, or why there is none to check.

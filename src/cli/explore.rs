@@ -3,7 +3,7 @@ use std::fs;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -12,11 +12,11 @@ use super::{Exit, console};
 use crate::explore::{Candidate, Explorer, Proposal};
 use crate::finding::Status;
 use crate::grade::{self, Search, Wanted};
-use crate::labs::custom::{self, CustomLab};
+use crate::labs::custom::CustomLab;
 use crate::process::{Bundle, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
 use crate::text::{count, files, quote, visible};
-use crate::verify::{Subject, Verifier, command_line_of};
+use crate::verify::{Verifier, command_line_of};
 use crate::{check, report};
 
 /// Find the tests that your own lab lacks, and propose them as transcripts
@@ -66,11 +66,6 @@ struct Report {
 pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
     let file = RubricFile::load(Some(&args.rubric))?;
-    let is_custom = custom::is_its_file(&file)?;
-    ensure!(
-        is_custom,
-        "explore is for a custom lab; `check` already tries every move of a Hanoi program"
-    );
     let (lab, rubric) = CustomLab::load(&file)?;
     let folder = args
         .save
@@ -192,7 +187,7 @@ fn save(
     let mut text = commentary(proposal, candidates, doubtful);
 
     let command = command_line_of(&rubric.sample_file(), &case.args);
-    let verifier = Verifier::new(rubric.course, &Subject::Reference);
+    let verifier = Verifier::new(rubric.course);
     text += &verifier
         .form_that_reads_back(&command, &case.script.session())
         .0;

@@ -6,32 +6,9 @@ use anyhow::{Context, Result, ensure};
 use super::programs::{RunArgs, read_rubric, ready_to_mark};
 use super::{Exit, console};
 use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
-use crate::labs::{custom, hanoi};
+use crate::labs::{self, custom, hanoi};
 use crate::rubric::RubricFile;
 use crate::text::{files, visible};
-
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => {
-        [$(($name, include_str!(concat!("../../transcripts/", $name)))),*]
-    };
-}
-
-const TRANSCRIPTS: &[(&str, &str)] = &embed![
-    "empty-source.txt",
-    "handout.txt",
-    "junk.txt",
-    "larger-on-smaller.txt",
-    "lower-case.txt",
-    "one-move-start.txt",
-    "quit.txt",
-    "same-tower.txt",
-    "solver-quiet.txt",
-    "solver-usage.txt",
-    "solver-verbose.txt",
-    "stack-on-b.txt",
-    "three-disks.moves",
-    "vertical.txt",
-];
 
 /// Start a lab's folder with a rubric and transcripts, overwriting nothing
 #[derive(clap::Args)]
@@ -52,16 +29,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let rubric_path = args.dir.join(RUBRIC_FILE);
-    let is_custom = RubricFile::load(Some(&rubric_path))
-        .and_then(|file| custom::is_its_file(&file))
-        .unwrap_or(false);
     match &args.reference {
         Some(reference) => start_custom_lab(&args.dir, reference)?,
-        None if is_custom => {
-            create(&rubric_path, b"")?;
-        }
         None => {
-            for (name, text) in TRANSCRIPTS {
+            // A rubric that is there says which transcripts belong beside it.
+            let file = RubricFile::load(Some(&rubric_path)).unwrap_or_default();
+            for (name, text) in labs::starter_transcripts(&file) {
                 create(
                     &args.dir.join(TRANSCRIPT_FOLDER).join(name),
                     text.as_bytes(),
@@ -98,9 +71,7 @@ fn start_custom_lab(folder: &Path, reference: &Path) -> Result<()> {
 
 fn pack(folder: &Path) -> Result<()> {
     let rubric = read_rubric(Some(&folder.join(RUBRIC_FILE)))?;
-    if custom::is_its_rubric(&rubric) {
-        ready_to_mark(&rubric, &RunArgs::default().runner(&rubric, None)?)?;
-    }
+    ready_to_mark(&rubric, &RunArgs::default().runner(&rubric, None)?)?;
     create_as(
         &folder.join("autograder.zip"),
         &autograder::pack(folder, &rubric)?,

@@ -122,7 +122,7 @@ mod tests {
     /// The solver's compiled program may be named `hanoi` too, so the labs keep a list of our commands.
     #[test]
     fn no_command_of_ours_is_taken_for_a_students_solver() {
-        let course = programs::read_rubric(None).unwrap().course;
+        let course = &programs::hanoi_course(None).unwrap().labs;
         let mut cli = Cli::command();
         cli.build();
         for name in cli.get_subcommands().map(clap::Command::get_name) {

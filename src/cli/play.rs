@@ -161,7 +161,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     };
     // Another program may wait for the first board before it writes anything.
     let shown_first = if is_live && args.file.is_none() && kind != Some(InputFormat::Transcript) {
-        Some(args.options.setup(course.game.variant)?)
+        Some(args.options.setup(course.labs.game.variant)?)
     } else {
         None
     };
@@ -169,7 +169,11 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         screen.show(&Game::new(setup))?;
     }
     let mut script = MoveInput::open(FlushFirst(source, &out), kind, is_live, course)?;
-    let mut game = Game::new(args.options.or(script.options).setup(course.game.variant)?);
+    let mut game = Game::new(
+        args.options
+            .or(script.options)
+            .setup(course.labs.game.variant)?,
+    );
     match shown_first {
         None => screen.show(&game)?,
         Some(shown) => ensure!(
@@ -240,7 +244,11 @@ fn summarise(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         by_hand,
         course,
     )?;
-    let mut game = Game::new(args.options.or(script.options).setup(course.game.variant)?);
+    let mut game = Game::new(
+        args.options
+            .or(script.options)
+            .setup(course.labs.game.variant)?,
+    );
     let mut refusals = Refusals::default();
     let summary = script.play(&mut game, &mut refusals)?.summary(&game);
     script.ensure_played()?;

@@ -1,6 +1,5 @@
 //! The options that the commands which run programs share.
 
-use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,11 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::console;
-use crate::check;
 use crate::lab::Lab;
-use crate::labs::custom::{self, CustomLab};
 use crate::labs::hanoi;
 use crate::labs::hanoi::course::HanoiCourse;
+pub use crate::labs::read_rubric;
 use crate::process::{self, Bundle, Limits, Toolchain, host};
 use crate::rubric::{Rubric, RubricFile};
 
@@ -67,23 +65,9 @@ pub fn chosen_lab(flag: Option<LabName>, rubric: &Rubric) -> Result<Option<&'sta
         .with_context(|| format!("--lab {name} does not go with this rubric"))
 }
 
-/// Reads a rubric, and chooses the course by it.
-pub fn read_rubric(path: Option<&Path>) -> Result<Rubric> {
-    let file = RubricFile::load(path)?;
-    if custom::is_its_file(&file)? {
-        return Ok(CustomLab::load(&file)?.1);
-    }
-    // One course serves the whole call.
-    let course = Box::leak(Box::new(hanoi::rubric::course(&file)?));
-    Rubric::new(&file, course)
-}
-
 /// The Hanoi labs as a rubric has them, for the commands that play the engine.
 pub fn hanoi_course(path: Option<&Path>) -> Result<HanoiCourse> {
-    ensure!(
-        !custom::is_its_rubric(&read_rubric(path)?),
-        "the engine plays only Tower of Hanoi, and this rubric is for a custom lab"
-    );
+    read_rubric(path)?;
     hanoi::rubric::course(&RubricFile::load(path)?)
 }
 
@@ -93,57 +77,11 @@ pub fn ready_to_mark(rubric: &Rubric, runner: &Toolchain) -> Result<()> {
         bail!("{problem}");
     }
     rubric.course.prepare(runner)?;
-    let is_custom = custom::is_its_rubric(rubric);
-    ensure!(
-        !is_custom || !rubric.transcripts.is_empty(),
-        "{}, line 1: a custom lab needs [[transcripts]], and this has none",
-        rubric.path.display()
-    );
-    if is_custom && rubric.course.private_files().is_empty() {
-        return Ok(());
-    }
-
-    let transcripts: Vec<_> = rubric
-        .transcripts
-        .iter()
-        .map(|entry| check::against_reference(entry, rubric.course))
-        .collect();
-    for run in transcripts.iter().filter_map(|runs| check::departure(runs)) {
-        let place = run
-            .finding
-            .as_ref()
-            .and_then(|finding| finding.place.as_ref())
-            .unwrap_or(&run.name);
-        ensure!(!is_custom, "{place}: {}", run.message);
-        // A Hanoi transcript may differ from the lab on purpose.
-        console::note(format_args!(
-            "a correct program will fail the rubric's {place}: {}",
-            run.message
-        ));
-    }
-
-    if !is_custom {
-        return Ok(());
-    }
-
-    let mut runs = transcripts.iter().flatten();
-    let mut said = HashSet::new();
-    for run in runs.clone() {
-        for note in run.notes.iter().filter(|&note| said.insert(note)) {
-            console::note(format_args!("{}: {note}", run.name));
-        }
-    }
-    let charges_layout = rubric
+    rubric
         .course
-        .declared()
-        .is_some_and(|lab| !rubric.checks(lab).is_empty());
-    if charges_layout && let Some(slip) = runs.find_map(|run| run.slip.as_ref()) {
-        bail!(
-            "{}: the reference would lose the `layout` points: {}",
-            slip.place.as_deref().unwrap_or_default(),
-            slip.cause
-        );
-    }
+        .validate(&rubric.transcripts)?
+        .into_iter()
+        .for_each(console::note);
     Ok(())
 }
 

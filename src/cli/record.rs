@@ -6,19 +6,18 @@ use anyhow::{Context, Result, ensure};
 
 use super::programs::{RunArgs, hanoi_course, read_rubric};
 use super::{Exit, console};
-use crate::lab::{Claimed, Transcript};
+use crate::lab::{Course, Recording, Trial};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, InputFormat, MoveInput};
 use crate::process::Bundle;
-use crate::rubric::Rubric;
 use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
-use crate::transcript::{self, writer};
-use crate::verify::{Subject, Verifier, command_line_of};
+use crate::transcript;
+use crate::verify::{TOO_LARGE, Verifier};
 
 /// Save a session with the engine or a program as a transcript
 #[derive(clap::Args)]
@@ -106,8 +105,6 @@ impl Audience for Tape {
     }
 }
 
-const TOO_LARGE: &str = "the session is larger than a transcript's limit of 256 MiB";
-
 pub fn run(args: &Args) -> Result<Exit> {
     let exists = || {
         format!(
@@ -117,23 +114,42 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     ensure!(args.file.symlink_metadata().is_err(), exists());
     let rubric = read_rubric(args.rubric.as_deref())?;
-    let course = rubric.course;
-    let (subject, command_line) = subject_and_command(args, &rubric)?;
-    let claimed = Transcript::read(&command_line, course, |_| true).runs.pop();
-    let claimed = claimed.context("record takes `play` or `solve` after --")?;
+    let mut runner = args.running.runner(&rubric, None)?;
+    runner.python_settings.really_sleeps = io::stdin().is_terminal();
+    rubric.course.prepare(&runner)?;
+    let bundle = args
+        .program
+        .as_ref()
+        .map(|path| Bundle::of_path(path, |_| false))
+        .transpose()?;
+    let launcher = bundle.map(|bundle| runner.launcher(bundle)).transpose()?;
+    let Recording {
+        command_line,
+        mut program,
+    } = rubric.course.record(launcher.as_ref(), &args.args)?;
 
     let mut tape = Tape {
         text: String::new(),
         by_hand: io::stdin().is_terminal(),
     };
-    match subject {
-        Subject::Reference if claimed.claim.lab_or_plain().name() == "game" => {
-            play_script(&claimed, &hanoi_course(args.rubric.as_deref())?, &mut tape)?;
-        }
-        _ => converse(&subject, &claimed, &mut tape)?,
+    if command_line.starts_with("$ hanoi play") {
+        play_script(
+            &command_line,
+            &hanoi_course(args.rubric.as_deref())?,
+            &mut tape,
+        )?;
+    } else {
+        converse(&mut program, &mut tape)?;
     }
+    drop(program);
 
-    let verifier = Verifier::new(course, &subject);
+    let verifier = Verifier {
+        course: rubric.course,
+        trial: Trial {
+            program: launcher.as_ref(),
+            ..Trial::default()
+        },
+    };
     let (text, problem) = verifier.form_that_reads_back(&command_line, &tape.text);
     ensure!(files::create(&args.file, text.as_bytes())?, exists());
     let name = args.file.to_string_lossy();
@@ -147,47 +163,21 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::AtFault)
 }
 
-fn subject_and_command(args: &Args, rubric: &Rubric) -> Result<(Subject, String)> {
-    let mut runner = args.running.runner(rubric, None)?;
-    runner.python_settings.really_sleeps = io::stdin().is_terminal();
-    if args.program.is_none() && rubric.course.lab_of_bare_text().is_some() {
-        rubric.course.prepare(&runner)?;
-        return Ok((
-            Subject::Reference,
-            command_line_of(&rubric.sample_file(), &args.args),
-        ));
-    }
-
-    let Some(program) = &args.program else {
-        let mut words: Vec<_> = args.args.iter().map(String::as_str).collect();
-        if !matches!(words.first(), Some(&"play" | &"solve")) {
-            words.insert(0, "play");
-        }
-        words.insert(0, "hanoi");
-        return Ok((Subject::Reference, writer::command_line(words)));
-    };
-
-    let bundle = Bundle::of_path(program, |_| false)?;
-    rubric.course.prepare(&runner)?;
-    let launcher = runner.launcher(bundle)?;
-    let line = command_line_of(launcher.name(), &args.args);
-    Ok((Subject::program(launcher, rubric.course), line))
-}
-
-fn play_script(claimed: &Claimed, course: &HanoiCourse, tape: &mut Tape) -> Result<()> {
-    let mut game = Game::new(course.game.setup(&claimed.run)?);
+/// The engine takes a list of moves too, as `play` does.
+fn play_script(command_line: &str, course: &HanoiCourse, tape: &mut Tape) -> Result<()> {
+    let assigned = course
+        .assign(command_line)
+        .runs
+        .pop()
+        .context("there is no game to play")?;
+    let mut game = Game::new(course.labs.game.setup(&assigned.run)?);
     tape.show(&game)?;
     let kind = tape.by_hand.then_some(InputFormat::Answers);
     MoveInput::open(io::stdin(), kind, true, course)?.play(&mut game, tape)?;
     tape.end_line()
 }
 
-fn converse(subject: &Subject, claimed: &Claimed, tape: &mut Tape) -> Result<()> {
-    let lab = claimed.claim.lab_or_plain();
-    let expected_bytes = lab.expected_bytes(&claimed.run);
-    ensure!(expected_bytes <= transcript::MAX_BYTES, TOO_LARGE);
-    let mut program = subject.start(&claimed.run, lab, expected_bytes as usize)?;
-
+fn converse(program: &mut Driver, tape: &mut Tape) -> Result<()> {
     let mut input = LineStream::new(io::stdin());
     let is_waiting = program.play(|turn| {
         tape.show_turn(turn)?;
@@ -207,7 +197,7 @@ fn converse(subject: &Subject, claimed: &Claimed, tape: &mut Tape) -> Result<()>
     })?;
 
     if is_waiting {
-        return end_input(&mut program, tape);
+        return end_input(program, tape);
     }
     tape.end_line()
 }

@@ -8,13 +8,13 @@ use super::programs::{Jobs, RunArgs, bundle_without, read_rubric, refuse_source_
 use super::{Exit, console};
 use crate::compare::Comparison;
 use crate::finding::{Outcome, Status};
-use crate::lab::Course;
-use crate::labs::custom;
+use crate::lab::{Course, Trial};
+use crate::process::Launcher;
 use crate::report;
 use crate::rubric::Rubric;
 use crate::text::{self, files, visible};
 use crate::transcript::{self, MAX_BYTES};
-use crate::verify::{self, Subject, Verifier};
+use crate::verify::{self, Verifier};
 
 /// Replay transcripts, and show where they differ from the engine or a program
 #[derive(clap::Args)]
@@ -56,19 +56,20 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.jobs.start()?;
     let rubric = read_rubric(args.rubric.as_deref())?;
     let mut paths = find_transcripts(&roots(args, &rubric), rubric.course)?;
-    let subject = subject(args, &rubric, &mut paths)?;
-    let rubrics_own = rubric.private_files();
+    let program = subject(args, &rubric, &mut paths)?;
+    let comparison = if args.exact {
+        Comparison::Exact
+    } else {
+        Comparison::Forgiving
+    };
     let verifier_of = |path: &Path| Verifier {
-        comparison: if args.exact {
-            Comparison::Exact
-        } else {
-            Comparison::Forgiving
+        course: rubric.course,
+        trial: Trial {
+            program: program.as_ref(),
+            comparison,
+            test: rubric.test_at(path),
+            ..Trial::default()
         },
-        is_rubrics: !rubrics_own.is_empty()
-            && path
-                .canonicalize()
-                .is_ok_and(|path| rubrics_own.contains(&path)),
-        ..Verifier::new(rubric.course, &subject)
     };
     let progress = args
         .program
@@ -78,11 +79,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let outcomes = verify_file(verifier_of(path), path, args.bless);
         progress.iter().for_each(|bar| bar.inc(1));
         outcomes.unwrap_or_else(|error| {
-            vec![Outcome::new(
-                visible(&path.to_string_lossy()),
-                Status::Error,
-                visible(&format!("{error:#}")),
-            )]
+            vec![Outcome::of_error(visible(&path.to_string_lossy()), &error)]
         })
     };
     let outcomes: Vec<_> = paths.par_iter().flat_map_iter(verify).collect();
@@ -110,14 +107,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::of(&outcomes))
 }
 
-/// What to replay against. A program's data files are taken out of `paths`.
-fn subject(args: &Args, rubric: &Rubric, paths: &mut Vec<PathBuf>) -> Result<Subject> {
-    let has_reference = !rubric.course.private_files().is_empty();
+/// The program to replay against, if not the reference. A program's data files are taken out of `paths`.
+fn subject(args: &Args, rubric: &Rubric, paths: &mut Vec<PathBuf>) -> Result<Option<Launcher>> {
+    let has_reference = !rubric.course.facts().private_files.is_empty();
     let Some(program) = &args.program else {
         if has_reference {
             rubric.course.prepare(&args.running.runner(rubric, None)?)?;
         }
-        return Ok(Subject::Reference);
+        return Ok(None);
     };
 
     let found = paths.clone();
@@ -135,9 +132,9 @@ fn subject(args: &Args, rubric: &Rubric, paths: &mut Vec<PathBuf>) -> Result<Sub
     let bundle = bundle_without(program, &private)?;
     let runner = args
         .running
-        .runner(rubric, custom::is_its_rubric(rubric).then_some(private))?;
+        .runner(rubric, rubric.course.facts().has_secrets.then_some(private))?;
     rubric.course.prepare(&runner)?;
-    Ok(Subject::program(runner.launcher(bundle)?, rubric.course))
+    runner.launcher(bundle).map(Some)
 }
 
 fn roots(args: &Args, rubric: &Rubric) -> Vec<PathBuf> {
@@ -164,7 +161,7 @@ fn is_data_of(program: &Path, path: &Path, transcripts: &[PathBuf], course: &dyn
     let read =
         |path: &Path| text::decode(&files::read(path, MAX_BYTES).unwrap_or_default()).into_owned();
     let folder = |path| files::folder_of(path).canonicalize().unwrap_or_default();
-    if !folder(path).starts_with(folder(program)) || verify::holds_run(&read(path), course) {
+    if !folder(path).starts_with(folder(program)) || !course.assign(&read(path)).runs.is_empty() {
         return false;
     }
 

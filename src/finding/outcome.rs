@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Marks, Points, Source, Verdict};
+use crate::text::visible;
 
 /// How one run or check came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +71,23 @@ impl Outcome {
                 outcome
             }
         }
+    }
+
+    pub(crate) fn of_error(name: impl Into<String>, error: &anyhow::Error) -> Outcome {
+        Outcome::new(name, Status::Error, visible(&format!("{error:#}")))
+    }
+
+    /// Where a run failed, or else its name.
+    pub(crate) fn place(&self) -> &str {
+        self.finding
+            .as_ref()
+            .and_then(|finding| finding.place.as_deref())
+            .unwrap_or(&self.name)
+    }
+
+    /// Whether it failed or could not be judged.
+    pub(crate) fn is_amiss(&self) -> bool {
+        matches!(self.status, Status::Failed | Status::Error)
     }
 
     pub(crate) fn source(&self) -> Option<&Source> {

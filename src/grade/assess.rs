@@ -10,12 +10,12 @@ use super::mistakes::{self, MistakeKey};
 use super::results::fingerprint::Fingerprint;
 use crate::check;
 use crate::finding::{CheckCategory, Outcome, Status, stored};
-use crate::lab::{Claim, Claimed, Course, Transcript};
+use crate::lab::Course;
 use crate::process::{Bundle, Toolchain};
 use crate::rubric::Rubric;
 use crate::text::files::MIB;
 use crate::text::{self, excerpt, visible};
-use crate::verify::{Subject, Verifier};
+use crate::verify::Verifier;
 
 const STUDENT_TRANSCRIPT_BYTES: u64 = 4 * MIB;
 const MOST_STUDENT_RUNS: usize = 100;
@@ -319,19 +319,13 @@ fn own_transcript(entry: &FileEntry, course: &dyn Course) -> Vec<Outcome> {
     };
 
     let text = text::decode(&bytes);
-    if !Transcript::read(&text, course, |_| false)
+    if course
+        .assign(&text)
         .runs
         .iter()
-        .any(is_session)
+        .all(|run| run.is_mere_mention)
     {
         return Vec::new();
     }
-    Verifier::new(course, &Subject::Reference).verify(&name, &text)
-}
-
-fn is_session(claimed: &Claimed) -> bool {
-    match claimed.claim {
-        Claim::Known(lab) | Claim::Suspected(lab) => !lab.is_mere_mention(&claimed.run),
-        Claim::None => false,
-    }
+    Verifier::new(course).verify(&name, &text)
 }

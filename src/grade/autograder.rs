@@ -77,7 +77,7 @@ fn needs(rubric: &Rubric) -> String {
         .file
         .iter()
         .map(PathBuf::from)
-        .chain(rubric.course.private_files());
+        .chain(rubric.course.facts().private_files);
     let mut lines = Vec::new();
     for language in [PYTHON]
         .into_iter()

@@ -1,191 +1,85 @@
 //! What the harness asks of a lab. It knows no lab itself.
 
-mod claim;
+mod runs;
+mod scored;
 mod source;
 
-pub use claim::{Claim, Claimed, Stray, Transcript};
+pub use runs::{AssignedRun, Assignment, Recording, Replay, Replayed, Stray, Trial, cut_note};
+pub use scored::ScoredTest;
 pub use source::show_source;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::compare::MatchOptions;
-use crate::finding::{CheckCategory, Points, Verdict};
-use crate::labs::hanoi::replay::mode::ReplayMode;
+use crate::finding::{CheckCategory, Outcome, Points, Verdict};
 use crate::process::{Launcher, Toolchain};
-use crate::session::{Driver, Spawn};
-use crate::text::lines::Lines;
-use crate::transcript::{Command, Programs, Run};
+use crate::transcript::Programs;
 
-/// One assignment. The defaults describe a program of which nothing is known.
+/// One assignment.
 pub trait Lab: Sync {
     /// As rubrics and JSON spell it.
     fn name(&self) -> &'static str;
 
     /// The heading of a class's report.
-    fn title(&self) -> String {
-        self.name().into()
-    }
+    fn title(&self) -> String;
 
     /// The name of a student's file, without its ending.
-    fn file_stem(&self) -> &str {
-        self.name()
-    }
-
-    // Replaying a run.
-
-    /// Whether the reference prints enough of this run to show that it belongs here.
-    fn reproduces(&self, _run: &Run) -> bool {
-        false
-    }
-
-    /// Says why a run cannot be replayed at all.
-    fn ensure_replayable(&self, _run: &Run) -> Result<()> {
-        Ok(())
-    }
-
-    /// The arguments for a student's program, unless the run asks what only the reference can do.
-    fn program_args(&self, run: &Run) -> Option<Vec<String>> {
-        Some(run.command.args.clone())
-    }
-
-    /// How much a right program prints for this command, where that can be worked out.
-    fn expected_bytes(&self, _run: &Run) -> u64 {
-        0
-    }
-
-    /// Starts the program that is right by definition.
-    fn reference(&self, _run: &Run) -> Result<Driver> {
-        bail!("there is no reference for this run")
-    }
-
-    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
-        let options = MatchOptions {
-            is_exact: rules.is_exact(),
-            ..MatchOptions::default()
-        };
-        crate::verify::plain::replay(run, program, &options)
-    }
-
-    /// Whether a `#` line or a fence ends a run, as it may where no right program prints one.
-    fn ends_at_commentary(&self) -> bool {
-        false
-    }
-
-    /// Whether a run only quotes a command, as an answer in a questionnaire might.
-    fn is_mere_mention(&self, _run: &Run) -> bool {
-        false
-    }
-
-    // Rewriting a run, which must lose nothing that a person wrote.
-
-    /// The answers, where they can be read without the program's help.
-    fn answers(&self, _run: &Run) -> Result<Option<Vec<Typed>>> {
-        Ok(None)
-    }
-
-    /// The exception with which this run may rightly end.
-    fn expected_exception(&self, _run: &Run) -> Option<&'static str> {
-        None
-    }
-
-    /// Whether a line is part of a picture, which a rewritten run draws afresh.
-    fn is_drawing(&self, _line: &str) -> bool {
-        false
-    }
-
-    /// Whether a line below the last picture could be the program's, rather than a person's note.
-    fn could_end_with(&self, _run: &Run, _line: &str) -> bool {
-        true
-    }
-
-    // Marking a program.
-
-    fn checks(&self) -> Vec<Check> {
-        Vec::new()
-    }
+    fn file_stem(&self) -> &str;
 
     /// How to type the input that a finding shows.
-    fn input_help(&self) -> &'static str {
-        "Run the program, and type each answer of the input followed by Enter. Commas separate the answers, and quotes are not typed."
-    }
+    fn input_help(&self) -> &'static str;
 
-    /// Gives a verdict on each of the `wanted` checks.
-    fn examine(&self, _program: &Launcher, _wanted: &[&str]) -> Result<Examination> {
-        Ok(Examination::default())
-    }
+    fn checks(&self) -> Vec<Check>;
+
+    /// Judges a program on each check and each test of the scheme.
+    fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination>;
 }
 
-/// The labs among which a run or a program must be placed.
+/// The labs of one rubric, and the reading of their transcripts.
 pub trait Course: Programs + Sync {
     fn labs(&self) -> Vec<&dyn Lab>;
 
     /// The lab that the rubric names.
     fn declared(&self) -> Option<&dyn Lab>;
 
-    fn named_by_command(&self, command: &Command) -> Option<&dyn Lab>;
-
     fn named_by_file(&self, path: &Path) -> Option<&dyn Lab>;
 
-    /// The lab that this output looks like. That proves nothing.
-    fn suggested_by(&self, _output: Lines) -> Option<&dyn Lab> {
-        None
-    }
+    fn facts(&self) -> CourseFacts;
 
-    /// The lab that a program's own output looks like.
-    fn suggested_by_program(&self, _program: &dyn Spawn) -> Option<&dyn Lab> {
-        None
-    }
-
-    /// The lab of a transcript that has no command line, whatever it looks like.
-    fn lab_of_bare_text(&self) -> Option<&dyn Lab> {
-        None
-    }
-
-    /// The files that hold the course's answers, relative to the rubric.
-    fn private_files(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
+    /// Says which lab each run of a transcript belongs to, without running a program.
+    fn assign<'t>(&'t self, text: &'t str) -> Assignment<'t>;
 
     /// Gets a reference solution ready to run.
-    fn prepare(&self, _runner: &Toolchain) -> Result<()> {
-        Ok(())
-    }
+    fn prepare(&self, toolchain: &Toolchain) -> Result<()>;
 
-    /// Whether a command's output may quote a lab without being a run of it.
-    fn is_report(&self, _command: &Command) -> bool {
-        false
-    }
+    /// Makes sure that a right program can earn every point, and returns any warnings.
+    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>>;
 
-    /// The first line that is plainly some lab's output.
-    fn stray(&self, _lines: Lines) -> Option<Stray> {
-        None
-    }
+    /// An `Err` says why there is nothing to verify.
+    fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>>;
 
-    /// The rubric's keys that the course reads for itself.
-    fn rubric_keys(&self) -> &'static [&'static str] {
-        &[]
-    }
+    /// Starts a program, or else the reference, for a new transcript.
+    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording>;
+}
 
+pub struct CourseFacts {
+    /// The rubric's keys that not every course has.
+    pub rubric_keys: &'static [&'static str],
     /// Command lines to show someone who has given us no run.
-    fn example_commands(&self) -> String;
+    pub example_commands: &'static str,
+    /// The files of the reference, relative to the rubric.
+    pub private_files: Vec<PathBuf>,
+    /// Whether a program could learn its answers from the rubric's folder, and must be kept out of it.
+    pub has_secrets: bool,
 }
 
-/// The lab of a run that belongs to none.
-pub struct Unknown;
-
-impl Lab for Unknown {
-    fn name(&self) -> &'static str {
-        "program"
-    }
-}
-
-/// An answer in a transcript.
-pub struct Typed {
-    pub line: usize,
-    pub answer: String,
+/// What a rubric gives points for.
+pub struct Scheme<'a> {
+    pub course: &'a dyn Course,
+    pub checks: Vec<&'static str>,
+    pub tests: Vec<&'a ScoredTest>,
 }
 
 /// One thing that a lab gives points for.
@@ -204,22 +98,8 @@ pub struct Examination {
     pub verdicts: HashMap<&'static str, Verdict>,
     /// How a check's verdict came about, where that was unusual.
     pub notes: HashMap<&'static str, String>,
-    /// What to replay the transcripts against, if not the program as it was handed in.
-    pub program: Option<Launcher>,
-    /// The check that charges for the slips of layout that the transcripts forgive.
-    pub charges_slips: Option<&'static str>,
-    /// Why no transcript is worth replaying.
-    pub obstacle: Option<String>,
-    pub restyle: Option<Restyle>,
+    /// An outcome for each of the scheme's tests, with its points.
+    pub tests: Vec<Outcome>,
     /// Whether any wait was inferred from silence.
     pub guessed: bool,
 }
-
-/// Converts the rubric's transcripts to another style that the lab allows and the program uses.
-pub struct Restyle {
-    pub label: &'static str,
-    pub convert: Box<Convert>,
-}
-
-/// Makes a transcript of these runs in the other style, if their answers can be read.
-pub type Convert = dyn Fn(&[Run]) -> Option<String>;

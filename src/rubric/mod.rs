@@ -4,11 +4,10 @@ mod file;
 mod scored;
 
 pub use file::RubricFile;
-pub use scored::ScoredTranscript;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -16,7 +15,7 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::finding::{Marks, Points, Visibility};
-use crate::lab::{Check, Course, Lab};
+use crate::lab::{Check, Course, Lab, ScoredTest};
 use crate::process::Limits;
 use crate::text::files::{self, MIB};
 use scored::WrittenTranscript;
@@ -47,7 +46,7 @@ pub struct Rubric {
     pub limits: Limits,
     /// Where `random` starts in a Python program.
     pub seed: u64,
-    pub transcripts: Vec<ScoredTranscript>,
+    pub transcripts: Vec<ScoredTest>,
     /// The error for a folder of transcripts that has none. It can still be recorded into.
     pub empty_folder: Option<String>,
     /// By the name of the lab.
@@ -95,7 +94,7 @@ impl Rubric {
         if let Some(lab) = &written.lab {
             ensure_known(file, "lab", lab, &[&lab_names[..], &["custom"]].concat())?;
         }
-        let keys = [&KEYS, course.rubric_keys(), &lab_names].concat();
+        let keys = [&KEYS, course.facts().rubric_keys, &lab_names].concat();
         for key in file.read::<BTreeMap<Spanned<String>, IgnoredAny>>()?.keys() {
             ensure_known(file, "key", key, &keys)?;
         }
@@ -154,7 +153,9 @@ impl Rubric {
 
     fn answer_files(&self) -> Vec<PathBuf> {
         let transcripts = self.transcripts.iter().map(|entry| entry.path.clone());
-        transcripts.chain(self.course.private_files()).collect()
+        transcripts
+            .chain(self.course.facts().private_files)
+            .collect()
     }
 
     /// The files that no student's program may read.
@@ -165,6 +166,24 @@ impl Rubric {
             .collect()
     }
 
+    /// The test that is kept in this file.
+    pub fn test_at(&self, path: &Path) -> Option<&ScoredTest> {
+        let real = self
+            .transcripts
+            .first()
+            .and_then(|_| path.canonicalize().ok())?;
+        let mut same_name = self
+            .transcripts
+            .iter()
+            .filter(|test| test.path.file_name() == path.file_name());
+        same_name.find(|test| {
+            self.folder
+                .join(&test.path)
+                .canonicalize()
+                .is_ok_and(|own| own == real)
+        })
+    }
+
     /// A name for the program, to write on a transcript's command line.
     pub fn sample_file(&self) -> PathBuf {
         let plain = self
@@ -172,7 +191,16 @@ impl Rubric {
             .iter()
             .find(|name| !name.contains('*'))
             .map(PathBuf::from);
-        let reference = || Some(self.course.private_files().first()?.file_name()?.into());
+        let reference = || {
+            Some(
+                self.course
+                    .facts()
+                    .private_files
+                    .first()?
+                    .file_name()?
+                    .into(),
+            )
+        };
         plain.or_else(reference).unwrap_or("program".into())
     }
 
@@ -193,8 +221,8 @@ impl Rubric {
         checks
     }
 
-    pub fn transcripts_for(&self, lab: &dyn Lab) -> Vec<&ScoredTranscript> {
-        let counts = |entry: &&ScoredTranscript| {
+    pub fn transcripts_for(&self, lab: &dyn Lab) -> Vec<&ScoredTest> {
+        let counts = |entry: &&ScoredTest| {
             entry.marks.max_score > Points::ZERO && entry.labs.contains(&lab.name())
         };
         self.transcripts.iter().filter(counts).collect()

@@ -7,20 +7,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::RubricFile;
+use super::file::RubricFile;
 use crate::finding::{CheckCategory, Marks, Points, Visibility};
-use crate::lab::{Claim, Claimed, Course, Lab, Transcript};
+use crate::lab::{Assignment, Course, Lab, ScoredTest};
 use crate::text::{self, files};
 use crate::transcript;
-
-pub struct ScoredTranscript {
-    /// As the rubric gives it, relative to the rubric's folder.
-    pub path: PathBuf,
-    pub text: String,
-    pub marks: Marks,
-    /// The labs of the runs that a program can be given.
-    pub labs: Vec<&'static str>,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,18 +22,12 @@ pub(super) struct WrittenTranscript {
     visibility: Visibility,
 }
 
-impl ScoredTranscript {
-    pub fn name(&self) -> String {
-        text::visible(&self.path.to_string_lossy()).into_owned()
-    }
-}
-
 /// The transcripts, and what to say if a folder has none yet.
 pub(super) fn load(
     entries: Vec<WrittenTranscript>,
     file: &RubricFile,
     course: &dyn Course,
-) -> Result<(Vec<ScoredTranscript>, Option<String>)> {
+) -> Result<(Vec<ScoredTest>, Option<String>)> {
     let checks = course.labs().into_iter().flat_map(Lab::checks);
     let mut names: HashSet<PathBuf> = checks.map(|check| check.name.into()).collect();
     let (mut transcripts, mut gap) = (Vec::new(), None);
@@ -93,12 +78,12 @@ fn load_file(
     marks: Marks,
     file: &RubricFile,
     course: &dyn Course,
-) -> Result<ScoredTranscript> {
+) -> Result<ScoredTest> {
     let bytes =
         files::read(&file.folder().join(&path), transcript::MAX_BYTES).context("cannot read it")?;
     let text = text::decode(&bytes).into_owned();
     let labs = labs_in(&text, course)?;
-    Ok(ScoredTranscript {
+    Ok(ScoredTest {
         path,
         text,
         marks,
@@ -107,7 +92,7 @@ fn load_file(
 }
 
 fn labs_in(text: &str, course: &dyn Course) -> Result<Vec<&'static str>> {
-    let Transcript { runs, strays } = Transcript::read(text, course, |_| false);
+    let Assignment { runs, strays } = course.assign(text);
     if let Some(stray) = strays.first() {
         bail!(
             "{} at its line {} lies outside every run",
@@ -117,13 +102,11 @@ fn labs_in(text: &str, course: &dyn Course) -> Result<Vec<&'static str>> {
     }
 
     let mut labs = Vec::new();
-    for Claimed { run, claim, .. } in &runs {
-        let (Claim::Known(lab) | Claim::Suspected(lab)) = claim else {
-            continue;
-        };
-        lab.ensure_replayable(run)
-            .with_context(|| format!("at its line {}", run.line))?;
-        labs.extend(lab.program_args(run).map(|_| lab.name()));
+    for assigned in runs {
+        if let Some(flaw) = assigned.flaw {
+            return Err(flaw.context(format!("at its line {}", assigned.run.line)));
+        }
+        labs.extend(assigned.lab.filter(|_| assigned.suits_a_program));
     }
     ensure!(
         !labs.is_empty(),

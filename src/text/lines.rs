@@ -68,6 +68,14 @@ impl<'a> Lines<'a> {
         Lines { indent, ..self }
     }
 
+    /// The lines without the indent that they all share.
+    pub fn unindented(self) -> Self {
+        let filled = self.filter(|line| !super::is_blank(line));
+        let indents =
+            filled.map(|line| &line[..line.len() - line.trim_start_matches(super::SPACES).len()]);
+        self.indented_by(indents.min_by_key(|indent| indent.len()).unwrap_or(""))
+    }
+
     pub fn peek(mut self) -> Option<&'a str> {
         self.next()
     }

@@ -29,10 +29,6 @@ impl Command {
         }
     }
 
-    pub fn of_file(path: &std::path::Path) -> Command {
-        Command::of_script(file_name(&path.to_string_lossy()))
-    }
-
     pub(super) fn of_script(name: &str) -> Command {
         Command {
             name: name.into(),

@@ -17,6 +17,21 @@ pub enum Part<'a> {
     },
 }
 
+impl Part<'_> {
+    /// The line that starts this part, if it and what follows could instead be output of the run above.
+    pub fn cuts_off_at(&self) -> Option<usize> {
+        match self {
+            Part::Run(run) => Some(run.line),
+            Part::Text { lines, .. } => {
+                let has_text = lines
+                    .clone()
+                    .any(|line| !is_blank(line) && !line.starts_with('#'));
+                has_text.then(|| lines.number() - 1)
+            }
+        }
+    }
+}
+
 /// What ends one part and starts the next.
 enum Divider<'a> {
     Command { line: &'a str, written: String },

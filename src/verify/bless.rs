@@ -1,203 +1,101 @@
 //! Rewriting failing runs with what the reference prints.
 
-use std::vec;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, bail, ensure};
-
+use super::Verifier;
 use super::splice::Splicer;
-use super::{Judged, Verifier};
 use crate::finding::{Evidence, Finding, Outcome, Status};
-use crate::lab::{Lab, Typed};
-use crate::session::{Driver, Next, Stop, Turn};
+use crate::lab::{Replay, Trial};
 use crate::text::lines::Lines;
-use crate::text::{self, excerpt, is_blank, quote, strip_colour, tidy, traceback};
+use crate::text::{self, excerpt};
 use crate::transcript::{self, Run, writer};
 
 /// The most lines of each side that the report of a change shows.
 const SHOWN_LINES: usize = 60;
-const TOO_LARGE: &str = "the run would be larger than the limit of 256 MiB";
 
 impl Verifier<'_> {
     /// The outcomes after blessing, and the file's new bytes if anything changed.
     pub fn bless(&self, file: &str, original: &[u8]) -> (Vec<Outcome>, Option<Vec<u8>>) {
         let text = text::decode(original);
-        let mut splicer = Splicer::new(original);
-        let mut outcomes = Vec::new();
-        for Judged { run, mut outcome } in self.judge(file, &text) {
-            if let Some((run, lab)) = run.filter(|_| outcome.status == Status::Failed) {
-                match self.rewrite(&run, lab) {
-                    Ok(session) => {
-                        splicer.replace(run.body, &session);
-                        outcome = blessed(outcome, run.body, &session);
-                    }
-                    Err(reason) => outcome.notes.push(format!("not blessed: {reason:#}")),
-                }
-            }
-            outcomes.push(outcome);
+        let rewriter = Verifier {
+            trial: Trial {
+                rewrites: true,
+                ..self.trial
+            },
+            ..*self
+        };
+        let mut replay = match rewriter.replay(file, &text) {
+            Ok(replay) => replay,
+            Err(outcome) => return (vec![*outcome], None),
+        };
+        for replayed in &mut replay.runs {
+            let fitted = replayed
+                .rewritten
+                .take()
+                .map(|session| self.fitted(&replayed.run, &session?));
+            replayed.rewritten = fitted;
         }
-        (outcomes, splicer.finish())
+        self.drop_what_would_not_pass(&mut replay, original);
+
+        let mut outcomes = self.outcomes(file, &replay);
+        for (outcome, replayed) in outcomes.iter_mut().zip(&replay.runs) {
+            match &replayed.rewritten {
+                Some(Ok(session)) => {
+                    *outcome = blessed(outcome.clone(), replayed.run.body, session)
+                }
+                Some(Err(reason)) => outcome.notes.push(format!("not blessed: {reason:#}")),
+                None => {}
+            }
+        }
+        (outcomes, spliced(&replay, original))
     }
 
-    /// The reference's session for this run's answers, or why writing it would lose something.
-    fn rewrite(&self, run: &Run, lab: &dyn Lab) -> Result<String> {
-        let expected_bytes = lab.expected_bytes(run);
-        ensure!(expected_bytes <= transcript::MAX_BYTES, TOO_LARGE);
-        ensure!(
-            lab.expected_exception(run).is_some() || !run.body.clone().any(traceback::is_traceback),
-            "the run shows a crash, and its traceback would be lost"
-        );
-
-        let allowance = run.body.rest().len().max(expected_bytes as usize);
-        let mut program = self.subject.start(run, lab, allowance)?;
-        let played = play_again(run, lab, &mut program)?;
+    /// A session as it is written below this run's command.
+    fn fitted(&self, run: &Run, session: &str) -> Result<String> {
         let session = if run.has_command_line() {
-            &played
+            session
         } else {
-            played.trim_start_matches('\n')
+            session.trim_start_matches('\n')
         };
         let session = Lines::new(session).without_blank_end().rest();
 
-        // Judge it as it will be read, so that a second bless has nothing to change.
-        match &self.verify("", &as_written(run, session))[..] {
-            [outcome] if outcome.status == Status::Passed => Ok(session.into()),
-            [outcome] => bail!("the new run would not pass either: {}", outcome.message),
-            _ => bail!("the new run would not read back as one run"),
-        }
-    }
-}
-
-/// A transcript of this run alone, with a new session below its command.
-fn as_written(run: &Run, session: &str) -> String {
-    let command = format!("$ {}\n", run.text);
-    let text = if run.is_quoted() {
-        writer::quoted_run(&command, session)
-    } else if run.has_command_line() {
-        format!("{command}{session}\n")
-    } else {
-        format!("{session}\n")
-    };
-    text + if run.ended { "$\n" } else { "" }
-}
-
-/// A new session, made with an old one's answers.
-struct Retake<'a> {
-    run: &'a Run<'a>,
-    lab: &'a dyn Lab,
-    /// Where the lab cannot read them, each is found by the program's prompt.
-    answers: Option<vec::IntoIter<Typed>>,
-    /// The old run below the last answer used.
-    unread: Lines<'a>,
-    session: String,
-    /// Where the last turn starts in `session`.
-    last_turn: usize,
-}
-
-fn play_again(run: &Run, lab: &dyn Lab, program: &mut Driver) -> Result<String> {
-    let mut retake = Retake {
-        run,
-        lab,
-        answers: lab.answers(run)?.map(Vec::into_iter),
-        unread: run.body,
-        session: String::new(),
-        last_turn: 0,
-    };
-    program.play(|turn| retake.take(turn))?;
-
-    if let Some(Typed { line, .. }) = retake.answers.as_mut().and_then(Iterator::next) {
-        bail!("the answers from line {line} on come after the program's end, and would be lost");
-    }
-    if let Some((number, line)) = retake.text_after_end() {
-        bail!(
-            "line {number}, {}, comes after the program's end, and would be lost; put a # line above it, or delete it (output that holds no answer can all go)",
-            quote(line)
-        );
-    }
-    Ok(retake.session)
-}
-
-impl<'a> Retake<'a> {
-    fn take(&mut self, turn: &Turn) -> Result<Next<()>> {
-        self.session.push_str(&turn.output);
+        let alone = writer::command_line(["./program"]) + session;
+        // The first part is the empty text above the command.
         ensure!(
-            self.session.len() as u64 <= transcript::MAX_BYTES,
-            TOO_LARGE
+            run.is_quoted() || transcript::read(&alone, self.course).count() == 2,
+            "the new run would not read back as one run"
         );
-
-        if let Stop::Failed(fault) = &turn.stop {
-            let expected = self.lab.expected_exception(self.run);
-            ensure!(
-                expected.is_some_and(|exception| fault.raised(exception)),
-                "the program {fault}"
-            );
-        }
-        match turn.prompt() {
-            Some(prompt) => self.answer(&strip_colour(prompt)),
-            None if turn.stop == Stop::More => Ok(Next::Listen),
-            None => Ok(Next::Finish(())),
-        }
+        Ok(session.into())
     }
 
-    fn answer(&mut self, prompt: &str) -> Result<Next<()>> {
-        let next = match &mut self.answers {
-            Some(answers) => answers.next(),
-            None => Some(answer_after(prompt, self.unread)?),
+    /// Judges the file as it will be read, so that a second bless has nothing to change.
+    fn drop_what_would_not_pass(&self, replay: &mut Replay, original: &[u8]) {
+        let Some(bytes) = spliced(replay, original) else {
+            return;
         };
-        let Some(Typed { line, answer }) = next else {
-            return Ok(Next::Finish(()));
-        };
-
-        self.unread.nth(line - self.unread.number());
-        if answer.is_empty() && self.unread.peek().is_none() && !self.run.ended {
-            return Ok(Next::Finish(()));
-        }
-        self.session.extend([&answer, "\n"]);
-        self.last_turn = self.session.len();
-        Ok(Next::Answer(answer))
-    }
-
-    /// A line of the old last turn that nothing in the new last turn stands for.
-    fn text_after_end(&self) -> Option<(usize, &'a str)> {
-        let is_drawing = |line: &str| self.lab.is_drawing(&tidy(line));
-        let new_text: Vec<_> = Lines::new(&self.session[self.last_turn..])
-            .filter(|line| !is_blank(line) && !is_drawing(line))
-            .map(tidy)
-            .collect();
-
-        let mut old_text = Vec::new();
-        for (number, line) in self.unread.numbered() {
-            if is_drawing(line) {
-                old_text.clear();
-            } else if !is_blank(line) {
-                old_text.push((number, line));
+        let outcomes = self.verify("", &text::decode(&bytes));
+        for (at, replayed) in replay.runs.iter_mut().enumerate() {
+            let outcome = outcomes.get(at);
+            if matches!(replayed.rewritten, Some(Ok(_)))
+                && outcome.is_none_or(|outcome| outcome.status != Status::Passed)
+            {
+                let reason = outcome.map_or("it would be no run", |outcome| &outcome.message);
+                replayed.rewritten = Some(Err(anyhow::anyhow!(
+                    "the new run would not pass either: {reason}"
+                )));
             }
         }
-
-        let note = old_text.iter().find(|(_, line)| {
-            !self.lab.could_end_with(self.run, line) && !new_text.contains(&tidy(line))
-        });
-        note.or(old_text.get(new_text.len())).copied()
     }
 }
 
-/// The next line that shows `prompt`, and what was typed there.
-fn answer_after(prompt: &str, lines: Lines) -> Result<Typed> {
-    let typed = |(line, text)| {
-        let text = tidy(text);
-        let answer = text
-            .strip_prefix(prompt)
-            .or((text == tidy(prompt)).then_some(""))?;
-        Some(Typed {
-            line,
-            answer: answer.into(),
-        })
-    };
-    let found = lines.numbered().find_map(typed);
-    found.filter(|_| !is_blank(prompt)).with_context(|| {
-        format!(
-            "the answer to the prompt {} cannot be read from the run",
-            quote(prompt)
-        )
-    })
+fn spliced(replay: &Replay, original: &[u8]) -> Option<Vec<u8>> {
+    let mut splicer = Splicer::new(original);
+    for replayed in &replay.runs {
+        if let Some(Ok(session)) = &replayed.rewritten {
+            splicer.replace(replayed.run.body, session);
+        }
+    }
+    splicer.finish()
 }
 
 /// The outcome that shows what changed.

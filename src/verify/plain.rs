@@ -1,10 +1,11 @@
 //! Replaying a run with nothing but the program to tell its answers from its output.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::compare::{Conversation, Judgement, MATCHES, MatchOptions, Questions, align, compare};
 use crate::finding::Verdict;
 use crate::session::Driver;
+use crate::text::{is_blank, quote, traceback};
 use crate::transcript::Run;
 
 pub fn replay(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result<Verdict> {
@@ -15,6 +16,58 @@ pub fn replay(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result
         &pasted,
         &played,
     ))
+}
+
+/// The program's session for this run's answers, or why writing it would lose something.
+pub fn rewrite(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result<String> {
+    ensure_no_traceback(run)?;
+    ensure!(
+        !run.body.clone().any(|line| options.has_wildcard(line)),
+        "its wildcards would be lost"
+    );
+    let (pasted, played) = align(run, program, options)?;
+    if let Some((fault, _)) = &played.fault {
+        bail!("the program {fault}");
+    }
+
+    let mut session = String::new();
+    for (old, new) in pasted.exchanges.iter().zip(&played.exchanges) {
+        if let Some(prompt) = &new.prompt {
+            // With no prompt, only the output above it shows which line was typed.
+            let is_found =
+                old.prompt.is_some() && (new.question().is_some() || old.lines == new.lines);
+            ensure!(
+                is_found,
+                "the answer to the prompt {} cannot be read from the run",
+                quote(prompt)
+            );
+        } else {
+            let room = new.lines.iter().filter(|line| !is_blank(line)).count();
+            let mut old_text = (old.first_line..)
+                .zip(&old.lines)
+                .filter(|(_, line)| !is_blank(line));
+            if let Some((number, line)) = old_text.nth(room) {
+                return Err(after_the_end(number, line));
+            }
+        }
+        session.extend(new.shown().map(|line| line + "\n"));
+    }
+    Ok(session)
+}
+
+pub fn ensure_no_traceback(run: &Run) -> Result<()> {
+    ensure!(
+        !run.body.clone().any(traceback::is_traceback),
+        "the run shows a crash, and its traceback would be lost"
+    );
+    Ok(())
+}
+
+pub fn after_the_end(number: usize, line: &str) -> anyhow::Error {
+    anyhow!(
+        "line {number}, {}, comes after the program's end, and would be lost; put a # line above it, or delete it (output that holds no answer can all go)",
+        quote(line)
+    )
 }
 
 pub fn verdict(judgement: &Judgement, expected: &Conversation, played: &Conversation) -> Verdict {

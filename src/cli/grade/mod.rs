@@ -14,7 +14,6 @@ use crate::grade::results::folder::ResultsFolder;
 use crate::grade::results::gradebook::Gradebook;
 use crate::grade::{self, Assessment, Assessor, Class, Memory, Opened, Standing, Student, Wanted};
 use crate::lab::Lab;
-use crate::labs::custom;
 use crate::rubric::Rubric;
 use crate::text::{count, visible};
 use crate::{process, report};
@@ -84,8 +83,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     notes.into_iter().for_each(console::note);
     let lab = find_lab(args, &rubric, &students)?;
     let (checks, points): (Vec<_>, Vec<_>) = rubric.columns(lab).into_iter().unzip();
-    // A custom lab's reference is slow to try, and has been tried before any result was remembered.
-    if checks.is_empty() || !custom::is_its_rubric(&rubric) {
+    // Otherwise the lab is tried only if someone must be run, as its reference may be slow.
+    if checks.is_empty() {
         ready_to_mark(&rubric, &runner)?;
     }
     ensure!(
@@ -222,7 +221,7 @@ impl Round<'_> {
                 count(unchanged, "student")
             ));
         }
-        if unchanged < recalled.len() && custom::is_its_rubric(self.assessor.rubric) {
+        if unchanged < recalled.len() {
             ready_to_mark(self.assessor.rubric, self.assessor.runner)?;
         }
 

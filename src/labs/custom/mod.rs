@@ -2,6 +2,7 @@
 
 mod prompts;
 mod rubric;
+mod runs;
 
 pub use rubric::template;
 
@@ -11,18 +12,20 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::compare::{Conversation, MatchOptions, Questions, Unit, align, compare};
-use crate::finding::{CheckCategory, Evidence, Finding, Points, Verdict};
-use crate::lab::{Check, Course, Examination, Lab, Transcript, Typed};
-use crate::labs::hanoi::replay::mode::{OnTrial, ReplayMode};
+use crate::compare::{Comparison, Conversation, MatchOptions, Questions, Unit, align, compare};
+use crate::finding::{CheckCategory, Evidence, Finding, Outcome, Points, Status, Verdict};
+use crate::lab::{
+    AssignedRun, Assignment, Check, Course, CourseFacts, Examination, Lab, Recording, Replay,
+    Replayed, Scheme, ScoredTest, Trial, cut_note,
+};
 use crate::process::{self, Bundle, Launcher, Toolchain};
 use crate::rubric::{Rubric, RubricFile};
-use crate::session::{Driver, Spawn};
+use crate::session::{Driver, GUESSED_NOTE, Spawn};
 use crate::text::{decode, excerpt};
 use crate::transcript::{Command, Programs, Run};
-use crate::verify::plain;
+use crate::verify::{Verifier, command_line_of, plain, what_a_run_is};
 
-const NAME: &str = "custom";
+pub const NAME: &str = "custom";
 const LAYOUT: Check = Check {
     name: "layout",
     kind: CheckCategory::Format,
@@ -33,6 +36,9 @@ const LAYOUT: Check = Check {
 /// A course of one lab.
 pub struct CustomLab {
     folder: PathBuf,
+    rubric_path: PathBuf,
+    /// The name on a new command line, and whether `layout` has points.
+    settings: OnceLock<(PathBuf, bool)>,
     /// Relative to `folder`.
     reference_path: Option<PathBuf>,
     /// The reference and the code beside it that it uses.
@@ -45,23 +51,18 @@ pub struct CustomLab {
     scripts: Mutex<HashMap<(usize, String), Arc<Conversation>>>,
 }
 
-pub fn is_its_file(file: &RubricFile) -> Result<bool> {
-    Ok(file.heading()?.lab.as_deref() == Some(NAME))
-}
-
-pub fn is_its_rubric(rubric: &Rubric) -> bool {
-    rubric
-        .course
-        .declared()
-        .is_some_and(|lab| lab.name() == NAME)
-}
-
 impl CustomLab {
     /// Reads a custom lab's rubric. The lab serves the rest of the call.
     pub fn load(file: &RubricFile) -> Result<(&'static CustomLab, Rubric)> {
+        ensure!(
+            file.heading()?.lab.as_deref() == Some(NAME),
+            "this needs a custom lab; `check` already tries every move of a Hanoi program"
+        );
         let (reference_path, matching) = rubric::read(file)?;
         let lab: &CustomLab = Box::leak(Box::new(CustomLab {
             folder: file.folder().into(),
+            rubric_path: file.path.clone(),
+            settings: OnceLock::new(),
             solution: reference_path
                 .as_ref()
                 .map(|path| solution(&file.folder().join(path)))
@@ -76,6 +77,8 @@ impl CustomLab {
         if rubric.file.is_empty() {
             rubric.file = lab.likely_files(&rubric);
         }
+        lab.settings
+            .get_or_init(|| (rubric.sample_file(), !rubric.checks(lab).is_empty()));
         Ok((lab, rubric))
     }
 
@@ -84,7 +87,7 @@ impl CustomLab {
         let runs = rubric
             .transcripts
             .iter()
-            .flat_map(|entry| Transcript::read(&entry.text, self, |_| false).runs);
+            .flat_map(|entry| runs::read(&entry.text, self).0);
         let commands = runs.map(|claimed| PathBuf::from(claimed.run.command.name));
         // `./median` was compiled from a file like the reference.
         let ending = self
@@ -113,9 +116,9 @@ impl CustomLab {
         )
     }
 
-    fn matching_for(&self, rules: ReplayMode) -> MatchOptions {
+    fn matching_for(&self, trial: &Trial) -> MatchOptions {
         MatchOptions {
-            wildcards: self.matching.wildcards && rules.is_rubrics,
+            wildcards: self.matching.wildcards && trial.test.is_some(),
             ..self.matching
         }
     }
@@ -159,7 +162,7 @@ impl CustomLab {
         let runs = rubric
             .transcripts
             .iter()
-            .flat_map(|entry| Transcript::read(&entry.text, self, |_| false).runs);
+            .flat_map(|entry| runs::read(&entry.text, self).0);
         let sample = |run: Run| {
             Ok((
                 run.command.args.clone(),
@@ -174,10 +177,10 @@ impl CustomLab {
         &self,
         run: &Run,
         program: &mut Driver,
-        rules: ReplayMode,
+        trial: &Trial,
     ) -> Result<(Arc<Conversation>, Conversation)> {
-        let matching = self.matching_for(rules);
-        if rules.on_trial == OnTrial::Program && self.reference_path.is_some() {
+        let matching = self.matching_for(trial);
+        if trial.program.is_some() && self.reference_path.is_some() {
             let pasted = self.script(run, &matching)?;
             let played = pasted.play(program)?;
             return Ok((pasted, played));
@@ -187,13 +190,8 @@ impl CustomLab {
     }
 
     /// A warning for the instructor, when the reference has played one of the rubric's runs.
-    fn unchecked_result(
-        &self,
-        run: &Run,
-        played: &Conversation,
-        rules: ReplayMode,
-    ) -> Option<String> {
-        let tries_reference = rules.is_rubrics && rules.on_trial == OnTrial::Transcript;
+    fn unchecked_result(&self, run: &Run, played: &Conversation, trial: &Trial) -> Option<String> {
+        let tries_reference = trial.test.is_some() && trial.program.is_none();
         if !tries_reference || self.matching.compares_prompts() {
             return None;
         }
@@ -201,6 +199,101 @@ impl CustomLab {
         let mut given: Vec<_> = sources.map(|(_, bytes)| decode(bytes)).collect();
         given.push(run.command.args.join(" ").into());
         prompts::unchecked_result(played, &given.join("\n"))
+    }
+
+    fn ensure_replayable(&self, run: &Run) -> Result<()> {
+        ensure!(
+            !run.command.redirected,
+            "the command has a pipe or a redirection, so the run does not show all that happened; type the answers, or use `hanoi record`"
+        );
+        let mut lines = run.body;
+        ensure!(
+            lines.any(|line| self.matching.has_substance(line)),
+            self.nothing_to_compare()
+        );
+        Ok(())
+    }
+
+    fn reference(&self, run: &Run) -> Result<Driver> {
+        self.reference_launcher()?
+            .start(&run.command.args, run.body.rest().len())
+    }
+
+    fn verdict(&self, run: &Run, program: &mut Driver, trial: &Trial) -> Result<Verdict> {
+        if trial.comparison == Comparison::Exact {
+            return plain::replay(
+                run,
+                program,
+                &MatchOptions {
+                    is_exact: true,
+                    ..MatchOptions::default()
+                },
+            );
+        }
+        let matching = self.matching_for(trial);
+        let (pasted, played) = self.both_sides(run, program, trial)?;
+        let mut verdict = plain::verdict(
+            &compare(
+                &pasted,
+                &played,
+                &matching,
+                &Questions::asked_in(&[&played]),
+            ),
+            &pasted,
+            &played,
+        );
+        if let Verdict::Broken(mut finding) = verdict {
+            if trial.program.is_none() {
+                blame_transcript(&mut finding);
+            }
+            if !run.command.args.is_empty() {
+                let answers = finding
+                    .reproduction
+                    .input
+                    .map(|answers| format!(", then {answers}"));
+                finding.reproduction.input =
+                    Some(excerpt(&run.text) + &answers.unwrap_or_default());
+            }
+            return Ok(Verdict::Broken(finding));
+        }
+
+        ensure!(
+            matching.compares_anything_in(&pasted),
+            self.nothing_to_compare()
+        );
+        if let Verdict::Holds { notes, .. } = &mut verdict {
+            notes.extend(self.unchecked_result(run, &played, trial));
+        }
+        Ok(verdict)
+    }
+
+    fn start(&self, run: &Run, trial: &Trial) -> Result<Driver> {
+        trial.program.map_or_else(
+            || self.reference(run),
+            |program| program.start(&run.command.args, run.body.rest().len()),
+        )
+    }
+
+    fn replay_run<'t>(&self, pasted: runs::Pasted<'t>, trial: &Trial) -> Replayed<'t> {
+        let (run, mut notes) = (pasted.run, Vec::new());
+        let verdict = self.ensure_replayable(&run).and_then(|()| {
+            let mut program = self.start(&run, trial)?;
+            let verdict = self.verdict(&run, &mut program, trial);
+            notes.extend(program.guessed().then(|| GUESSED_NOTE.into()));
+            verdict
+        });
+        let mut replayed = Replayed {
+            notes,
+            ..Replayed::new(run, verdict)
+        };
+        if replayed.has_passed() {
+            replayed.notes.extend(pasted.cut_at.map(cut_note));
+        }
+        if trial.rewrites && replayed.has_failed() {
+            let rewrite = |mut program| plain::rewrite(&replayed.run, &mut program, &self.matching);
+            replayed.rewritten = Some(self.start(&replayed.run, trial).and_then(rewrite));
+        }
+        replayed
     }
 
     fn nothing_to_compare(&self) -> &'static str {
@@ -226,94 +319,61 @@ impl Lab for CustomLab {
         )
     }
 
-    fn ensure_replayable(&self, run: &Run) -> Result<()> {
-        ensure!(
-            !run.command.redirected,
-            "the command has a pipe or a redirection, so the run does not show all that happened; type the answers, or use `hanoi record`"
-        );
-        let mut lines = run.body;
-        ensure!(
-            lines.any(|line| self.matching.has_substance(line)),
-            self.nothing_to_compare()
-        );
-        Ok(())
+    fn file_stem(&self) -> &str {
+        NAME
     }
 
-    fn reference(&self, run: &Run) -> Result<Driver> {
-        self.reference_launcher()?
-            .start(&run.command.args, run.body.rest().len())
-    }
-
-    fn replay(&self, run: &Run, program: &mut Driver, rules: ReplayMode) -> Result<Verdict> {
-        if rules.is_exact() {
-            return plain::replay(
-                run,
-                program,
-                &MatchOptions {
-                    is_exact: true,
-                    ..MatchOptions::default()
-                },
-            );
-        }
-        let matching = self.matching_for(rules);
-        let (pasted, played) = self.both_sides(run, program, rules)?;
-        let mut verdict = plain::verdict(
-            &compare(
-                &pasted,
-                &played,
-                &matching,
-                &Questions::asked_in(&[&played]),
-            ),
-            &pasted,
-            &played,
-        );
-        if let Verdict::Broken(mut finding) = verdict {
-            if rules.on_trial == OnTrial::Transcript {
-                blame_transcript(&mut finding);
-            }
-            if !run.command.args.is_empty() {
-                let answers = finding
-                    .reproduction
-                    .input
-                    .map(|answers| format!(", then {answers}"));
-                finding.reproduction.input =
-                    Some(excerpt(&run.text) + &answers.unwrap_or_default());
-            }
-            return Ok(Verdict::Broken(finding));
-        }
-
-        ensure!(
-            matching.compares_anything_in(&pasted),
-            self.nothing_to_compare()
-        );
-        if let Verdict::Holds { notes, .. } = &mut verdict {
-            notes.extend(self.unchecked_result(run, &played, rules));
-        }
-        Ok(verdict)
-    }
-
-    fn is_mere_mention(&self, run: &Run) -> bool {
-        !run.has_command_line() || self.reference_path.is_none()
-    }
-
-    fn answers(&self, run: &Run) -> Result<Option<Vec<Typed>>> {
-        let mut lines = run.body;
-        ensure!(
-            !lines.any(|line| self.matching.has_wildcard(line)),
-            "its wildcards would be lost"
-        );
-        Ok(None)
+    fn input_help(&self) -> &'static str {
+        "Run the program, and type each answer of the input followed by Enter. Commas separate the answers, and quotes are not typed."
     }
 
     fn checks(&self) -> Vec<Check> {
         vec![LAYOUT]
     }
 
-    fn examine(&self, _: &Launcher, _: &[&str]) -> Result<Examination> {
-        Ok(Examination {
-            charges_slips: Some(LAYOUT.name),
-            ..Examination::default()
-        })
+    fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination> {
+        let (mut examination, mut passed) = (Examination::default(), Vec::new());
+        for &test in &scheme.tests {
+            let trial = Trial {
+                program: Some(program),
+                test: Some(test),
+                ..Trial::default()
+            };
+            let runs = Verifier {
+                course: self,
+                trial,
+            }
+            .verify(&test.name(), &test.text);
+            if let Some(error) = runs.iter().find(|run| run.status == Status::Error) {
+                bail!("{}: {}", error.name, error.message);
+            }
+            let outcome = match runs.iter().find(|run| run.status == Status::Failed) {
+                Some(failure) => Outcome {
+                    name: test.name(),
+                    ..failure.clone()
+                },
+                None => Outcome {
+                    notes: runs[0].notes.clone(),
+                    ..Outcome::new(
+                        test.name(),
+                        Status::Passed,
+                        "the program matches this transcript",
+                    )
+                },
+            };
+            examination.tests.push(outcome.marked(test.marks));
+            passed.extend(runs.into_iter().filter(|run| run.status == Status::Passed));
+        }
+        let layout = if passed.is_empty() {
+            Verdict::Untestable("no run matches, so there is no layout to judge".into())
+        } else {
+            passed
+                .into_iter()
+                .find_map(|run| run.slip)
+                .map_or(Verdict::HOLDS, Verdict::Broken)
+        };
+        examination.verdicts.insert(LAYOUT.name, layout);
+        Ok(examination)
     }
 }
 
@@ -356,26 +416,23 @@ impl Course for CustomLab {
         Some(self)
     }
 
-    fn named_by_command(&self, command: &Command) -> Option<&dyn Lab> {
-        (command.is_program || self.includes(command)).then_some(self)
-    }
-
     fn named_by_file(&self, path: &Path) -> Option<&dyn Lab> {
         process::is_source(path).then_some(self)
     }
 
-    fn lab_of_bare_text(&self) -> Option<&dyn Lab> {
-        Some(self)
-    }
-
-    fn private_files(&self) -> Vec<PathBuf> {
+    fn facts(&self) -> CourseFacts {
         let folder = self
             .reference_path
             .as_deref()
             .and_then(Path::parent)
             .unwrap_or(Path::new(""));
         let files = self.solution.iter().flat_map(Bundle::files);
-        files.map(|(path, _)| folder.join(path)).collect()
+        CourseFacts {
+            rubric_keys: rubric::KEYS,
+            example_commands: "`$ python3 median.py` or `$ ./median`",
+            private_files: files.map(|(path, _)| folder.join(path)).collect(),
+            has_secrets: true,
+        }
     }
 
     fn prepare(&self, runner: &Toolchain) -> Result<()> {
@@ -390,11 +447,90 @@ impl Course for CustomLab {
         Ok(())
     }
 
-    fn rubric_keys(&self) -> &'static [&'static str] {
-        rubric::KEYS
+    fn assign<'t>(&'t self, text: &'t str) -> Assignment<'t> {
+        let (runs, strays) = runs::read(text, self);
+        let assigned = runs
+            .into_iter()
+            .map(|runs::Pasted { run, .. }| AssignedRun {
+                lab: Some(NAME),
+                suits_a_program: true,
+                is_mere_mention: !run.has_command_line() || self.reference_path.is_none(),
+                flaw: self.ensure_replayable(&run).err(),
+                run,
+            });
+        Assignment {
+            runs: assigned.collect(),
+            strays,
+        }
     }
 
-    fn example_commands(&self) -> String {
-        "`$ python3 median.py` or `$ ./median`".into()
+    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>> {
+        ensure!(
+            !tests.is_empty(),
+            "{}, line 1: a custom lab needs [[transcripts]], and this has none",
+            self.rubric_path.display()
+        );
+        let (mut notes, mut said) = (Vec::new(), std::collections::HashSet::new());
+        for test in tests.iter().filter(|_| self.solution.is_some()) {
+            let trial = Trial {
+                test: Some(test),
+                ..Trial::default()
+            };
+            for run in (Verifier {
+                course: self,
+                trial,
+            })
+            .verify(&test.name(), &test.text)
+            {
+                ensure!(!run.is_amiss(), "{}: {}", run.place(), run.message);
+                if let Some(slip) = run
+                    .slip
+                    .as_ref()
+                    .filter(|_| self.settings.get().is_some_and(|settings| settings.1))
+                {
+                    bail!(
+                        "{}: the reference would lose the `layout` points: {}",
+                        slip.place.as_deref().unwrap_or_default(),
+                        slip.cause
+                    );
+                }
+                notes.extend(
+                    run.notes
+                        .iter()
+                        .filter(|&note| said.insert(note.clone()))
+                        .map(|note| format!("{}: {note}", run.name)),
+                );
+            }
+        }
+        Ok(notes)
+    }
+
+    fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>> {
+        let (runs, strays) = runs::read(text, self);
+        ensure!(
+            !runs.is_empty() || !strays.is_empty(),
+            "no run found: {}",
+            what_a_run_is(self)
+        );
+        Ok(Replay {
+            runs: runs
+                .into_iter()
+                .map(|pasted| self.replay_run(pasted, trial))
+                .collect(),
+            strays,
+        })
+    }
+
+    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording> {
+        let name = program.map_or(
+            &*self.settings.get().context("no rubric")?.0,
+            Launcher::name,
+        );
+        Ok(Recording {
+            command_line: command_line_of(name, args),
+            program: program
+                .map_or_else(|| self.reference_launcher(), Ok)?
+                .start(args, 0)?,
+        })
     }
 }

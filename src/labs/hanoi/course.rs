@@ -1,171 +1,174 @@
-//! Telling the two labs' runs and programs from each other, and from anything else.
+//! The two labs as one course.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use super::board::{self, PEGS};
-use super::game_lab::GameLab;
-use super::replay::call::own_args;
-use super::solver_lab::SolverLab;
-use super::variant::{HANDOUT, Variant};
-use crate::lab::{Course, Lab, Stray};
-use crate::session::Spawn;
-use crate::text::lines::Lines;
-use crate::text::{strip_colour, tidy};
-use crate::transcript::{Command, Programs};
+use anyhow::{Context, Result};
+
+use super::marking;
+use super::replay::claim::{Claimed, Transcript};
+use super::replay::labs::Labs;
+use super::replay::subject::Subject;
+use super::variant::HANDOUT;
+use crate::lab::{
+    AssignedRun, Assignment, Course, CourseFacts, Lab, Recording, Replay, ScoredTest, Trial,
+};
+use crate::process::{Launcher, Toolchain};
+use crate::transcript::{Command, Programs, writer};
+use crate::verify::{command_line_of, what_a_run_is};
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../../transcripts/", $name)))),*]
+    };
+}
+
+pub const TRANSCRIPTS: &[(&str, &str)] = &embed![
+    "empty-source.txt",
+    "handout.txt",
+    "junk.txt",
+    "larger-on-smaller.txt",
+    "lower-case.txt",
+    "one-move-start.txt",
+    "quit.txt",
+    "same-tower.txt",
+    "solver-quiet.txt",
+    "solver-usage.txt",
+    "solver-verbose.txt",
+    "stack-on-b.txt",
+    "three-disks.moves",
+    "vertical.txt",
+];
 
 pub struct HanoiCourse {
-    variant: &'static Variant,
-    pub game: GameLab,
-    solver: SolverLab,
-    /// The lab that a rubric names, and the file that it asks for.
-    declared: Option<String>,
-    declared_files: Vec<String>,
+    pub labs: Labs,
+    /// One call replays against one program, so its lab need be worked out only once.
+    lab_of_program: OnceLock<Option<&'static str>>,
 }
 
 impl Default for HanoiCourse {
     fn default() -> Self {
-        HanoiCourse::new(&HANDOUT, None, Vec::new())
+        HanoiCourse::new(Labs::new(&HANDOUT, None, Vec::new()))
     }
 }
 
 impl HanoiCourse {
-    pub fn new(variant: &'static Variant, lab: Option<String>, files: Vec<String>) -> Self {
+    pub fn new(labs: Labs) -> Self {
         HanoiCourse {
-            variant,
-            game: GameLab {
-                variant,
-                allows_stand_ins: true,
-            },
-            solver: SolverLab(variant),
-            declared: lab,
-            declared_files: files,
+            labs,
+            lab_of_program: OnceLock::new(),
         }
     }
 
-    fn by_stem(&self, path: &Path) -> Option<&dyn Lab> {
-        let stem = path.file_stem()?;
-        let labs: [&dyn Lab; 2] = [&self.game, &self.solver];
-        labs.into_iter()
-            .find(|lab| stem.eq_ignore_ascii_case(lab.file_stem()))
-    }
-
-    fn opens_with_prompt(&self, line: &str) -> bool {
-        let found = self.variant.find_prompt(line.trim_start());
-        found.is_some_and(|found| found.before.is_empty())
-    }
-
-    /// The lab that has a row with this very label.
-    fn lab_of_row(&self, line: &str) -> Option<&dyn Lab> {
-        let has_row = |labels| {
-            board::row(line, labels).is_some_and(|row| row.label == labels[row.tower as usize])
-        };
-        if has_row(self.variant.towers) {
-            Some(&self.game)
-        } else {
-            has_row(PEGS).then_some(&self.solver)
+    fn subject<'a, 't: 'a>(&'t self, trial: Trial<'a>) -> Subject<'a, 't> {
+        Subject {
+            labs: &self.labs,
+            trial,
+            suggested: &self.lab_of_program,
         }
     }
 }
 
 impl Programs for HanoiCourse {
     fn includes(&self, command: &Command) -> bool {
-        self.named_by_command(command).is_some()
+        self.labs.includes(command)
     }
 }
 
 impl Course for HanoiCourse {
     fn labs(&self) -> Vec<&dyn Lab> {
-        vec![&self.game, &self.solver]
+        self.labs.both().map(|lab| lab as &dyn Lab).into()
     }
 
     fn declared(&self) -> Option<&dyn Lab> {
-        match &self.declared {
-            Some(name) => self.labs().into_iter().find(|lab| lab.name() == name),
-            None => self
-                .declared_files
-                .iter()
-                .find_map(|file| self.by_stem(Path::new(file))),
-        }
-    }
-
-    fn named_by_command(&self, command: &Command) -> Option<&dyn Lab> {
-        match own_args(command).map(|args| args[0].as_str()) {
-            Some("play") => Some(&self.game),
-            Some("solve") => Some(&self.solver),
-            Some(_) => None,
-            None if self.declared_files.contains(&command.name) => self.declared(),
-            None => self.by_stem(Path::new(&command.name)),
-        }
+        Some(self.labs.declared()?)
     }
 
     fn named_by_file(&self, path: &Path) -> Option<&dyn Lab> {
-        // A bare `hanoi` may be our own binary, which plays both labs.
-        self.by_stem(path).filter(|_| path != "hanoi")
+        Some(self.labs.named_by_file(path)?)
     }
 
-    fn suggested_by(&self, output: Lines) -> Option<&dyn Lab> {
-        let mut above = None;
-        for line in output.map(tidy) {
-            if board::is_upright_heading(&line, self.variant.towers)
-                || self.opens_with_prompt(&line)
-            {
-                return Some(&self.game);
-            }
-            let lab = self.lab_of_row(&line);
-            if lab.is_some() && lab.map(Lab::name) == above {
-                return lab;
-            }
-            above = lab.map(Lab::name);
+    fn facts(&self) -> CourseFacts {
+        CourseFacts {
+            rubric_keys: &["stand_ins", "variant"],
+            example_commands: "`$ python3 tower.py` or `$ python3 hanoi.py 3 -v`",
+
+            private_files: Vec::new(),
+            has_secrets: false,
         }
-        None
     }
 
-    /// Asks the program for a first board, as each lab would be asked.
-    fn suggested_by_program(&self, program: &dyn Spawn) -> Option<&dyn Lab> {
-        [vec![], vec!["2".into(), "-v".into()]]
+    fn assign<'t>(&'t self, text: &'t str) -> Assignment<'t> {
+        let Transcript { runs, strays, .. } = Transcript::read(text, &self.labs, |_| false);
+        Assignment {
+            runs: runs.into_iter().map(assigned).collect(),
+            strays,
+        }
+    }
+
+    /// The engine is built in.
+    fn prepare(&self, _: &Toolchain) -> Result<()> {
+        Ok(())
+    }
+
+    /// A transcript may differ from the lab on purpose, so that is only a warning.
+    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>> {
+        let departures = tests
             .iter()
-            .find_map(|args| {
-                let turn = program.start(args, 0).ok()?.listen().ok()?;
-                self.suggested_by(Lines::new(&turn.output))
+            .filter_map(|test| marking::departure(test, self));
+        Ok(departures
+            .map(|run| {
+                format!(
+                    "a correct program will fail the rubric's {}: {}",
+                    run.place(),
+                    run.message
+                )
             })
+            .collect())
     }
 
-    fn is_report(&self, command: &Command) -> bool {
-        own_args(command).is_some() && !self.includes(command)
+    fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>> {
+        self.subject(*trial).replay(text, &what_a_run_is(self))
     }
 
-    fn stray(&self, lines: Lines) -> Option<Stray> {
-        let mut is_below_row = false;
-        for (line, text) in lines.numbered() {
-            let text = strip_colour(text);
-            let row = board::row(&text, self.variant.towers).or_else(|| board::row(&text, PEGS));
-            // A lone "1:" or "A:" may be a heading in the commentary.
-            let is_board = row
-                .as_ref()
-                .is_some_and(|row| is_below_row || !row.is_empty);
-            is_below_row = row.is_some();
+    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording> {
+        let command_line = match program {
+            Some(program) => command_line_of(program.name(), args),
+            None => engine_command_line(args),
+        };
+        let claimed = Transcript::read(&command_line, &self.labs, |_| true)
+            .runs
+            .pop();
+        let Claimed { run, claim, .. } =
+            claimed.context("record takes `play` or `solve` after --")?;
 
-            if is_board || board::is_upright_heading(&text, self.variant.towers) {
-                return Some(Stray {
-                    line,
-                    what: "a board",
-                });
-            }
-            if self.opens_with_prompt(&text) {
-                return Some(Stray {
-                    line,
-                    what: "one of the lab's prompts",
-                });
-            }
-        }
-        None
+        let subject = self.subject(Trial {
+            program,
+            ..Trial::default()
+        });
+        Ok(Recording {
+            program: subject.start_afresh(&run, claim.known())?,
+            command_line,
+        })
     }
+}
 
-    fn rubric_keys(&self) -> &'static [&'static str] {
-        super::rubric::KEYS
+fn assigned(Claimed { run, claim, .. }: Claimed) -> AssignedRun {
+    let lab = claim.known_or_suspected();
+    AssignedRun {
+        lab: lab.map(|lab| lab.name()),
+        suits_a_program: lab.is_some_and(|lab| lab.program_args(&run).is_some()),
+        is_mere_mention: lab.is_none_or(|lab| lab.is_mere_mention(&run)),
+        flaw: lab.and_then(|lab| lab.ensure_replayable(&run).err()),
+        run,
     }
+}
 
-    fn example_commands(&self) -> String {
-        "`$ python3 tower.py` or `$ python3 hanoi.py 3 -v`".into()
+fn engine_command_line(args: &[String]) -> String {
+    let mut words: Vec<_> = args.iter().map(String::as_str).collect();
+    if !matches!(words.first(), Some(&"play" | &"solve")) {
+        words.insert(0, "play");
     }
+    words.insert(0, "hanoi");
+    writer::command_line(words)
 }

@@ -6,16 +6,19 @@ use super::board;
 use super::checks::{self, catalogue::GameCheck};
 use super::engine::Engine;
 use super::game::Setup;
+use super::marking;
 use super::options::GameOptions;
 use super::replay::answers::answers;
 use super::replay::call::{self, EngineCall};
 use super::replay::dialogue;
 use super::replay::mode::ReplayMode;
 use super::replay::referee::GameReferee;
+use super::replay::replayer::Replayer;
+use super::replay::retake::Guide;
 use super::replay::{replay_and_confirm, shows_same_boards};
 use super::variant::Variant;
 use crate::finding::Verdict;
-use crate::lab::{Check, Examination, Lab, Typed};
+use crate::lab::{Check, Examination, Lab, Scheme};
 use crate::process::Launcher;
 use crate::session::Driver;
 use crate::text::tidy;
@@ -61,10 +64,21 @@ impl Lab for GameLab {
         "tower"
     }
 
-    fn ends_at_commentary(&self) -> bool {
-        true
+    fn input_help(&self) -> &'static str {
+        "Run the program, and type each word of the input followed by Enter: A C, A B is four answers. Quotes are not typed, so \"\" is an empty line."
     }
 
+    fn checks(&self) -> Vec<Check> {
+        checks::list::<GameCheck>()
+    }
+
+    fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination> {
+        let checked = checks::examine_game(program, self, &scheme.checks)?;
+        marking::with_transcripts(checked, program, self.name(), scheme)
+    }
+}
+
+impl Replayer for GameLab {
     fn reproduces(&self, run: &Run) -> bool {
         let (Ok(setup), Ok(answers)) = (self.setup(run), answers(run.body, self.variant)) else {
             return false;
@@ -123,29 +137,19 @@ impl Lab for GameLab {
         !run.body.clone().any(is_play)
     }
 
-    fn answers(&self, run: &Run) -> Result<Option<Vec<Typed>>> {
-        let answers = answers(run.body, self.variant);
-        if run.body.clone().any(|line| self.variant.has_prompt(line)) {
-            return answers.map(Some);
-        }
+    fn guide(&self, run: &Run) -> Result<Option<Guide>> {
+        let has_prompt = run.body.clone().any(|line| self.variant.has_prompt(line));
         // A question in other words may hold an answer that only the program can find.
         let has_question = run.body.clone().any(|line| line.contains('?'));
-        Ok(answers.ok().filter(|_| !has_question))
-    }
-
-    fn is_drawing(&self, line: &str) -> bool {
-        self.variant.is_board_line(line)
-    }
-
-    fn input_help(&self) -> &'static str {
-        "Run the program, and type each word of the input followed by Enter: A C, A B is four answers. Quotes are not typed, so \"\" is an empty line."
-    }
-
-    fn checks(&self) -> Vec<Check> {
-        checks::list::<GameCheck>()
-    }
-
-    fn examine(&self, program: &Launcher, wanted: &[&str]) -> Result<Examination> {
-        checks::examine_game(program, self, wanted)
+        let answers = match answers(run.body, self.variant) {
+            answers if has_prompt => Some(answers?),
+            answers => answers.ok().filter(|_| !has_question),
+        };
+        Ok(answers.map(|answers| Guide {
+            variant: self.variant,
+            answers,
+            expected_exception: None,
+            ends_with_numbers: false,
+        }))
     }
 }

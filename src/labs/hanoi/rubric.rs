@@ -2,19 +2,19 @@
 
 use std::fmt::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::course::HanoiCourse;
 use super::puzzle::Tower;
+use super::replay::labs::Labs;
 use super::variant::{CHECKED_DISKS, HANDOUT, QUIT_WORDS, Variant};
 use crate::lab::Course;
+use crate::labs::custom;
 use crate::process::Limits;
 use crate::rubric::RubricFile;
 use crate::text::is_invisible;
-
-pub const KEYS: &[&str] = &["stand_ins", "variant"];
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,12 +28,16 @@ struct WrittenVariant {
 
 pub fn course(file: &RubricFile) -> Result<HanoiCourse> {
     let heading = file.heading()?;
+    ensure!(
+        heading.lab.as_deref() != Some(custom::NAME),
+        "the engine plays only Tower of Hanoi, and this rubric is for a custom lab"
+    );
     let written = file.read_key("variant")?.unwrap_or_default();
     // One variant serves the whole call.
     let variant = Box::leak(Box::new(variant(written, file)?));
-    let mut course = HanoiCourse::new(variant, heading.lab, heading.file);
-    course.game.allows_stand_ins = file.read_key("stand_ins")?.unwrap_or(true);
-    Ok(course)
+    let mut labs = Labs::new(variant, heading.lab, heading.file);
+    labs.game.allows_stand_ins = file.read_key("stand_ins")?.unwrap_or(true);
+    Ok(HanoiCourse::new(labs))
 }
 
 fn variant(written: WrittenVariant, file: &RubricFile) -> Result<Variant> {

@@ -8,15 +8,18 @@ use super::board::read::first_board;
 use super::board::{self, PEGS};
 use super::checks::{self, catalogue::SolverCheck};
 use super::engine::Engine;
+use super::marking;
 use super::options::SolveOptions;
 use super::replay::call::{self, EngineCall};
 use super::replay::forgiven::BAD_COUNT_EXCEPTION;
 use super::replay::mode::ReplayMode;
+use super::replay::replayer::Replayer;
+use super::replay::retake::Guide;
 use super::replay::{printout, replay_and_confirm, shows_same_boards};
 use super::solver::{Detail, Request};
 use super::variant::Variant;
 use crate::finding::Verdict;
-use crate::lab::{Check, Examination, Lab};
+use crate::lab::{Check, Examination, Lab, Scheme};
 use crate::process::Launcher;
 use crate::session::Driver;
 use crate::text::tidy;
@@ -67,10 +70,21 @@ impl Lab for SolverLab {
         "hanoi"
     }
 
-    fn ends_at_commentary(&self) -> bool {
-        true
+    fn input_help(&self) -> &'static str {
+        "The input is a command. Run it in the student's folder."
     }
 
+    fn checks(&self) -> Vec<Check> {
+        checks::list::<SolverCheck>()
+    }
+
+    fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination> {
+        let checked = checks::examine_solver(program, self.0, &scheme.checks)?;
+        marking::with_transcripts(checked, program, self.name(), scheme)
+    }
+}
+
+impl Replayer for SolverLab {
     fn reproduces(&self, run: &Run) -> bool {
         let task = match self.request(run) {
             Ok(Ok(task)) if task.detail == Detail::Boards => task,
@@ -118,28 +132,13 @@ impl Lab for SolverLab {
         replay_and_confirm(judge, program, Driver::new(Engine::solver(&request)), rules)
     }
 
-    fn expected_exception(&self, run: &Run) -> Option<&'static str> {
-        matches!(self.request(run), Ok(Err(_))).then_some(BAD_COUNT_EXCEPTION)
-    }
-
-    fn is_drawing(&self, line: &str) -> bool {
-        self.0.is_board_line(line)
-    }
-
-    /// A solver that has solved something ends with numbers.
-    fn could_end_with(&self, run: &Run, line: &str) -> bool {
-        line.contains(char::is_numeric) || matches!(self.request(run), Ok(Err(_)))
-    }
-
-    fn input_help(&self) -> &'static str {
-        "The input is a command. Run it in the student's folder."
-    }
-
-    fn checks(&self) -> Vec<Check> {
-        checks::list::<SolverCheck>()
-    }
-
-    fn examine(&self, program: &Launcher, wanted: &[&str]) -> Result<Examination> {
-        checks::examine_solver(program, self.0, wanted)
+    fn guide(&self, run: &Run) -> Result<Option<Guide>> {
+        let is_misuse = self.request(run)?.is_err();
+        Ok(Some(Guide {
+            variant: self.0,
+            answers: Vec::new(),
+            expected_exception: is_misuse.then_some(BAD_COUNT_EXCEPTION),
+            ends_with_numbers: !is_misuse,
+        }))
     }
 }

@@ -16,10 +16,11 @@ use anyhow::Result;
 use super::board::PEGS;
 use super::game::Setup;
 use super::game_lab::GameLab;
+use super::marking::{Checked, Restyle};
 use super::replay::answers::answers;
 use super::variant::Variant;
 use crate::finding::{CheckCategory, Finding, Points};
-use crate::lab::{Check, Examination, Restyle};
+use crate::lab::{Check, Examination};
 use crate::process::Launcher;
 use crate::transcript::Run;
 use catalogue::{GameCheck, Listed, SolverCheck};
@@ -39,7 +40,7 @@ pub fn list<C: Listed>() -> Vec<Check> {
     C::ALL.iter().map(check).collect()
 }
 
-pub fn examine_game(program: &Launcher, lab: &GameLab, wanted: &[&str]) -> Result<Examination> {
+pub fn examine_game(program: &Launcher, lab: &GameLab, wanted: &[&str]) -> Result<Checked> {
     let variant = lab.variant;
     let mut card = Scorecard::new(|check: GameCheck| wanted.contains(&check.entry().name));
     let mut played = game::examine(program, variant, &mut card)?;
@@ -80,7 +81,7 @@ pub fn examine_solver(
     program: &Launcher,
     variant: &'static Variant,
     wanted: &[&str],
-) -> Result<Examination> {
+) -> Result<Checked> {
     let mut card = Scorecard::new(|check: SolverCheck| wanted.contains(&check.entry().name));
     solver::examine(program, variant, &mut card)?;
 
@@ -131,7 +132,7 @@ fn conclude<C: Listed>(
     starts: C,
     rescue: Option<Rescue>,
     add_hints: impl Fn(&mut Scorecard<C>),
-) -> Examination {
+) -> Checked {
     let obstacle = card.obstacle(starts);
     let mut verdicts: HashMap<_, _> = HashMap::new();
     // A check that is still blocked is so for its own reason, and not for want of a call.
@@ -155,14 +156,16 @@ fn conclude<C: Listed>(
         verdicts.insert(check.entry().name, card.verdict(check));
     }
 
-    Examination {
-        verdicts,
-        notes: card.notes(),
+    Checked {
+        examination: Examination {
+            verdicts,
+            notes: card.notes(),
+            tests: Vec::new(),
+            guessed: card.guessed,
+        },
         obstacle,
         program,
         restyle: None,
-        charges_slips: None,
-        guessed: card.guessed,
     }
 }
 

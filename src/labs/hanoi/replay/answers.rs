@@ -4,10 +4,15 @@ use std::cell::OnceCell;
 
 use anyhow::{Result, bail};
 
-use crate::lab::Typed;
 use crate::labs::hanoi::variant::{Answer, PromptLine, Variant};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, quote, regex, strip_colour};
+
+/// An answer in a transcript.
+pub struct Typed {
+    pub line: usize,
+    pub answer: String,
+}
 
 /// Judges answers with spaces round them, which a program may take or refuse.
 pub struct Padding<'a> {

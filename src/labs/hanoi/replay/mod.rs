@@ -2,12 +2,17 @@
 
 pub mod answers;
 pub mod call;
+pub mod claim;
 pub mod dialogue;
 pub mod forgiven;
+pub mod labs;
 pub mod mode;
 pub mod printout;
 pub mod referee;
+pub mod replayer;
+pub mod retake;
 pub mod screen;
+pub mod subject;
 
 use anyhow::Result;
 

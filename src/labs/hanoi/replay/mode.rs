@@ -19,7 +19,6 @@ pub struct ReplayMode {
     pub on_trial: OnTrial,
     /// Whether points are at stake, so that a lab forgives what its handout leaves unclear.
     pub is_for_marks: bool,
-    pub is_rubrics: bool,
 }
 
 impl ReplayMode {
@@ -28,7 +27,6 @@ impl ReplayMode {
         comparison: Comparison::Forgiving,
         on_trial: OnTrial::Program,
         is_for_marks: true,
-        is_rubrics: false,
     };
 
     pub fn is_exact(&self) -> bool {

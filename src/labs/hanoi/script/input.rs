@@ -8,11 +8,13 @@ use anyhow::{Context, Result, bail};
 use super::format::{InputFormat, ScriptItem};
 use super::moves::MoveList;
 use super::{array, notation};
-use crate::lab::{Claim, Claimed, Lab, Transcript, Typed};
+use crate::lab::Lab;
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game_lab;
 use crate::labs::hanoi::options::GameOptions;
+use crate::labs::hanoi::replay::answers::Typed;
 use crate::labs::hanoi::replay::answers::answers;
+use crate::labs::hanoi::replay::claim::{Claimed, Transcript};
 use crate::labs::hanoi::variant::Variant;
 use crate::text::SPACES;
 use crate::text::stream::LineStream;
@@ -40,7 +42,7 @@ impl<'a> MoveInput<'a> {
         interactive: bool,
         course: &HanoiCourse,
     ) -> Result<MoveInput<'a>> {
-        let variant = course.game.variant;
+        let variant = course.labs.game.variant;
         let mut stream = LineStream::new(source);
         let kind = match kind {
             Some(kind) => Some(kind),
@@ -148,17 +150,17 @@ impl<'a> MoveInput<'a> {
 }
 
 fn first_game(text: &str, course: &HanoiCourse) -> Result<(Vec<Typed>, GameOptions)> {
-    for Claimed { mut run, claim, .. } in Transcript::read(text, course, |_| false).runs {
-        let (Claim::Known(lab) | Claim::Suspected(lab)) = claim else {
+    for Claimed { mut run, claim, .. } in Transcript::read(text, &course.labs, |_| false).runs {
+        let Some(lab) = claim.known_or_suspected() else {
             continue;
         };
-        if lab.name() == course.game.name() {
+        if lab.name() == course.labs.game.name() {
             run.split_off_commentary();
             let read = || {
                 lab.ensure_replayable(&run)?;
                 let mut options = game_lab::options(&run)?;
-                options.vertical = course.game.setup(&run)?.vertical;
-                anyhow::Ok((answers(run.body, course.game.variant)?, options))
+                options.vertical = course.labs.game.setup(&run)?.vertical;
+                anyhow::Ok((answers(run.body, course.labs.game.variant)?, options))
             };
             return read().with_context(|| format!("line {}", run.line));
         }
