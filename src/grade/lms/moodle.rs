@@ -32,7 +32,7 @@ impl Lms for Moodle {
 
     fn header(&self, rows: &[SheetRow]) -> Option<usize> {
         if let Some((row, column)) = columns::id_title(rows) {
-            return (column == 0).then_some(row);
+            return (column == 0 || rows[row].position("Identifier").is_some()).then_some(row);
         }
         // A translated id is known by its form, such as `Teilnehmer/in8`.
         let first = rows.get(1).filter(|row| row.cells.len() > 1)?;
@@ -41,7 +41,10 @@ impl Lms for Moodle {
 
     fn layout(&self, sheet: &Spreadsheet, column: Option<&str>) -> Result<SheetLayout> {
         let header = sheet.header();
-        let mut people = columns::people(sheet, 0, 1..2);
+        let id = header.position("Identifier").unwrap_or(0);
+        let full_name = header.position("Full name");
+        let name = full_name.unwrap_or(id + 1);
+        let mut people = columns::people(sheet, id, name..name + 1);
         let cells_of = |at| {
             people
                 .iter()
@@ -75,7 +78,7 @@ impl Lms for Moodle {
         }
         Ok(SheetLayout {
             people,
-            id: 0,
+            id,
             grade,
             total: maximum
                 .filter(|&at| at > grade)
@@ -84,7 +87,7 @@ impl Lms for Moodle {
             groups: group.map_or(grade.saturating_sub(2).max(2)..grade, |at| at..at + 1),
             has_groups: group.is_some(),
             has_reused_ids: true,
-            has_download_names: header.position("Full name").is_some(),
+            has_download_names: full_name.is_some(),
         })
     }
 

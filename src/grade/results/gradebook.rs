@@ -1,5 +1,6 @@
 //! Filling in an LMS's export of grades.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -40,7 +41,10 @@ impl Gradebook {
     pub fn parse(file: &[u8], column: Option<&str>, is_scaled: bool) -> Result<Gradebook> {
         let read =
             |lms: &'static dyn Lms| Some((lms, Spreadsheet::read(file, |rows| lms.header(rows))?));
-        let (lms, sheet) = lms::ALL.into_iter().find_map(read).context("this is neither a Canvas export, with an `ID` column, nor a Moodle worksheet, with an `Identifier` column")?;
+        // With the wrong separator, one system's rows can look like another's.
+        let readings = lms::ALL.into_iter().filter_map(read);
+        let widest = readings.min_by_key(|(_, sheet)| Reverse(sheet.header().cells.len()));
+        let (lms, sheet) = widest.context("this is neither a Canvas export, with an `ID` column, nor a Moodle worksheet, with an `Identifier` column")?;
         let layout = lms.layout(&sheet, column)?;
         ensure!(
             layout.grade != layout.id,
@@ -326,6 +330,18 @@ mod tests {
         let (cells, notes) = fill(CANVAS, &[("jd", None), ("jane_doe", None)]);
         assert_eq!(cells, ["", "", ""]);
         assert!(notes.contains("both jd and jane_doe"), "{notes}");
+    }
+
+    #[test]
+    fn a_sheet_is_known_whatever_its_separator_or_the_order_of_its_columns() {
+        for csv in [
+            "Student;ID;Section;Lab (9)\nPoints Possible;;;10,00\nAnn;12;A;\n",
+            "Grade,Maximum grade,Full name,Identifier\n,10,Ann,Participant 12\n",
+        ] {
+            let gradebook = Gradebook::parse(csv.as_bytes(), None, false).unwrap();
+            let ann = gradebook.person_named("Ann").unwrap();
+            assert_eq!((&*ann.id, gradebook.layout.total), ("12", Some(10.0)));
+        }
     }
 
     /// A Finnish worksheet for Ann, Bo and Cy, filled when each scores 100.
