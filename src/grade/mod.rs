@@ -18,6 +18,5 @@ pub use downloads::files::archive_stem;
 pub use downloads::submission::{Search, Submission, lab_of};
 pub use downloads::wanted::Wanted;
 pub use memory::Memory;
-pub use roster::directory::is_name_of;
 pub use roster::enrol::enrol;
 pub use student::{Class, Student};

@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::class::feedback;
 use crate::finding::Status;
-use crate::grade::adjustment::Adjustment;
+use crate::grade::Student;
 use crate::grade::lms::Feedback;
-use crate::grade::results::gradebook::{Gradebook, Recipients};
-use crate::grade::{Student, is_name_of};
+use crate::grade::results::gradebook::Gradebook;
+use crate::grade::results::privacy::could_leak;
 use crate::text::{files, visible};
 
 /// The zip to upload, if the class came from an LMS.
@@ -21,16 +21,12 @@ pub fn zip(
     notes: &mut Vec<String>,
 ) -> Result<Option<Vec<u8>>> {
     // In a group assignment, a person's id could be taken for some group's.
-    let by_person = gradebook.filter(|gradebook| !gradebook.has_groups(students));
-    let matches = by_person
-        .map(|gradebook| gradebook.matches(students, &mut Vec::new()))
-        .unwrap_or_default();
-    let entry_for = |student| {
-        let (person, _) = matches
-            .iter()
-            .find(|(_, own)| std::ptr::eq(*own, student))?;
-        by_person?.lms.entry_for(person)
-    };
+    let mut by_person = BTreeMap::new();
+    if let Some(gradebook) = gradebook.filter(|book| !book.has_groups(students)) {
+        for (person, student) in gradebook.matches(students, &mut Vec::new()) {
+            by_person.insert(&student.student, gradebook.lms.entry_for(person));
+        }
+    }
 
     let mut entries = BTreeMap::new();
     let (mut left_out, mut shortened) = (Vec::new(), Vec::new());
@@ -41,61 +37,30 @@ pub fn zip(
         } else {
             feedback(student)
         };
-        let entry = answer_upload(student, &text)?;
-        match entry.or_else(|| Some((entry_for(student)?, text.into()))) {
-            Some(entry) => entries.extend([entry]),
-            None => left_out.push(&*student.student),
+        if let Some(entry) = answer_upload(student, &text)? {
+            entries.extend([entry]);
+        } else if let Some(name) = by_person.remove(&student.student).flatten() {
+            entries.insert(name, text.into());
+        } else {
+            left_out.push(&*student.student);
         }
     }
 
-    if students.iter().all(|student| student.uploads.is_empty()) && entries.is_empty() {
+    let is_from_lms = students.iter().any(|student| !student.uploads.is_empty());
+    if !left_out.is_empty() && (is_from_lms || !entries.is_empty()) {
+        let names = left_out.join("; ");
+        notes.push(format!(
+            "feedback.zip cannot carry the feedback of {names}; send it from feedback/"
+        ));
+    }
+    if !shortened.is_empty() {
+        let names = shortened.join("; ");
+        notes.push(format!("feedback.zip lacks the adjustments of {names}, as a whole group could see them; send those from feedback/"));
+    }
+    if entries.is_empty() {
         return Ok(None);
     }
-    for (names, lack) in [
-        (left_out, "cannot carry the feedback of"),
-        (
-            shortened,
-            "could reach a whole group, so it lacks the adjustments of",
-        ),
-    ] {
-        if !names.is_empty() {
-            notes.push(format!(
-                "feedback.zip {lack} {}; send theirs from feedback/",
-                names.join("; ")
-            ));
-        }
-    }
-    (!entries.is_empty())
-        .then(|| files::zip(entries))
-        .transpose()
-}
-
-/// Whether the file may go to a whole group, and hold a mark or a comment that is meant for one member.
-fn could_leak(student: &Student, class: &[Student], gradebook: Option<&Gradebook>) -> bool {
-    let is_personal = |row: &&Adjustment| row.sets_points() || row.comment.is_some();
-    let rows: Vec<_> = student.adjustments.iter().filter(is_personal).collect();
-    let Some(upload) = student
-        .uploads
-        .iter()
-        .find(|upload| upload.lms.hides_groups() && !rows.is_empty())
-    else {
-        return false;
-    };
-
-    // Members who are graded individually each have the group's file under their own name.
-    let others = class.iter().filter(|other| other.id != student.id);
-    if others
-        .flat_map(|other| &other.uploads)
-        .any(|other| other.attachment == upload.attachment)
-    {
-        return true;
-    }
-    // Otherwise a group's file has the group's name.
-    let names_it = |name: &str| is_name_of(name, student.identity());
-    let recipients = gradebook.map(|gradebook| gradebook.recipients(student));
-    let is_one_person =
-        matches!(recipients, Some(Ok(Recipients::One(person))) if names_it(&person.name));
-    !is_one_person && !rows.iter().all(|row| names_it(&row.student))
+    files::zip(entries).map(Some)
 }
 
 fn automatic_feedback(student: &Student) -> String {

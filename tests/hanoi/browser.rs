@@ -245,7 +245,7 @@ fn graded(students: &[(&str, &str)]) -> Folder {
 fn a_name_leads_to_its_student_past_long_findings_and_a_filter() {
     let long = format!("1 / 0\n{}", "# more\n".repeat(50));
     let names: Vec<_> = (10..40).map(|number| number.to_string()).collect();
-    let code = |at: usize| if at % 3 == 0 { &*long } else { "print(" };
+    let code = |at: usize| [&*long, "print(", "print("][at % 3];
     let class: Vec<_> = (0..30).map(|at| (&*names[at], code(at))).collect();
     let mut page = Browser::on(graded(&class));
     for width in [1200, 390] {

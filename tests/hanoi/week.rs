@@ -128,8 +128,13 @@ fn an_interrupted_run_keeps_its_finished_students_and_its_folder_to_itself() {
         .stdout(File::create(folder.path("printed")).unwrap())
         .spawn()
         .unwrap();
-    let has_finished_one = || folder.shell("ls out/.hanoi/student-*").try_success();
-    wait_until(|| has_finished_one().is_ok());
+    let has_finished_one = || {
+        folder
+            .shell("ls out/.hanoi/student-*")
+            .try_success()
+            .is_ok()
+    };
+    wait_until(has_finished_one);
     folder.run(GRADE).code(2).stderr(contains("another"));
     folder.shell(&format!("kill -INT {}", first.id())).success();
     wait_until(|| first.try_wait().unwrap().is_some());

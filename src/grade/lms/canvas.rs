@@ -84,12 +84,8 @@ impl Lms for Canvas {
         let ending = file.rsplit_once('.').map_or("", |(_, ending)| ending);
         let content = match ending {
             "zip" => files::zip([(FEEDBACK_FILE.into(), feedback.text.into())])?,
-            "tar" => tar(Vec::new(), feedback.text)?,
-            _ if file.ends_with(".tar.gz") || ending == "tgz" => tar(
-                GzEncoder::new(Vec::new(), Default::default()),
-                feedback.text,
-            )?
-            .finish()?,
+            "tar" => tar(feedback.text)?,
+            _ if ending == "tgz" || file.ends_with(".tar.gz") => gzip(&tar(feedback.text)?)?,
             _ if let Some(language) = process::Language::of(file.as_ref()) => {
                 commented(feedback, language.comment_mark)
             }
@@ -98,14 +94,17 @@ impl Lms for Canvas {
             _ => return Ok(None),
         };
 
-        // Canvas takes the first two numbers between underscores for the ids, and drops a last part that starts with `link`.
-        let prefix = upload
-            .prefix
-            .replacen(&upload.name, &upload.name.replace('_', "-"), 1);
-        let name =
-            safe_for_a_file(&prefix) + "feedback." + &safe_for_a_file(ending).replace('_', "-");
-        Ok(Some((name.trim_end_matches('.').into(), content)))
+        Ok(Some((entry_name(upload, ending), content)))
     }
+}
+
+/// Canvas takes the first two numbers between underscores for the ids, and drops a file whose last part starts with `link`.
+/// So neither the name nor the ending may hold an underscore.
+fn entry_name(upload: &Upload, ending: &str) -> String {
+    let [name, ending] = [&upload.name, ending].map(|text| text.replace('_', "-"));
+    let prefix = upload.prefix.replacen(&upload.name, &name, 1);
+    let entry = safe_for_a_file(&prefix) + "feedback." + &safe_for_a_file(&ending);
+    entry.trim_end_matches('.').into()
 }
 
 /// A group's name may end in a number and a file's may start with one. This is the reading with one more number in the name.
@@ -133,11 +132,17 @@ fn commented(feedback: &Feedback, mark: &str) -> Vec<u8> {
     text.into()
 }
 
-fn tar<W: Write>(out: W, feedback: &str) -> Result<W> {
+fn tar(feedback: &str) -> Result<Vec<u8>> {
     let mut header = tar::Header::new_gnu();
     header.set_size(feedback.len() as u64);
     header.set_mode(0o644);
-    let mut archive = tar::Builder::new(out);
+    let mut archive = tar::Builder::new(Vec::new());
     archive.append_data(&mut header, FEEDBACK_FILE, feedback.as_bytes())?;
     Ok(archive.into_inner()?)
+}
+
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
 }

@@ -8,7 +8,7 @@ mod platform;
 pub use columns::{Person, SheetLayout, number};
 pub use platform::{Feedback, Lms, Upload};
 
-/// The first that recognises a file's name or an export is taken.
+/// Where a file's name or an export fits two equally, the first is taken.
 pub const ALL: [&dyn Lms; 2] = [&moodle::Moodle, &canvas::Canvas];
 
 fn readings(name: &str, is_folder: bool) -> Vec<Upload> {

@@ -23,11 +23,8 @@ impl Lms for Moodle {
         let pattern = regex!(
             r"(?s)^(?:(?<nameless>Participant)|(?<name>.+?))(?:_(?<id>\d+))?_assignsubmission_[a-z]+_?(?<file>.*)$"
         );
-        Vec::from_iter(
-            pattern
-                .captures(name)
-                .map(|parts| Upload::from_parts(&Moodle, &parts)),
-        )
+        let parts = pattern.captures(name);
+        Vec::from_iter(parts.map(|parts| Upload::from_parts(&Moodle, &parts)))
     }
 
     fn header(&self, rows: &[SheetRow]) -> Option<usize> {
@@ -45,28 +42,19 @@ impl Lms for Moodle {
         let full_name = header.position("Full name");
         let name = full_name.unwrap_or(id + 1);
         let mut people = columns::people(sheet, id, name..name + 1);
-        let cells_of = |at| {
-            people
-                .iter()
-                .map(|person| sheet.rows[person.row].cell(at))
-                .collect()
-        };
+        let rows: Vec<_> = people.iter().map(|one| &sheet.rows[one.row]).collect();
+        let cells_of = |at| rows.iter().map(|row| row.cell(at)).collect();
         let cells: Vec<Cells> = (0..header.cells.len()).map(cells_of).collect();
 
-        let scale = header.position("Scale").or_else(|| find_scale(&cells));
-        let maximum = header
-            .position("Maximum grade")
-            .or_else(|| find_maximum(&cells));
+        let titled = |title| header.position(title);
+        let scale = titled("Scale").or(find_scale(&cells));
+        let maximum = titled("Maximum grade").or(find_maximum(&cells));
         let before_them = maximum.max(scale).map(|at| at.saturating_sub(1));
         let grade = columns::grade_column(header, column, before_them)?;
 
-        let can_change = header
-            .position("Grade can be changed")
-            .or_else(|| find_yes_or_no(&cells, grade));
-        let comment = header
-            .position("Feedback comments")
-            .or_else(|| find_comment(&cells, can_change?));
-        let group = header.position("Group");
+        let can_change = titled("Grade can be changed").or(find_yes_or_no(&cells, grade));
+        let comment = titled("Feedback comments").or_else(|| find_comment(&cells, can_change?));
+        let group = titled("Group");
 
         for (index, person) in people.iter_mut().enumerate() {
             if let Some(at) = can_change {

@@ -5,3 +5,4 @@ pub mod earlier;
 pub mod fingerprint;
 pub mod folder;
 pub mod gradebook;
+pub mod privacy;

@@ -145,13 +145,6 @@ impl Directory {
     }
 }
 
-/// Whether a text is this person's name, as opposed to their id or another's name.
-pub fn is_name_of(name: &str, person: Identity) -> bool {
-    let is_id = person.id.as_deref() == Some(plain_id(name));
-    let directory = Directory::of([person].into_iter(), WordOrder::Counts);
-    !is_id && !directory.find_name(name).is_empty()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
