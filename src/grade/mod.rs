@@ -19,4 +19,5 @@ pub use downloads::submission::{Search, Submission, lab_of};
 pub use downloads::wanted::Wanted;
 pub use memory::Memory;
 pub use roster::enrol::enrol;
-pub use student::{Class, Student};
+pub use spreadsheet::as_text;
+pub use student::{GradedClass, Student};

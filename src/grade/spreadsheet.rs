@@ -107,6 +107,13 @@ impl Spreadsheet {
     }
 }
 
+/// Keeps a spreadsheet from taking a cell for a formula.
+pub fn as_text(cell: &str) -> String {
+    let cell = text::visible(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{cell}", if is_formula { "'" } else { "" })
+}
+
 fn is_utf16(byte_order_mark: &[u8]) -> bool {
     byte_order_mark.len() == 2
 }

@@ -55,7 +55,7 @@ pub struct Student {
 }
 
 #[derive(Serialize)]
-pub struct Class {
+pub struct GradedClass {
     #[serde(serialize_with = "by_name")]
     pub lab: &'static dyn Lab,
     /// The names of all that is scored.
@@ -70,7 +70,7 @@ fn by_name<S: serde::Serializer>(lab: &&dyn Lab, serializer: S) -> Result<S::Ok,
     serializer.serialize_str(lab.name())
 }
 
-impl Class {
+impl GradedClass {
     /// Each check that someone failed, with how many did, most first.
     pub fn failures(&self) -> Vec<(&str, usize)> {
         let mut failures = Vec::new();

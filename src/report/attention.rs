@@ -1,8 +1,7 @@
 //! The students whom a grader must look at, and what to do about each.
 
-use super::class::as_text;
 use crate::finding::Status;
-use crate::grade::{Class, Standing, Student};
+use crate::grade::{GradedClass, Standing, Student, as_text};
 
 pub struct Attention<'a> {
     /// An index into the class.
@@ -15,7 +14,7 @@ pub struct Attention<'a> {
 }
 
 /// Those with no score come first, then the zeros, then those with a note.
-pub fn list(class: &Class) -> Vec<Attention<'_>> {
+pub fn list(class: &GradedClass) -> Vec<Attention<'_>> {
     let students = class.students.iter().enumerate();
     let mut list: Vec<_> = students
         .filter_map(|(index, student)| of(index, student))

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::attention::{self, Attention};
 use super::text::{self, Palette};
 use crate::finding::Points;
-use crate::grade::{Class, Standing, Student};
+use crate::grade::{GradedClass, Standing, Student, as_text};
 use crate::text::{count, visible};
 
-pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
+pub fn grades_csv(class: &GradedClass) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let first_titles = ["student", "score", "max_score", "status"].into_iter();
     let titles = first_titles.chain(class.checks.iter().map(String::as_str));
@@ -33,13 +33,6 @@ pub fn grades_csv(class: &Class) -> Result<Vec<u8>> {
         writer.write_record(row)?;
     }
     Ok(writer.into_inner()?)
-}
-
-/// Keeps a spreadsheet from taking a cell for a formula.
-pub(super) fn as_text(cell: &str) -> String {
-    let cell = visible(cell);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
-    format!("{}{cell}", if is_formula { "'" } else { "" })
 }
 
 pub fn feedback(student: &Student) -> String {
@@ -74,7 +67,7 @@ pub fn feedback(student: &Student) -> String {
 }
 
 /// One line on who was graded, and one on their scores if anyone was.
-pub fn overview(class: &Class) -> Vec<String> {
+pub fn overview(class: &GradedClass) -> Vec<String> {
     let mut standings = Vec::new();
     for standing in Standing::ALL {
         let students = class.students.iter();
@@ -97,7 +90,7 @@ pub fn overview(class: &Class) -> Vec<String> {
     lines
 }
 
-pub fn summary(class: &Class) -> String {
+pub fn summary(class: &GradedClass) -> String {
     const MOST_LISTED: usize = 20;
     let mut lines = overview(class);
     let most_failed = class.failures().into_iter().take(3);

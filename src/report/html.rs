@@ -6,7 +6,7 @@ use askama::Template;
 use super::attention::{self, Attention};
 use crate::finding::{self, Finding, Outcome, Points, Source, Status};
 use crate::grade::results::fingerprint::Fingerprint;
-use crate::grade::{Class, CodeListing, Student, mistakes};
+use crate::grade::{CodeListing, GradedClass, Student, mistakes};
 use crate::text::{regex, visible};
 
 /// The chart of mistakes starts with so many, and the rest unfold.
@@ -15,7 +15,7 @@ const FIRST_MISTAKES: usize = 10;
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
-    class: &'a Class,
+    class: &'a GradedClass,
     overview: Vec<String>,
     attention: Vec<Attention<'a>>,
     spread: Vec<Bar>,
@@ -54,7 +54,7 @@ struct CodeLine {
     is_at_fault: bool,
 }
 
-pub fn render(class: &Class) -> Result<String> {
+pub fn render(class: &GradedClass) -> Result<String> {
     let groups = mistakes::groups(class.students.iter().map(|student| &student.mistakes));
     let mistake = |group: mistakes::Group| Bar {
         tag: format!("mistake-{}", group.id),
@@ -83,7 +83,7 @@ pub fn render(class: &Class) -> Result<String> {
 }
 
 /// A tenth of the scale.
-fn score_band(class: &Class, band: usize) -> Bar {
+fn score_band(class: &GradedClass, band: usize) -> Bar {
     let label = if band == 10 {
         "100%".into()
     } else {
@@ -128,7 +128,7 @@ impl CodeLine {
 }
 
 impl<'a> StudentRow<'a> {
-    fn new(student: &'a Student, class: &Class) -> StudentRow<'a> {
+    fn new(student: &'a Student, class: &GradedClass) -> StudentRow<'a> {
         let cells: Vec<_> = class
             .checks
             .iter()

@@ -12,7 +12,9 @@ use crate::grade::names::FileNames;
 use crate::grade::results::adjustments::Adjustments;
 use crate::grade::results::folder::ResultsFolder;
 use crate::grade::results::gradebook::Gradebook;
-use crate::grade::{self, Assessment, Assessor, Class, Memory, Opened, Standing, Student, Wanted};
+use crate::grade::{
+    self, Assessment, Assessor, GradedClass, Memory, Opened, Standing, Student, Wanted,
+};
 use crate::lab::Lab;
 use crate::rubric::Rubric;
 use crate::text::{count, visible};
@@ -135,7 +137,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     for student in &mut students {
         student.feedback = names.next_for(&student.student);
     }
-    let class = Class {
+    let class = GradedClass {
         lab,
         checks,
         students,

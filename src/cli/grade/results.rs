@@ -10,7 +10,7 @@ use crate::cli::console;
 use crate::grade::results::earlier::EarlierRun;
 use crate::grade::results::folder::{Edition, OWN_FOLDER, ResultsFolder, SetAside};
 use crate::grade::results::gradebook::Gradebook;
-use crate::grade::{Class, adjustment};
+use crate::grade::{GradedClass, adjustment};
 use crate::report;
 use crate::text::{count, files};
 
@@ -37,7 +37,7 @@ pub const OWN_PATHS: [&str; 7] = [
 pub fn write(
     out: &Path,
     folder: &ResultsFolder,
-    class: &Class,
+    class: &GradedClass,
     gradebook: Option<&Gradebook>,
     inputs: &str,
 ) -> Result<()> {
@@ -89,7 +89,11 @@ pub fn write(
 }
 
 /// The last run's files, if this run drops a student or lowers a score. Each such student is named in `notes`.
-fn files_to_keep(earlier: &EarlierRun, class: &Class, notes: &mut Vec<String>) -> BTreeSet<String> {
+fn files_to_keep(
+    earlier: &EarlierRun,
+    class: &GradedClass,
+    notes: &mut Vec<String>,
+) -> BTreeSet<String> {
     let (mut files, mut gone, mut falls) = (BTreeSet::new(), Vec::new(), Vec::new());
     for before in &earlier.students {
         let now = class
@@ -145,7 +149,7 @@ fn feedback_path(name: &str) -> String {
 }
 
 fn render(
-    class: &Class,
+    class: &GradedClass,
     gradebook: Option<&Gradebook>,
     notes: &mut Vec<String>,
 ) -> Result<Edition> {
