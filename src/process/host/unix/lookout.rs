@@ -10,8 +10,10 @@ use super::waiting::{self, Activity, Silence};
 use super::workspace::Workspace;
 use crate::process::limits::Limits;
 
-const SHORTEST_NAP: Duration = Duration::from_micros(20);
-const LONGEST_NAP: Duration = Duration::from_millis(1);
+/// Each nap that brings nothing is followed by one twice as long. Output or an ending cuts any nap short.
+const NAP_BEFORE_A_LIKELY_WAIT: Duration = Duration::from_micros(40);
+const NAP_WHILE_STARTING: Duration = Duration::from_micros(600);
+const LONGEST_NAP: Duration = Duration::from_millis(5);
 
 pub struct Lookout {
     /// How long to sleep before the next look, unless output comes.
@@ -21,7 +23,8 @@ pub struct Lookout {
     limits: Limits,
     /// Whether the program has the runner, which nearly always tells us of a wait.
     would_tell: bool,
-    can_wait: bool,
+    pub can_wait: bool,
+    is_starting: bool,
     asks_on_whole_lines: bool,
     use_fallback: bool,
     quiet_since: Instant,
@@ -35,40 +38,44 @@ impl Lookout {
             limits,
             would_tell,
             can_wait,
+            is_starting: true,
             asks_on_whole_lines: false,
             use_fallback: waiting::fallback_is_forced(),
             quiet_since: Instant::now(),
         }
     }
 
-    pub fn begin_turn(&mut self) {
-        self.nap = self.first_nap();
-        self.quiet_since = Instant::now();
+    pub fn begin_turn(&mut self, workspace: &Workspace) {
+        self.restart_naps(workspace, false);
+        self.is_starting = false;
     }
 
-    /// An early look is wasted on a program that will tell us, or that cannot wait.
-    fn first_nap(&self) -> Duration {
-        if self.would_tell || !self.can_wait {
-            LONGEST_NAP
-        } else {
-            SHORTEST_NAP
-        }
+    /// A look costs as much as a small program's turn, so an early one is made only where a wait is likely.
+    fn restart_naps(&mut self, workspace: &Workspace, prompted: bool) {
+        let is_likely =
+            self.can_wait && !self.would_tell && (prompted || workspace.waits_unprompted);
+        self.nap = match (is_likely, self.is_starting) {
+            (false, _) => LONGEST_NAP,
+            (true, true) => NAP_WHILE_STARTING,
+            (true, false) => NAP_BEFORE_A_LIKELY_WAIT,
+        };
+        self.quiet_since = Instant::now();
     }
 
     /// Called after each nap, with the turn's output so far and whether the nap added to it.
     pub fn sees_a_wait(
         &mut self,
-        workspace: &Workspace,
+        workspace: &mut Workspace,
         proc: &mut Proc,
         output: &[u8],
         printed: bool,
     ) -> Result<bool> {
+        let prompted = output.last().is_some_and(|&byte| byte != b'\n');
         if printed {
-            self.begin_turn();
+            self.restart_naps(workspace, prompted);
         } else {
             self.nap = (self.nap * 2).min(LONGEST_NAP);
         }
-        let prompted = output.last().is_some_and(|&byte| byte != b'\n');
         // After a whole line, more is likely to come.
         let expects_more = printed && (self.would_tell || !prompted);
         if expects_more || !self.can_wait {
@@ -88,6 +95,7 @@ impl Lookout {
             return Ok(false);
         }
         self.guessed |= is_guess;
+        workspace.waits_unprompted |= !prompted;
         self.asks_on_whole_lines |= is_guess && !prompted;
         Ok(true)
     }

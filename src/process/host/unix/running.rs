@@ -44,6 +44,8 @@ pub fn run_tool<T>(
     collect: impl FnOnce(&Path) -> Result<T>,
 ) -> Result<ToolRun<T>> {
     let mut run = Running::start(tool, limits, &Launch::default(), None)?;
+    run.lookout.can_wait = false;
+    run.workspace.terminal.end_input()?;
     let mut output = String::new();
     let stop = run.advance(&mut output)?;
     let scratch = &run.workspace.scratch;
@@ -209,7 +211,7 @@ impl Running {
     /// Collects output until the program waits, ends or goes over a limit.
     fn collect(&mut self, output: &mut Vec<u8>) -> Result<Halt> {
         self.clock.end_pause();
-        self.lookout.begin_turn();
+        self.lookout.begin_turn(&self.workspace);
         loop {
             let printed = match self.nap(self.lookout.nap, output)? {
                 News::Halt(halt) => return Ok(halt),
@@ -218,7 +220,7 @@ impl Running {
             };
             if self
                 .lookout
-                .sees_a_wait(&self.workspace, &mut self.proc, output, printed)?
+                .sees_a_wait(&mut self.workspace, &mut self.proc, output, printed)?
             {
                 return Ok(Halt::Waiting);
             }

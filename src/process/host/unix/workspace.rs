@@ -51,6 +51,8 @@ pub struct Workspace {
     pub socket: UnixStream,
     pub terminal: Terminal,
     pub scratch: Scratch,
+    /// Whether some run has waited with no prompt, so that others are likely to.
+    pub waits_unprompted: bool,
     /// Whether the supervisor starts one Python runner, which forks for each run.
     forks: bool,
     runs: usize,
@@ -122,6 +124,7 @@ impl Workspace {
             terminal,
             scratch,
             forks,
+            waits_unprompted: false,
             runs: 0,
             owes_ending: false,
         })
