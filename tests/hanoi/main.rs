@@ -11,6 +11,7 @@ mod explore;
 mod grade;
 mod init;
 mod lms;
+mod machine;
 mod marks;
 #[allow(dead_code, reason = "tests/suite.rs uses the rest")]
 mod patches;
