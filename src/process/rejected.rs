@@ -17,16 +17,7 @@ pub struct Rejected {
 impl Rejected {
     /// `compiler` is its name and version, if it told us.
     pub fn new(output: &str, stop: &Stop, compiler: Option<String>) -> Rejected {
-        let first = output.lines().position(is_error).unwrap_or_default();
-        // The linker names a temporary file, which differs on each run.
-        let temporary_file = regex!(r"\S*\bcc\w{6}\.o:");
-        let lines: Vec<_> = output
-            .lines()
-            .skip(first)
-            .take(SHOWN_LINES)
-            .map(|line| temporary_file.replace_all(line, ""))
-            .collect();
-
+        let lines = first_error(output);
         let mut reason = match (stop, lines.first()) {
             (Stop::Failed(fault), _) if fault.is_slow() => format!("the compiler {fault}"),
             (_, Some(line)) => excerpt(line.trim_start_matches("./")),
@@ -38,6 +29,17 @@ impl Rejected {
             fault: Fault::DoesNotCompile(reason),
         }
     }
+}
+
+/// A few lines of a compiler's output, from its first error on.
+pub fn first_error(output: &str) -> Vec<String> {
+    let first = output.lines().position(is_error).unwrap_or_default();
+    // The linker names a temporary file, which differs on each run.
+    let temporary_file = regex!(r"\S*\bcc\w{6}\.o:");
+    let lines = output.lines().skip(first).take(SHOWN_LINES);
+    lines
+        .map(|line| temporary_file.replace_all(line, "").into())
+        .collect()
 }
 
 /// A warning quotes the source in indented lines, which may hold any words.

@@ -18,7 +18,7 @@ use super::launcher::Launcher;
 use super::limits::Limits;
 use super::python::{self, Python, Runner};
 use super::recipe::{INHERITED, Recipe, ToolRun};
-use super::rejected::Rejected;
+use super::rejected::{Rejected, first_error};
 use crate::text::files::MIB;
 use crate::text::{excerpt, regex};
 
@@ -214,7 +214,7 @@ impl Toolchain {
         let sources = compile::sources(&bundle);
         let (mut compiler, mut run) = self.compile_with_helpers(&sources, build)?;
         if run.products.is_none() {
-            self.ensure_compiles_at_all(&bundle.name, build)?;
+            self.ensure_compiles_at_all(&bundle.name, build, &run.output)?;
             (compiler, run) = self.compile_with_helpers(&sources, build)?;
         }
 
@@ -267,19 +267,25 @@ impl Toolchain {
         Ok((compiler, run))
     }
 
-    fn ensure_compiles_at_all(&self, file: &Path, build: &[String]) -> Result<()> {
+    /// `failure` is what `build` said of the student's file.
+    fn ensure_compiles_at_all(&self, file: &Path, build: &[String], failure: &str) -> Result<()> {
         let Some(compiler) = Compiler::of(file) else {
             return Ok(());
         };
         let mut trivial = trivial_program(compiler, file);
         self.add_data(&mut trivial);
         let (_, mut run) = self.compile_once(&trivial, build)?;
-        // The rubric's command may need more of a program than a trivial one has.
-        if run.products.is_none() && build != compiler.words() {
+        // The rubric's command may need more than a trivial program has. A missing library fails both alike.
+        let fails_alike = first_error(&run.output).first() == first_error(failure).first();
+        if run.products.is_none() && !fails_alike && build != compiler.words() {
             (_, run) = self.compile_once(&trivial, &compiler.words())?;
         }
         if run.products.is_none() {
-            let reason = excerpt(run.output.lines().next().unwrap_or("it gave no reason"));
+            let reason = excerpt(
+                first_error(&run.output)
+                    .first()
+                    .map_or("it gave no reason", String::as_str),
+            );
             bail!(
                 "`{}` cannot build even a trivial program here: {reason}",
                 build[0]

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from types import FrameType, ModuleType
     from typing import Any
 
 # The harness takes these out of the output. They must match `mod.rs`.
@@ -70,12 +70,13 @@ class Clock:
     What it puts into `time` are bound methods. Like built-in functions, they can be stored in a class.
     """
 
-    # Real time in which other threads can reach their own sleeps.
+    # Real time in which other threads can move on.
     TURN = 0.002
+    # A thread that waits may just have been woken, so it must be seen waiting this often.
+    TURNS_OF_WAITING = 20
 
     def __init__(self) -> None:
         self.skipped = 0.0
-        self.main_thread = _thread.get_ident()
         self.wake_times: dict[int, float] = {}
         # The file and line of each reading, from which a seed may come.
         self.readers: set[tuple[str, int]] = set()
@@ -85,41 +86,32 @@ class Clock:
             vars(time)[name + "_ns"] = Dial(self, vars(time)[name + "_ns"], 10**9).read
 
     def sleep(self, seconds: float) -> None:
-        is_valid = isinstance(seconds, (int, float)) and seconds >= 0
-        self.real_sleep(0 if is_valid else seconds)
-        thread, threads = _thread.get_ident(), program_threads()
-        if len(threads) < 2 or thread not in threads:
+        if not (isinstance(seconds, (int, float)) and seconds >= 0):
+            # It raises the usual error.
+            self.real_sleep(seconds)
+        threads: Any = getattr(sys.modules.get("threading"), "enumerate", list)()
+        if len(threads) > 1 and any(thread.ident == _thread.get_ident() for thread in threads):
+            self.sleep_among_threads(seconds)
+        else:
             self.skipped += seconds
-            return
 
-        wake_time = self.wake_times[thread] = self.real_now() + self.skipped + seconds
+    def sleep_among_threads(self, seconds: float) -> None:
+        """Time jumps only if no thread can move on. While the program works or asks, no timer may go off early."""
+        wake_time = self.wake_times[_thread.get_ident()] = self.real_now() + self.skipped + seconds
+        idle_turns = 0
         while self.real_now() + self.skipped < wake_time:
             self.real_sleep(min(seconds, self.TURN))
-            if wake_time == min(self.wake_times.values()) and self.is_all_idle():
+            awake = [frame for thread, frame in sys._current_frames().items() if thread not in self.wake_times]
+            is_idle = wake_time == min(self.wake_times.values()) and all(map(waits_for_a_thread, awake))
+            idle_turns = idle_turns + 1 if is_idle else 0
+            if idle_turns > (self.TURNS_OF_WAITING if awake else 0):
                 self.skipped = max(self.skipped, wake_time - self.real_now())
-        del self.wake_times[thread]
-
-    def is_all_idle(self) -> bool:
-        """Whether only a sleep's end can move the program on. While it works or asks, no timer may go off early."""
-        awake = {thread: frame for thread, frame in sys._current_frames().items() if thread not in self.wake_times}
-        main = awake.pop(self.main_thread, None)
-        if any(frame.f_code.co_name != "wait" for frame in awake.values()):
-            return False
-        if main is None:
-            return True
-        if main.f_code.co_name in ("join", "_wait_for_tstate_lock"):
-            return getattr(main.f_locals.get("self"), "ident", None) in self.wake_times
-        # It waits for a result or for the program's end, which a timer in a daemon thread would not bring.
-        is_starting = main.f_back and main.f_back.f_back and main.f_back.f_back.f_code.co_name == "start"
-        is_waiting = main.f_code.co_name in ("wait", "_shutdown") and not is_starting
-        return is_waiting and any(
-            ident in self.wake_times and not thread.daemon for ident, thread in program_threads().items()
-        )
+        del self.wake_times[_thread.get_ident()]
 
 
-def program_threads() -> "dict[int, Any]":
-    threads: Any = getattr(sys.modules.get("threading"), "enumerate", list)()
-    return {thread.ident: thread for thread in threads}
+def waits_for_a_thread(frame: "FrameType") -> bool:
+    module = frame.f_globals.get("__name__")
+    return module in ("threading", "concurrent.futures.thread") and frame.f_locals.get("timeout") in (None, -1)
 
 
 class Dial:

@@ -53,6 +53,16 @@ fn a_build_fails_only_if_a_trivial_program_builds() {
         fault(&launcher, &Launch::default()),
         "does not compile: a.c:1: error: no (tool 4.5.6)"
     );
+
+    let body = "echo 'ld: cannot find -lcourse'; exit 1";
+    let toolchain = with_build(&format!("{} {{}}", script(tools.path(), "unlinked", body)));
+    let error = toolchain.launcher(bundle(&[("a.c", "")])).err().unwrap();
+    assert!(
+        error
+            .to_string()
+            .ends_with("trivial program here: ld: cannot find -lcourse"),
+        "{error}"
+    );
 }
 
 const OLD_C: &str = "#include <stdio.h>

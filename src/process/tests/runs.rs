@@ -47,6 +47,16 @@ fn a_crash_is_known_from_stderr_and_is_not_the_next_runs() {
 }
 
 #[test]
+fn a_flood_of_stderr_is_a_fault() {
+    let mut launcher = python("import sys\nwhile True: sys.stderr.write('again\\n' * 9999)");
+    launcher.limits.file_mib = 1;
+    assert_eq!(
+        fault(&launcher, &piped("")),
+        "went over the file size limit of 1 MiB"
+    );
+}
+
+#[test]
 fn a_syntax_error_names_the_version_of_python() {
     let message = fault(&python("print(1 +)"), &Launch::default());
     assert!(

@@ -8,11 +8,11 @@ use crate::session::{Driver, Fault};
 /// It keeps the endless loops short.
 pub const SHORT_LIMIT: Duration = Duration::from_millis(400);
 
-struct Session(Driver);
+struct Console(Driver);
 
-impl Session {
+impl Console {
     #[track_caller]
-    fn of(mut launcher: Launcher) -> Session {
+    fn of(mut launcher: Launcher) -> Console {
         launcher.limits.cpu = SHORT_LIMIT;
         let launch = Launch {
             args: vec!["shapes".into()],
@@ -20,7 +20,7 @@ impl Session {
         };
         let mut driver = launcher.session().unwrap().launch(&launch).unwrap();
         assert_eq!(driver.listen().unwrap().output, ">>> ");
-        Session(driver)
+        Console(driver)
     }
 
     #[track_caller]
@@ -61,7 +61,7 @@ class Liar(list):
     def __iter__(self): return iter([9])
 def ask():
     return input('Name? ')";
-    let mut session = Session::of(start(source));
+    let mut session = Console::of(start(source));
     assert_eq!(
         session.outcome("sign(sign(-5) + 2)"),
         json!({"value": "1", "frame": frame("sign", 5)})
@@ -132,7 +132,7 @@ def ask():
 
 pub fn errors(start: &dyn Fn(&str) -> Launcher) {
     let source = "def Area(n):\n    raise KeyError(n)\ndef typo():\n    return nothing\nclass Box:\n    def grows(self): pass";
-    let mut session = Session::of(start(source));
+    let mut session = Console::of(start(source));
     assert_eq!(
         session.outcome("Area(1)"),
         json!({"raised": "KeyError", "bases": ["LookupError", "Exception", "BaseException"], "message": "1",
@@ -196,12 +196,13 @@ while True:
     try: input('? ')
     except: pass
 while True: print('again')
+while True: __import__('time').sleep(1)
 if __name__ == '__main__': is_main = True
 count = 0
 def p(n: Unknown):
     global count
     count += n";
-    let mut session = Session::of(start(source));
+    let mut session = Console::of(start(source));
     assert_eq!(
         session.outcome("__name__, 'is_main' in dir()")["value"],
         "('p', False)"
@@ -232,7 +233,7 @@ def nag():
         except: pass
 def deep(n):
     return n and deep(n - 1)";
-    let mut session = Session::of(start(source));
+    let mut session = Console::of(start(source));
     for (call, reason, line) in [
         ("spin", "it did not end", 2),
         ("flood", "it printed far too much", 11),
@@ -278,14 +279,27 @@ fn a_students_file_may_be_named_like_a_module_that_we_use() {
         ("codeop.py", "from difflib import total"),
         ("difflib.py", "def total(): return 1"),
     ];
-    let mut session = Session::of(program(&files));
+    let mut session = Console::of(program(&files));
     assert_eq!(session.outcome("total()")["frame"]["file"], "difflib.py");
     assert_eq!(session.outcome("totals()")["near"], "total");
 }
 
 #[test]
+fn a_session_can_be_traced() {
+    let session = python("def show():\n    print('a')").session().unwrap();
+    let printed = session
+        .trace(&Launch::default(), &["1".into(), "show()".into()])
+        .unwrap();
+    let printed: Vec<_> = printed
+        .iter()
+        .map(|line| (line.turn, &*line.text, line.frame.line))
+        .collect();
+    assert_eq!(printed, [(2, "a", 2)]);
+}
+
+#[test]
 fn a_file_that_a_call_left_open_is_written_by_the_next_prompt() {
-    let mut session = Session::of(python(
+    let mut session = Console::of(python(
         "def save():\n    file = open('log', 'w')\n    file.write('a')",
     ));
     session.say("save()");

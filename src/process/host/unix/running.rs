@@ -316,10 +316,14 @@ impl Running {
 
     fn fault_of_ending(&mut self, status: i32, output: &str) -> Result<Option<Fault>> {
         self.status = Some(status);
+        let (scratch, file_mib) = (&self.workspace.scratch, self.limits.file_mib);
+        // No traceback can have been written after that.
+        if self.is_piped && scratch.error_bytes()? >= u64::from(file_mib) * MIB {
+            return Ok(Some(Fault::FileSize(file_mib)));
+        }
         if status <= 0 {
             return Ok((status < 0).then(|| ending::signal(-status, &self.limits)));
         }
-        let scratch = &self.workspace.scratch;
         let errors = match self.is_piped {
             true => &terminal::decode(&scratch.errors()?, &scratch.folder).0,
             false => output,

@@ -176,6 +176,10 @@ impl Scratch {
         Ok(bytes)
     }
 
+    pub fn error_bytes(&self) -> io::Result<u64> {
+        Ok(self.root().join(ERRORS).metadata()?.len())
+    }
+
     /// Fails if the disk lacks this much room, unless the program has itself taken the room.
     pub fn ensure_room(&self, bytes: u64) -> Result<()> {
         let disk = statvfs(self.root())?;
@@ -185,7 +189,9 @@ impl Scratch {
         }
         let size = |snapshot: &Snapshot| snapshot.values().map(|stamp| stamp.size).sum::<u64>();
         let now = self.snapshot();
-        if now.len() >= MOST_ENTRIES || size(&now) > size(&self.when_filled) + MIB {
+        if now.len() >= MOST_ENTRIES
+            || size(&now) + self.error_bytes()? > size(&self.when_filled) + MIB
+        {
             return Ok(());
         }
         // The figures leave out the room that is kept for root, so only a write can tell.
