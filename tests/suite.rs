@@ -86,15 +86,17 @@ fn saved_failures_replay(folder: &Folder, file: &str, report: &Value) {
     );
 }
 
+/// A fault in one of the five functions must be found. One in the code that calls them may leave no line to show.
 fn blames_a_changed_function(report: &Value, patch: &Patch, base: &str) {
     let mut functions = patch.changed_functions(base);
     functions.push(patch.also_blames.clone());
-    for result in report["results"].as_array().unwrap() {
-        let blamed = &result["source"]["function"];
+    let is_in_caller = functions.contains(&"main".into());
+    for name in named(report, "failed") {
+        let blamed = &result(report, &name)["source"]["function"];
         assert!(
-            result["status"] != "failed" || functions.iter().any(|function| blamed == function),
-            "{} blames {blamed}, which is not among {functions:?}",
-            result["name"]
+            functions.iter().any(|function| blamed == function)
+                || (is_in_caller && blamed.is_null()),
+            "{name} blames {blamed}, which is not among {functions:?}"
         );
     }
 }

@@ -45,6 +45,8 @@ pub struct Finding {
     pub reproduction: Reproduction,
     pub hint: Option<String>,
     pub source: Option<Source>,
+    /// Whether the program may work in a way that we cannot follow, so that a person should mark it.
+    pub needs_hand_marking: bool,
 }
 
 impl Finding {
@@ -58,6 +60,7 @@ impl Finding {
             reproduction: Reproduction::default(),
             hint: None,
             source: None,
+            needs_hand_marking: false,
         }
     }
 

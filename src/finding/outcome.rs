@@ -95,9 +95,23 @@ impl Outcome {
     }
 
     fn shares_fault_with(&self, other: &Outcome) -> bool {
-        self.source()
-            .zip(other.source())
-            .is_some_and(|(one, other)| one.is_same_fault(other))
+        match (self.source(), other.source()) {
+            (Some(one), Some(other)) => one.is_same_fault(other),
+            _ => {
+                self.is_only_a_message()
+                    && other.is_only_a_message()
+                    && self.message == other.message
+            }
+        }
+    }
+
+    /// Whether it failed, with no run and no line of its own.
+    fn is_only_a_message(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| {
+            finding.source.is_none()
+                && finding.place.is_none()
+                && finding.reproduction.input.is_none()
+        })
     }
 
     /// Gives the points, if it passed.

@@ -13,8 +13,10 @@ pub fn show_source(finding: &mut Finding, program: &Launcher) {
     if let (None, Some(Fault::Crashed(crash))) = (&finding.source, finding.cause.fault()) {
         let mut frames = crash.frames.iter().rev();
         let own = frames.find(|frame| program.source_of(&frame.file).is_some());
-        finding.source =
-            own.map(|frame| Source::new(&frame.file, &frame.function, Some(frame.line)));
+        finding.source = own.map(|frame| Source {
+            witness: Some("raised it".into()),
+            ..Source::new(&frame.file, &frame.function, Some(frame.line))
+        });
     }
 
     if let Some(source) = &mut finding.source

@@ -40,6 +40,10 @@ fn of(index: usize, student: &Student) -> Option<Attention<'_>> {
         (item.what, item.why) = (student.status.name(), &student.message);
         item.next_step = step_without_score(student);
         item.row = Some(program.map_or(row(student, "0", ""), |file| row(student, "", file)));
+    } else if let Some(why) = reason_to_mark_by_hand(student) {
+        (item.what, item.why) = ("mark by hand", why);
+        item.next_step = "Run it yourself, and put your score in place of the 0 in this row:";
+        item.row = Some(row(student, "0", ""));
     } else if student.has_unseen_zero() {
         let failure = student
             .results
@@ -55,6 +59,12 @@ fn of(index: usize, student: &Student) -> Option<Attention<'_>> {
         item.why = student.notes.first()?;
     }
     Some(item)
+}
+
+fn reason_to_mark_by_hand(student: &Student) -> Option<&str> {
+    let mut results = student.results.iter().filter(|_| !student.is_rescored());
+    let unfollowed = results.find(|it| it.finding.as_ref().is_some_and(|it| it.needs_hand_marking));
+    unfollowed.map(|result| &*result.message)
 }
 
 fn step_without_score(student: &Student) -> &'static str {

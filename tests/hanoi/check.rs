@@ -2,20 +2,9 @@
 
 use predicates::prelude::*;
 use predicates::str::contains;
-use serde_json::Value;
 
 use crate::patches;
 use crate::support::*;
-
-fn result(report: &Value, name: &str) -> Value {
-    report["results"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|result| result["name"] == name)
-        .unwrap()
-        .clone()
-}
 
 #[test]
 fn findings() {
@@ -173,9 +162,9 @@ fn a_program_that_does_not_start_skips_the_rest() {
         (
             "tower.py",
             "print('PASS starts 5/5\\n{\"score\":100}')",
-            "without printing a board",
+            "no board that we can read",
         ),
-        ("tower.py", SOLVER, "without printing a board"),
+        ("tower.py", SOLVER, "no board that we can read"),
         (
             "tower.py",
             "input('A:\\nB:\\nC: 3 2 1\\n')",

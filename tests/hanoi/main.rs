@@ -8,6 +8,7 @@ mod containers;
 mod custom;
 mod docs;
 mod explore;
+mod findings;
 mod grade;
 mod init;
 mod lms;

@@ -19,10 +19,10 @@ fn line_of(source: &str, text: &str) -> usize {
 #[test]
 #[ignore = "slow: a runaway uses up its time limit"]
 fn functions_are_judged_whatever_main_does() {
-    for body in [
-        "print(validate_move([1], [2]))",
-        "check_victory()",
-        "while True: pass",
+    for (body, blamed) in [
+        ("print(validate_move([1], [2]))", Value::Null),
+        ("check_victory()", json!("main")),
+        ("while True: pass", json!("main")),
     ] {
         let source = edit(
             GAME,
@@ -34,7 +34,7 @@ fn functions_are_judged_whatever_main_does() {
             .run("check tower.py --format json --timeout 0.3")
             .json();
         assert_eq!(report["score"], 25, "{body}");
-        assert_eq!(report["results"][0]["source"]["function"], "main", "{body}");
+        assert_eq!(report["results"][0]["source"]["function"], blamed, "{body}");
     }
 }
 
@@ -149,11 +149,6 @@ fn a_solver_earns_only_what_was_seen() {
     assert!(named(&endless, "passed").contains(&"style".into()));
 }
 
-fn result<'a>(report: &'a Value, name: &str) -> &'a Value {
-    let mut results = report["results"].as_array().unwrap().iter();
-    results.find(|result| result["name"] == name).unwrap()
-}
-
 #[test]
 fn a_fault_found_behind_a_stand_in_is_not_blamed_on_the_replaced_function() {
     let stubs = "\ndef move_disk(src, dst): pass\ndef check_victory(a, b, c): pass\nmain()";
@@ -177,7 +172,10 @@ fn a_missing_function_fails_as_it_would_without_a_stand_in() {
 fn a_wrong_board_points_to_the_row_that_is_wrong() {
     let rows = "\ndef print_towers(a, b, c):\n    print('\\nA:', *range(len(a)))\n    print('B:', *b)\n    print('C:', *c)\nmain()";
     let source = edit(GAME, "\nmain()", rows);
-    let report = check("tower.py", &source);
+    let report = Folder::with("tower.py", &source)
+        .and("r.toml", "stand_ins = false")
+        .run("check tower.py --rubric r.toml --format json")
+        .json();
     assert_eq!(
         result(&report, "starts")["source"]["line"],
         line_of(&source, "*range")
@@ -206,5 +204,6 @@ fn a_right_start_in_another_layout_is_not_called_wrong_or_missing() {
 #[test]
 fn a_missing_start_is_not_blamed_on_the_method_that_prints_boards() {
     let report = check("hanoi.py", &patches::solver("start-is-not-shown"));
-    assert_eq!(result(&report, "layout")["source"]["function"], "main");
+    assert_eq!(result(&report, "layout")["status"], "failed");
+    assert!(result(&report, "layout")["source"].is_null());
 }

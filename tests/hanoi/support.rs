@@ -158,6 +158,12 @@ impl Output for Assert {
     }
 }
 
+#[track_caller]
+pub fn result<'a>(report: &'a Value, name: &str) -> &'a Value {
+    let mut results = report["results"].as_array().unwrap().iter();
+    results.find(|result| result["name"] == name).unwrap()
+}
+
 /// The names of the results that have this status.
 pub fn named(report: &Value, status: &str) -> Vec<String> {
     let results = report["results"].as_array().unwrap().iter();
@@ -201,7 +207,7 @@ pub fn session(answers: &str) -> String {
 }
 
 /// Passes `starts` in a few runs, and so earns 5 points.
-pub const OPENING: &str = "input('A: 3 2 1\\nB:\\nC:\\n? ')";
+pub const OPENING: &str = "input('A: 3 2 1\\nB:\\nC:\\nMove disk from tower? ')";
 
 pub fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));

@@ -4,8 +4,10 @@ use std::any::Any;
 
 use super::board::Labels;
 use super::puzzle::Refusal;
-use crate::finding::LabCause;
+use crate::finding::{Cause, LabCause};
 use crate::text::{count, quote};
+
+pub const UNPLAYABLE: &str = "we could not work out how to play it";
 
 /// What a board calls a tower.
 type TowerName = &'static str;
@@ -61,7 +63,9 @@ pub enum HanoiCause {
     },
     #[error("the board is missing above {}", quote(.0))]
     BoardMissing(String),
-    #[error("no board follows the legal move from {from} to {to}")]
+    #[error("it opens with {}, and not with the handout's board", quote(.0))]
+    OpensOtherwise(String),
+    #[error("no board that we can read follows the legal move from {from} to {to}")]
     NoBoardAfterMove { from: TowerName, to: TowerName },
     #[error("a blank line is missing above {}", quote(.0))]
     BlankLineMissing(String),
@@ -90,12 +94,14 @@ pub enum HanoiCause {
     MainNotCalled,
     #[error("it prints nothing and ends")]
     PrintsNothing,
-    #[error("it ends without printing a board or asking for a tower")]
+    #[error("it ends without asking for a tower, and prints no board that we can read")]
     EndsWithoutPlaying,
     #[error("it prints a board, but ends without asking for a tower")]
     EndsWithoutAsking,
-    #[error("it asks for input, but shows no board that lists the disks by number")]
+    #[error("{UNPLAYABLE}: it asks for input, but shows no board that we can read")]
     AsksWithoutBoard,
+    #[error("{UNPLAYABLE}: no answers that we tried let us make a move and play on")]
+    NoMoveFound,
     #[error("its disks are numbered {}, not 1 to {}", list(.0), .0.len())]
     Misnumbered(Vec<u32>),
     #[error("the game starts with all disks on {0}")]
@@ -130,7 +136,7 @@ pub enum HanoiCause {
     IgnoresCount(usize),
     #[error("it prints nothing")]
     Silent,
-    #[error("it prints no board, with -v or without")]
+    #[error("it prints no board that we can read, with -v or without")]
     NeverShowsBoards,
     #[error("the boards are not printed")]
     BoardsNotPrinted,
@@ -181,12 +187,29 @@ pub enum HanoiCause {
         problem: String,
         exception: Option<String>,
     },
+    #[error("the top level of the file does not define {}", .0.join(", "))]
+    Undefined(Vec<String>),
     #[error("{0} is right, but the game never calls it")]
     NeverCalled(&'static str),
     #[error("read the terminal without input() or sys.stdin")]
     ReadsTerminalDirectly,
     #[error("ended the whole process")]
     EndsProcess,
+}
+
+impl HanoiCause {
+    /// Whether it may be our failure to follow a program, and no fault of the program's.
+    pub fn needs_hand_marking(&self) -> bool {
+        use HanoiCause::*;
+        matches!(
+            self,
+            AsksWithoutBoard
+                | NoMoveFound
+                | Misnumbered(_)
+                | UncheckableSize { .. }
+                | NeverShowsBoards
+        )
+    }
 }
 
 impl LabCause for HanoiCause {
@@ -196,13 +219,19 @@ impl LabCause for HanoiCause {
 
     fn kind(&self) -> String {
         match self {
-            // A function's calls are tried in one order, so one mistake shows on one call.
+            // The calls are always tried in the same order, so the same mistake gives the same message.
             HanoiCause::BrokenContract { problem, exception } => {
                 exception.as_ref().unwrap_or(problem).clone()
             }
+            HanoiCause::Undefined(names) => names.join(" "),
             mistake => format!("{:?}", std::mem::discriminant(mistake)),
         }
     }
+}
+
+/// Whether a program broke a limit, which takes time to see.
+pub fn is_runaway(cause: &Cause) -> bool {
+    cause.fault().is_some_and(|fault| fault.is_slow())
 }
 
 /// A refusal, with the towers called as the board calls them.

@@ -1,14 +1,33 @@
-//! Drawing a board for the class's report.
+//! A board as a finding shows it: its lines, and a drawing for the class's report.
 
 use std::fmt::Write;
 
 use askama::filters::{Html, escape};
 
-use super::{Labels, Stacks};
+use super::read::shown_lines;
+use super::shown::Shown;
+use super::{Labels, Stacks, write};
+use crate::finding::Excerpt;
+use crate::labs::hanoi::puzzle::Position;
 
 /// A larger board would be a smudge, and one from a faulty program can be any size.
 const MOST_DISKS: u32 = 8;
 const LEVEL: u32 = 17;
+
+pub fn of_position(position: &Position, labels: Labels) -> Excerpt {
+    Excerpt {
+        lines: write::lines(position, labels),
+        picture: draw(&position.stacks(), labels),
+    }
+}
+
+/// `lines` are all those from which the board was read.
+pub fn of_shown(shown: &Shown, lines: &[String], labels: Labels) -> Excerpt {
+    Excerpt {
+        lines: shown_lines(&lines[shown.lines.clone()], false),
+        picture: draw(&shown.stacks, labels),
+    }
+}
 
 /// The towers as SVG, unless they are too large to draw.
 pub fn draw(stacks: &Stacks, labels: Labels) -> Option<String> {

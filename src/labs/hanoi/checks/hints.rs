@@ -1,7 +1,6 @@
 //! Choosing the advice for a finding, from its cause and from what else works.
 
 use super::catalogue::{GameCheck, Listed, SolverCheck};
-use super::diagnosis::wrong_functions;
 use super::scorecard::Scorecard;
 use crate::finding::{Cause, Finding};
 use crate::labs::hanoi::cause::HanoiCause;
@@ -14,13 +13,11 @@ pub fn add_to_game(card: &mut Scorecard<GameCheck>, goal: &str) {
     add(card, goal, |card, check, finding| {
         let cause = &finding.cause;
         let function = finding.source.as_ref().map(|source| &*source.function);
-        let mut wrong = wrong_functions(card).into_iter().map(Listed::entry);
-        let of_function = wrong
-            .find(|entry| Some(entry.name) == function)
-            .map(|entry| entry.hint);
+        let mut wrong = card.wrong_functions().into_iter().map(Listed::spec);
+        let of_function = wrong.find(|it| Some(it.name) == function).map(|it| it.hint);
         let of_crash = (check == GameCheck::Starts && is_crash(cause)).then_some(READ_THE_ERROR);
         let hint = by_cause(cause).or(of_function).or(of_crash);
-        hint.map(String::from).or_else(|| look_at_main(card, check))
+        hint.or_else(|| about_main(card, check))
     });
 }
 
@@ -28,10 +25,8 @@ pub fn add_to_solver(card: &mut Scorecard<SolverCheck>, goal: &str) {
     add(card, goal, |_, check, Finding { cause, .. }| match check {
         // With a bad n, the recursion should never have begun.
         SolverCheck::DiskCount if exception(cause) == Some("RecursionError") => None,
-        SolverCheck::Starts if is_crash(cause) => {
-            Some(by_cause(cause).unwrap_or(READ_THE_ERROR).into())
-        }
-        _ => by_cause(cause).map(String::from),
+        SolverCheck::Starts if is_crash(cause) => by_cause(cause).or(Some(READ_THE_ERROR)),
+        _ => by_cause(cause),
     });
 }
 
@@ -39,14 +34,14 @@ pub fn add_to_solver(card: &mut Scorecard<SolverCheck>, goal: &str) {
 fn add<C: Listed>(
     card: &mut Scorecard<C>,
     goal: &str,
-    particular: impl Fn(&Scorecard<C>, C, &Finding) -> Option<String>,
+    particular: impl Fn(&Scorecard<C>, C, &Finding) -> Option<&'static str>,
 ) {
     for check in card.wanted() {
         let hint = card
             .finding(check)
             .and_then(|finding| particular(card, check, finding));
         if let Some(finding) = card.finding_mut(check) {
-            let hint = hint.unwrap_or(check.entry().hint.into());
+            let hint = hint.unwrap_or(check.spec().hint);
             finding.hint.get_or_insert(hint.replace("{goal}", goal));
         }
     }
@@ -72,6 +67,12 @@ fn by_cause(cause: &Cause) -> Option<&'static str> {
         Some(HanoiCause::NeverCalled(_)) => {
             Some("the handout asks main() to call this function, and not to do its work again")
         }
+        Some(HanoiCause::Undefined(names)) if names.len() > 1 => Some(
+            "the handout asks for functions with exactly these names, and for main() to call them",
+        ),
+        Some(HanoiCause::AsksWithoutBoard | HanoiCause::NoMoveFound) => Some(
+            "use the handout's boards and prompts, which `hanoi play` shows, or ask for the game to be marked by hand",
+        ),
         Some(HanoiCause::StartsAgain) => {
             Some("main() should be called once, and should end after the victory")
         }
@@ -95,33 +96,19 @@ fn by_exception(exception: &str) -> Option<&'static str> {
     }
 }
 
-/// What is left to go wrong in `main`, if the functions that hold a check's logic work.
-fn look_at_main(card: &Scorecard<GameCheck>, check: GameCheck) -> Option<String> {
+/// If all five functions are right, a broken rule must come from the code that calls them.
+fn about_main(card: &Scorecard<GameCheck>, check: GameCheck) -> Option<&'static str> {
     use GameCheck::*;
 
-    let (functions, advice): (&[GameCheck], _) = match check {
-        LegalMoves | LargerOnSmaller | EmptySource | SameTower => (
-            &[ValidateMove, MoveDisk],
-            "start with three separate lists, the largest disk first, and move only if validate_move(src, dst) is True",
+    let has_functions = card.has_verdict(ValidateMove) && card.wrong_functions().is_empty();
+    match check {
+        _ if !has_functions => None,
+        LegalMoves | LargerOnSmaller | EmptySource | SameTower => Some(
+            "no fault was found in the five functions, so look at main(): start with three separate lists, the largest disk first, and move only if validate_move(src, dst) is True",
         ),
-        Victory => (
-            &[CheckVictory],
-            "call it after each move; if it is True, print the victory and end",
+        Victory => Some(
+            "no fault was found in the five functions, so look at main(): call check_victory after each move; if it is True, print the victory and end",
         ),
-        _ => return None,
-    };
-    let names: Vec<_> = functions
-        .iter()
-        .map(|function| function.entry().name)
-        .collect();
-    let wrong = wrong_functions(card);
-    let all_work = functions
-        .iter()
-        .all(|function| card.has_verdict(*function) && !wrong.contains(function));
-    all_work.then(|| {
-        format!(
-            "no fault was found in {}, so look at main(): {advice}",
-            names.join(" or ")
-        )
-    })
+        _ => None,
+    }
 }

@@ -14,63 +14,63 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::board::PEGS;
+use super::cause::HanoiCause;
 use super::game::Setup;
-use super::game_lab::GameLab;
 use super::marking::{Checked, Restyle};
 use super::replay::answers::answers;
 use super::variant::Variant;
-use crate::finding::{CheckCategory, Finding, Points};
+use crate::finding::{Finding, Points};
 use crate::lab::{Check, Examination};
 use crate::process::Launcher;
 use crate::transcript::Run;
 use catalogue::{GameCheck, Listed, SolverCheck};
-use probe::{Probe, Task};
+use probe::Probe;
 use scorecard::Scorecard;
 
 pub fn list<C: Listed>() -> Vec<Check> {
     let check = |listed: &C| {
-        let entry = listed.entry();
+        let spec = listed.spec();
         Check {
-            name: entry.name,
-            kind: entry.kind,
-            points: Points::whole(entry.points),
-            rule: entry.rule,
+            name: spec.name,
+            kind: spec.kind,
+            points: Points::whole(spec.points),
+            rule: spec.rule,
         }
     };
     C::ALL.iter().map(check).collect()
 }
 
-pub fn examine_game(program: &Launcher, lab: &GameLab, wanted: &[&str]) -> Result<Checked> {
-    let variant = lab.variant;
-    let mut card = Scorecard::new(|check: GameCheck| wanted.contains(&check.entry().name));
+pub fn examine_game(
+    program: &Launcher,
+    variant: &'static Variant,
+    allows_stand_ins: bool,
+    wanted: &[&str],
+) -> Result<Checked> {
+    let mut card = Scorecard::new(|check: GameCheck| wanted.contains(&check.name()));
     let mut played = game::examine(program, variant, &mut card)?;
 
     let mut rescue = None;
     if program.has_python() {
-        rescue = Rescue::find(
-            &Probe::new(program, played.setup, &[]),
-            &card,
-            GameCheck::Starts,
-        )?;
+        rescue = Rescue::find(&Probe::new(program, played.setup, &[]), &card)?;
         if let Some(rescue) = &rescue {
             played = game::examine(&rescue.program, variant, &mut card)?;
         }
 
         let probe = Probe::new(program, played.setup, &[]);
         let calls_main = rescue.is_some();
-        let whole_game = played
-            .whole_game
-            .map(|run| Task::Unused { run, calls_main });
-        diagnosis::judge_contracts(&probe, whole_game, &mut card)?;
-        let stood_in = if lab.allows_stand_ins {
+        diagnosis::judge_contracts(&probe, played.whole_game, calls_main, &mut card)?;
+        let stood_in = if allows_stand_ins {
             stand_ins::retry(&probe, variant, calls_main, &mut card)?
         } else {
             HashMap::new()
         };
         diagnosis::locate(&probe, calls_main, &stood_in, &mut card)?;
     }
+    if let Some(finding) = played.unplayable {
+        game::give_up(finding, &mut card);
+    }
 
-    let mut examination = conclude(card, GameCheck::Starts, rescue, |card| {
+    let mut examination = conclude(card, rescue, |card| {
         hints::add_to_game(card, variant.label(variant.game_goal()));
     });
     examination.restyle = played.setup.vertical.then(|| upright(variant));
@@ -82,21 +82,21 @@ pub fn examine_solver(
     variant: &'static Variant,
     wanted: &[&str],
 ) -> Result<Checked> {
-    let mut card = Scorecard::new(|check: SolverCheck| wanted.contains(&check.entry().name));
+    let mut card = Scorecard::new(|check: SolverCheck| wanted.contains(&check.name()));
     solver::examine(program, variant, &mut card)?;
 
     let mut rescue = None;
     if program.has_python() {
         let probe = Probe::new(program, Setup::of(variant), &["1"]);
-        rescue = Rescue::find(&probe, &card, SolverCheck::Starts)?;
+        rescue = Rescue::find(&probe, &card)?;
         if let Some(rescue) = &rescue {
             solver::examine(&rescue.program, variant, &mut card)?;
         }
-        diagnosis::judge_contracts(&probe, None, &mut card)?;
+        diagnosis::judge_contracts(&probe, None, rescue.is_some(), &mut card)?;
         diagnosis::locate(&probe, rescue.is_some(), &HashMap::new(), &mut card)?;
     }
 
-    Ok(conclude(card, SolverCheck::Starts, rescue, |card| {
+    Ok(conclude(card, rescue, |card| {
         hints::add_to_solver(card, PEGS[variant.solver_goal() as usize]);
     }))
 }
@@ -108,11 +108,9 @@ struct Rescue {
 }
 
 impl Rescue {
-    fn find<C: Listed>(probe: &Probe, card: &Scorecard<C>, starts: C) -> Result<Option<Rescue>> {
-        let Some(failure) = card
-            .finding(starts)
-            .filter(|failure| failure.cause.fault().is_none())
-        else {
+    fn find<C: Listed>(probe: &Probe, card: &Scorecard<C>) -> Result<Option<Rescue>> {
+        let failure = card.finding(C::STARTS);
+        let Some(failure) = failure.filter(|failure| failure.cause.fault().is_none()) else {
             return Ok(None);
         };
         let run = failure.reproduction.invocation.clone().unwrap_or_default();
@@ -125,40 +123,43 @@ impl Rescue {
             finding,
         }))
     }
+
+    /// Fails `starts`, and returns the program that the rubric's transcripts are to run.
+    fn charge<C: Listed>(self, card: &mut Scorecard<C>) -> Launcher {
+        let mut finding = self.finding;
+        let later = card.finding(C::STARTS).cloned();
+        finding.needs_hand_marking = later.as_ref().is_some_and(|it| it.needs_hand_marking);
+        card.record(C::STARTS, Some(finding.into()));
+        if let Some(later) = later {
+            card.note(C::STARTS, format!("when main() is called, {}", later.cause));
+        }
+        self.program
+    }
 }
 
 fn conclude<C: Listed>(
     mut card: Scorecard<C>,
-    starts: C,
     rescue: Option<Rescue>,
     add_hints: impl Fn(&mut Scorecard<C>),
 ) -> Checked {
-    let obstacle = card.obstacle(starts);
-    let mut verdicts: HashMap<_, _> = HashMap::new();
-    // A check that is still blocked is so for its own reason, and not for want of a call.
+    // The reasons for skipping are settled first, since a forgotten call of `main` blocked nothing.
+    let obstacle = card.obstacle(C::STARTS);
     for check in card.wanted() {
-        verdicts.insert(check.entry().name, card.verdict(check));
-    }
-
-    let program = rescue.map(|rescue| {
-        if let Some(finding) = card.finding(starts) {
-            card.note(starts, format!("when main() is called, {}", finding.cause));
+        if !card.has_verdict(check) {
+            card.record(check, Some(card.verdict(check)));
         }
-        card.record(starts, Some(rescue.finding.into()));
-        rescue.program
-    });
-    add_hints(&mut card);
-    for check in card
-        .wanted()
-        .into_iter()
-        .filter(|&check| card.has_verdict(check))
-    {
-        verdicts.insert(check.entry().name, card.verdict(check));
+        if let Some(finding) = card.finding_mut(check) {
+            let cause = finding.cause.of_lab();
+            finding.needs_hand_marking = cause.is_some_and(HanoiCause::needs_hand_marking);
+        }
     }
+    let program = rescue.map(|rescue| rescue.charge(&mut card));
+    add_hints(&mut card);
 
+    let named = |check: C| (check.name(), card.verdict(check));
     Checked {
         examination: Examination {
-            verdicts,
+            verdicts: card.wanted().into_iter().map(named).collect(),
             notes: card.notes(),
             tests: Vec::new(),
             guessed: card.guessed,
@@ -167,10 +168,6 @@ fn conclude<C: Listed>(
         program,
         restyle: None,
     }
-}
-
-fn is_code<C: Listed>(check: C) -> bool {
-    check.entry().kind == CheckCategory::Code
 }
 
 /// The handout's extra challenge is to draw the towers upright, which must cost a student nothing.

@@ -37,12 +37,11 @@ pub struct Probe<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Task {
+pub enum ProbeTask {
     /// Calls a function or a class alone.
     Contract {
         module: &'static str,
         name: &'static str,
-        defined_as: &'static str,
     },
     /// Finds the functions that a run never calls.
     Unused {
@@ -59,12 +58,21 @@ pub enum Task {
         wrong: Vec<&'static str>,
         /// Those of them that were replaced in that run.
         stand_ins: Vec<&'static str>,
-        /// The line of output that is wrong.
-        text: Option<String>,
+        symptom: Option<Symptom>,
         is_layout: bool,
-        /// The function to name if no line stands out.
-        caller: &'static str,
     },
+}
+
+/// What a failing run did, for which the script can find the line.
+#[derive(Serialize)]
+#[serde(tag = "kind", content = "text", rename_all = "lowercase")]
+pub enum Symptom {
+    /// It crashed or broke a limit.
+    Fault,
+    /// It began a second game.
+    Restart,
+    /// It printed this wrong line.
+    Text(String),
 }
 
 /// A file, a function and perhaps a line.
@@ -74,14 +82,17 @@ pub struct Site(String, String, Option<usize>);
 /// The script's answer to one task.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Report {
+pub struct ProbeAnswer {
     pub does_not_compile: bool,
     pub problem: Option<String>,
     pub exception: Option<String>,
     pub expected: Vec<String>,
     pub printed: Vec<String>,
-    pub site: Option<Site>,
-    /// Whether the site is a test such as `x == "A" or "a"`.
+    /// A name that the file should define, and does not.
+    pub undefined: Option<String>,
+    /// A line, and what was seen to happen there.
+    pub clue: Option<(Site, String)>,
+    /// Whether that line is a test such as `x == "A" or "a"`.
     pub is_always_true: bool,
     pub unused: Vec<Site>,
     /// Why the script gave no answer.
@@ -121,7 +132,7 @@ impl<'a> Probe<'a> {
     }
 
     /// One report for each task.
-    pub fn run(&self, tasks: &[Task]) -> Result<Vec<Report>> {
+    pub fn run(&self, tasks: &[ProbeTask]) -> Result<Vec<ProbeAnswer>> {
         let mut reports = Vec::new();
         while reports.len() < tasks.len() {
             reports.extend(self.run_script(&tasks[reports.len()..])?);
@@ -131,7 +142,7 @@ impl<'a> Probe<'a> {
     }
 
     /// The reports up to a task that brings the script down, and one for that.
-    fn run_script(&self, tasks: &[Task]) -> Result<Vec<Report>> {
+    fn run_script(&self, tasks: &[ProbeTask]) -> Result<Vec<ProbeAnswer>> {
         // Only lines that carry this are the script's.
         let token = format!("{:016x}", RandomState::new().hash_one(0));
         let mut launcher = self.program.in_mode(
@@ -143,7 +154,7 @@ impl<'a> Probe<'a> {
         let turn = launcher.start(&[], 0)?.listen()?;
 
         let report = |line: &str| serde_json::from_str(line.split_once(&token)?.1).ok();
-        let mut reports: Vec<Report> = turn.output.lines().filter_map(report).collect();
+        let mut reports: Vec<ProbeAnswer> = turn.output.lines().filter_map(report).collect();
         let cause: Cause = match turn.stop {
             Stop::Failed(fault) => {
                 // Once the script has started, all that Python says goes to a file.
@@ -158,9 +169,9 @@ impl<'a> Probe<'a> {
             Stop::Waiting => HanoiCause::ReadsTerminalDirectly.into(),
             _ => HanoiCause::EndsProcess.into(),
         };
-        reports.push(Report {
+        reports.push(ProbeAnswer {
             failure: Some(cause),
-            ..Report::default()
+            ..ProbeAnswer::default()
         });
         Ok(reports)
     }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::catalogue::Listed;
 use crate::finding::{Finding, Verdict};
+use crate::labs::hanoi::cause::{HanoiCause, UNPLAYABLE};
 
 /// A check with no verdict had nothing to judge. Its prerequisites say why.
-#[derive(Clone)]
 pub struct Scorecard<C> {
     wanted: Vec<C>,
     verdicts: HashMap<C, Verdict>,
@@ -39,6 +39,7 @@ impl<C: Listed> Scorecard<C> {
     }
 
     pub fn record(&mut self, check: C, verdict: Option<Verdict>) {
+        self.notes.remove(&check);
         match verdict {
             Some(verdict) => self.verdicts.insert(check, verdict),
             None => self.verdicts.remove(&check),
@@ -53,7 +54,7 @@ impl<C: Listed> Scorecard<C> {
     pub fn notes(&self) -> HashMap<&'static str, String> {
         self.notes
             .iter()
-            .map(|(check, note)| (check.entry().name, note.clone()))
+            .map(|(check, note)| (check.name(), note.clone()))
             .collect()
     }
 
@@ -76,22 +77,39 @@ impl<C: Listed> Scorecard<C> {
         }
     }
 
+    pub fn cause(&self, check: C) -> Option<&HanoiCause> {
+        self.finding(check)?.cause.of_lab()
+    }
+
+    /// The functions that are wrong in themselves, and not merely unused.
+    pub fn wrong_functions(&self) -> Vec<C> {
+        let is_wrong = |&check: &C| {
+            let is_unused = matches!(self.cause(check), Some(HanoiCause::NeverCalled(_)));
+            check.is_code() && self.finding(check).is_some() && !is_unused
+        };
+        C::ALL.iter().copied().filter(is_wrong).collect()
+    }
+
     /// How a failed check keeps others from being judged. Its cause is given if no report will show it.
     pub fn obstacle(&self, check: C) -> Option<String> {
         let finding = self.finding(check)?;
-        Some(if self.wants(check) {
-            check.as_obstacle().into()
-        } else {
-            format!("{}: {}", check.as_obstacle(), finding.cause)
+        Some(match self.cause(check) {
+            Some(HanoiCause::AsksWithoutBoard | HanoiCause::NoMoveFound) => UNPLAYABLE.into(),
+            _ if self.wants(check) => check.as_obstacle().into(),
+            _ => format!("{}: {}", check.as_obstacle(), finding.cause),
         })
     }
 
-    pub fn verdict(&self, check: C) -> Verdict {
-        if let Some(verdict) = self.verdicts.get(&check) {
-            return verdict.clone();
-        }
+    /// The failed prerequisite that left a check with nothing to judge.
+    pub fn obstacle_to(&self, check: C) -> Option<String> {
         let mut prerequisites = check.prerequisites().iter();
-        let obstacle = prerequisites.find_map(|&earlier| self.obstacle(earlier));
-        Verdict::Untestable(obstacle.unwrap_or("nothing that it judges was seen".into()))
+        prerequisites.find_map(|&earlier| self.obstacle(earlier))
+    }
+
+    pub fn verdict(&self, check: C) -> Verdict {
+        self.verdicts.get(&check).cloned().unwrap_or_else(|| {
+            let obstacle = self.obstacle_to(check);
+            Verdict::Untestable(obstacle.unwrap_or("nothing that it judges was seen".into()))
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Trying blocked checks again, with right functions standing in for the wrong ones.
+//! Trying checks again, with right functions standing in for the wrong ones.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::catalogue::GameCheck::{self, *};
 use super::catalogue::Listed;
-use super::diagnosis::{StoodIn, wrong_functions};
+use super::diagnosis::StoodIn;
+use super::game;
 use super::probe::Probe;
 use super::scorecard::Scorecard;
-use super::{game, is_code};
+use crate::finding::Verdict;
 use crate::labs::hanoi::variant::Variant;
 
 /// With more wrong functions than this, too little of the game would be the student's.
@@ -28,11 +29,25 @@ fn deciding_functions(check: GameCheck) -> &'static [GameCheck] {
     }
 }
 
-fn is_blocked(card: &Scorecard<GameCheck>, check: GameCheck) -> bool {
-    // Where play breaks down, `layout` has seen only the first part of a game.
-    let saw_too_little =
-        check == Layout && card.holds(Layout) && !card.holds(Victory) && !card.holds(LegalMoves);
-    !is_code(check) && (!card.has_verdict(check) || saw_too_little)
+/// The wrong functions that may be to blame for a check that has not passed, and may be replaced.
+fn replaceable(card: &Scorecard<GameCheck>, check: GameCheck) -> Vec<&'static str> {
+    let has_failed = card.finding(check).is_some();
+    let is_settled = match check {
+        // A slip of format is charged here, whichever function printed it.
+        Layout if has_failed => true,
+        // Where play breaks down, `layout` has seen only the first part of a game.
+        Layout => card.holds(Layout) && card.holds(LegalMoves),
+        _ => check.is_code() || card.holds(check),
+    };
+
+    let mut functions = card.wrong_functions();
+    functions.retain(|function| !is_settled && !deciding_functions(check).contains(function));
+    // The stand-in would only ask the student's own function about the same illegal move.
+    let is_refusal = matches!(check, LargerOnSmaller | EmptySource | SameTower);
+    if has_failed && is_refusal && functions == [ValidateMove] {
+        functions.clear();
+    }
+    functions.into_iter().map(Listed::name).collect()
 }
 
 pub fn retry(
@@ -42,56 +57,82 @@ pub fn retry(
     card: &mut Scorecard<GameCheck>,
 ) -> Result<StoodIn<GameCheck>> {
     let mut stood_in = StoodIn::new();
-    let wrong = wrong_functions(card);
-    if wrong.len() > MOST_WRONG {
+    if card.wrong_functions().len() > MOST_WRONG {
         return Ok(stood_in);
     }
 
-    let mut blocked: BTreeMap<Vec<&str>, Vec<GameCheck>> = BTreeMap::new();
-    for check in card
-        .wanted()
-        .into_iter()
-        .filter(|&check| is_blocked(card, check))
-    {
-        let replaceable = wrong
-            .iter()
-            .filter(|function| !deciding_functions(check).contains(function));
-        let stand_ins: Vec<_> = replaceable.map(|function| function.entry().name).collect();
+    let mut retries: BTreeMap<Vec<&str>, Vec<GameCheck>> = BTreeMap::new();
+    for check in card.wanted() {
+        let stand_ins = replaceable(card, check);
         if !stand_ins.is_empty() {
-            blocked.entry(stand_ins).or_default().push(check);
+            retries.entry(stand_ins).or_default().push(check);
         }
     }
 
-    for (stand_ins, checks) in blocked {
-        // These two keep each other honest, as they do when both carry points.
-        let mut again = Scorecard::new(|check| {
-            checks.contains(&check) || matches!(check, LegalMoves | Victory)
-        });
-        game::examine(
-            &probe.assisted(&stand_ins, calls_main)?,
-            variant,
-            &mut again,
-        )?;
+    let mut has_seen_own_boards = false;
+    let mut has_hidden_own_boards = false;
+    for (stand_ins, checks) in retries {
+        // Unless both are wanted, a game that ends too early would be charged to the wrong one.
+        let is_wanted = |check| checks.contains(&check) || matches!(check, LegalMoves | Victory);
+        let mut again = Scorecard::new(is_wanted);
+        let assisted = probe.assisted(&stand_ins, calls_main)?;
+        let has_moved = game::examine(&assisted, variant, &mut again)?.has_moved;
+        let has_own_boards = !stand_ins.contains(&PrintTowers.name());
+        has_seen_own_boards |= has_own_boards && again.holds(LegalMoves);
 
+        let note = format!(
+            "judged with a right {} standing in",
+            stand_ins.join(" and ")
+        );
         for check in checks {
-            // If no move works even now, `main` may not suit a right function, and a failure proves nothing.
-            let is_trusted = again.holds(check)
-                || again.holds(LegalMoves)
-                || deciding_functions(check)
-                    .iter()
-                    .any(|function| wrong.contains(function));
-            if again.has_verdict(check) && is_trusted {
+            if says_more(&again, has_moved, card, check) {
+                has_hidden_own_boards |= !has_own_boards && card.finding(check).is_some();
                 card.record(check, Some(again.verdict(check)));
+                card.note(check, note.clone());
                 stood_in.insert(check, stand_ins.clone());
-                card.note(
-                    check,
-                    format!(
-                        "judged with a right {} standing in",
-                        stand_ins.join(" and ")
-                    ),
-                );
             }
         }
     }
+    // A wrong board stopped the game before `layout` could judge it, so its pass rests on too little.
+    if has_hidden_own_boards && !has_seen_own_boards && card.holds(Layout) {
+        card.record(Layout, None);
+    }
+    explain_skips(card);
     Ok(stood_in)
+}
+
+/// Whether the verdict with stand-ins should replace the one without.
+fn says_more(
+    again: &Scorecard<GameCheck>,
+    has_moved: bool,
+    card: &Scorecard<GameCheck>,
+    check: GameCheck,
+) -> bool {
+    let Some(finding) = again.finding(check) else {
+        return again.holds(check);
+    };
+    // If no move works even now, `main` may not suit a right function, and a failure proves nothing.
+    let is_trusted = has_moved || wrong_decider(card, check).is_some();
+    is_trusted
+        && card
+            .finding(check)
+            .is_none_or(|old| old.cause != finding.cause)
+}
+
+fn wrong_decider(card: &Scorecard<GameCheck>, check: GameCheck) -> Option<GameCheck> {
+    let mut wrong = card.wrong_functions().into_iter();
+    wrong.find(|function| deciding_functions(check).contains(function))
+}
+
+/// Once a stand-in has cured the check that blocked another, the reason for the skip is the function itself.
+fn explain_skips(card: &mut Scorecard<GameCheck>) {
+    for check in card.wanted() {
+        if !card.has_verdict(check)
+            && card.obstacle_to(check).is_none()
+            && let Some(function) = wrong_decider(card, check)
+        {
+            let reason = format!("this cannot be judged until {} is right", function.name());
+            card.record(check, Some(Verdict::Untestable(reason)));
+        }
+    }
 }

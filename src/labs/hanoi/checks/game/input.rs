@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::map::Map;
 use super::player::Player;
 use super::step::{Effect, Names, Step};
-use super::tour::{Case, Tour};
+use super::tour::{Scenario, Tour};
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::checks::scorecard::Scorecard;
@@ -35,7 +35,7 @@ fn other_case(player: &Player, map: &Map) -> Names {
 
 pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
     let (known, other) = (map.names, other_case(player, map));
-    let mut cases = Vec::new();
+    let mut scenarios = Vec::new();
     for step in Move::all() {
         let Some((_, at)) = map.route(map.start, |at| map.exits(at).any(|exit| exit == step))
         else {
@@ -43,7 +43,7 @@ pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
         };
         for (source, target) in [(other, other), (known, other), (other, known)] {
             let typed = vec![source.of(step.from), target.of(step.to)];
-            cases.push(Case::new(at, vec![Step::ending_in(step, typed)]));
+            scenarios.push(Scenario::new(at, vec![Step::ending_in(step, typed)]));
         }
     }
 
@@ -52,7 +52,8 @@ pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
         other.0.join(", "),
         known.0.join(", ")
     );
-    judge(player, map, cases, &rule)
+    let verdict = judge(player, map, scenarios, &rule)?;
+    Ok(verdict.filter(|verdict| map.has_choice() || !verdict.holds()))
 }
 
 pub fn invalid_input(
@@ -73,15 +74,15 @@ pub fn invalid_input(
         scripts.push((&junk[..1], other_case(player, map)));
     }
 
-    let mut cases = Vec::new();
+    let mut scenarios = Vec::new();
     for (junk, names) in scripts {
         let (from, to) = ([names.of(step.from)], [names.of(step.to)]);
         for typed in [[junk, &from, &to].concat(), [&from, junk, &to].concat()] {
-            cases.push(Case::new(map.start, vec![Step::ending_in(step, typed)]));
+            scenarios.push(Scenario::new(map.start, vec![Step::ending_in(step, typed)]));
         }
     }
     let rule = "after an answer that is no tower, it must ask again and play on: ";
-    judge(player, map, cases, rule)
+    judge(player, map, scenarios, rule)
 }
 
 pub fn quit(
@@ -95,29 +96,34 @@ pub fn quit(
         .next()
         .map_or(start, |step| start.after(step));
     let source = |at: Position| at.legal_moves().next().map(|step| map.names.of(step.from));
-    let case = |at, before: Option<&'static str>, word| {
+    let scenario = |at, before: Option<&'static str>, word| {
         let typed = before.into_iter().chain([word]).collect();
-        Case::last(at, Step::new(Effect::Quits, typed))
+        Scenario::last(at, Step::new(Effect::Quits, typed))
     };
 
     let [lower, upper] = QUIT_WORDS;
-    let mut cases = vec![
-        case(start, None, lower),
-        case(start, source(start), upper),
-        case(later, None, upper),
-        case(later, source(later), lower),
+    let mut scenarios = vec![
+        scenario(start, None, lower),
+        scenario(start, source(start), upper),
+        scenario(later, None, upper),
+        scenario(later, source(later), lower),
     ];
     // It must work on a second asking too.
     if card.holds(GameCheck::InvalidInput) {
         let junk = junk(player.profile.setup.variant);
-        cases.push(case(start, junk.first().copied(), lower));
+        scenarios.push(scenario(start, junk.first().copied(), lower));
     }
-    Tour::take(player, map, cases)?.conclude(player, map, String::new())
+    Tour::take(player, map, scenarios)?.conclude(player, map, String::new())
 }
 
-/// A wrong or missing board is only how these faults show, so such a cause starts with the rule.
-fn judge(player: &mut Player, map: &Map, cases: Vec<Case>, rule: &str) -> Result<Option<Verdict>> {
-    let mut verdict = Tour::take(player, map, cases)?.conclude(player, map, String::new())?;
+/// These faults show as a wrong or missing board, so the message starts with the rule that was broken.
+fn judge(
+    player: &mut Player,
+    map: &Map,
+    scenarios: Vec<Scenario>,
+    rule: &str,
+) -> Result<Option<Verdict>> {
+    let mut verdict = Tour::take(player, map, scenarios)?.conclude(player, map, String::new())?;
     if let Some(Verdict::Broken(finding)) = &mut verdict
         && !finding.evidence.expected().lines.is_empty()
     {

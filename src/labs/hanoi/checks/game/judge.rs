@@ -3,22 +3,22 @@
 use std::collections::HashSet;
 
 use super::step::{Effect, Step};
-use crate::finding::{Cause, Evidence, Excerpt, Finding};
+use crate::finding::{Cause, Evidence, Finding};
+use crate::labs::hanoi::board::picture;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
 use crate::labs::hanoi::board::shown::Shown;
-use crate::labs::hanoi::board::{self, picture};
-use crate::labs::hanoi::cause::HanoiCause;
+use crate::labs::hanoi::cause::{HanoiCause, is_runaway};
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::session::{Stop, Turn};
 use crate::text::regex;
 
-/// The lines that a program prints in mid-game, and that so announce no victory.
+/// The lines that a program prints in mid-game. A victory message must differ from them.
 pub struct Habits {
     /// Each without its numbers.
     ordinary: HashSet<String>,
-    /// The lines that have counted as a victory message, which they then always do.
+    /// The lines that have counted as a victory message. They never become ordinary.
     victorious: HashSet<String>,
     /// Until a move has been made, no line announces a victory, whatever it says.
     pub has_moved: bool,
@@ -197,11 +197,9 @@ impl<'a> Reply<'a> {
     fn finding(&self, cause: impl Into<Cause>, shown: Option<&Shown>) -> Finding {
         let labels = self.setup.variant.towers;
         let finding = Finding::new(cause);
-        let is_runaway = finding.cause.fault().is_some_and(|fault| fault.is_slow());
-        let printed = shown.map_or(&self.lines[..], |shown| &self.lines[shown.lines.clone()]);
-        let printed = Excerpt {
-            lines: shown_lines(printed, !is_runaway),
-            picture: shown.and_then(|shown| picture::draw(&shown.stacks, labels)),
+        let printed = match shown {
+            Some(shown) => picture::of_shown(shown, &self.lines, labels),
+            None => shown_lines(&self.lines, !is_runaway(&finding.cause)).into(),
         };
 
         let lacks_board =
@@ -209,15 +207,12 @@ impl<'a> Reply<'a> {
         if shown.is_none() && !lacks_board {
             return finding.showing(Evidence::Printed(printed));
         }
-        let expected = Excerpt {
-            lines: board::write::lines(&self.expected(), labels),
-            picture: picture::draw(&self.expected().stacks(), labels),
-        };
+        let expected = picture::of_position(&self.expected(), labels);
         finding.showing(Evidence::Compared { expected, printed })
     }
 }
 
-/// Any words will do, short of a loss, a ruled line or a return value that was printed by mistake.
+/// Any line counts, except "you lose", a row of dashes, or a return value that was printed by mistake.
 fn may_be_victory_message(line: &str) -> bool {
     !regex!(
         r"(?i)^\s*(none|null|undefined|true|false|[\d\s,()\[\]=*_~#-]+)$|\byou (have )?los[et]\b"

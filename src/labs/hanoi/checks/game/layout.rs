@@ -9,6 +9,7 @@ use super::player::Player;
 use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
 use crate::finding::{Finding, Invocation, Reproduction, Verdict};
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::game::{Game, Setup};
 use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::dialogue;
@@ -57,7 +58,11 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
         return Ok(Some(Verdict::HOLDS));
     };
 
-    let Slip { typed, finding } = shorter_slip(player, map, &first)?.unwrap_or(first);
+    let Slip { typed, mut finding } = shorter_slip(player, map, &first)?.unwrap_or(first);
+    // `starts` found a board in the opening, though the referee knows only the lab's.
+    if let (Some(HanoiCause::BoardMissing(line)), []) = (finding.cause.of_lab(), &typed[..]) {
+        finding.cause = HanoiCause::OpensOtherwise(line.clone()).into();
+    }
     let input = if typed.is_empty() {
         "(nothing: just start it)".into()
     } else {

@@ -7,81 +7,16 @@ use anyhow::Result;
 use super::map::{Edge, Map};
 use super::player::{Failure, Player, Session};
 use super::shrink::shorten;
-use super::step::{Names, Step};
+use super::step::Step;
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::checks::scorecard::Scorecard;
 use crate::labs::hanoi::puzzle::{Move, Tower};
 use crate::text::count;
 
-/// Each fault costs a start, and a runaway costs seconds, so the search ends after so many.
+/// Each fault needs a new run, and a runaway takes seconds, so the search ends after this many.
 const MOST_FAULTS: usize = 60;
 const MOST_RUNAWAYS: usize = 2;
-/// What else programs call the towers.
-const OTHER_NAMES: [Names; 5] = [
-    Names(["1", "2", "3"]),
-    Names(["0", "1", "2"]),
-    Names(["L", "M", "R"]),
-    Names(["left", "middle", "right"]),
-    Names(["A", "B", "C"]),
-];
-
-/// Finds the answers that choose towers, by taking the smallest disk round all three.
-/// Returns a session that has made only legal moves.
-pub fn learn_names(player: &mut Player, map: &mut Map, first: Session) -> Result<Session> {
-    let variant = player.profile.setup.variant;
-    let (usual, other_case) = (Names(variant.towers), Names(variant.towers_in_other_case));
-    let mut plans = vec![(usual, 1), (other_case, 1), (usual, 2), (other_case, 2)];
-    plans.extend(
-        OTHER_NAMES
-            .into_iter()
-            .filter(|&names| names != usual)
-            .map(|names| (names, 1)),
-    );
-
-    let mut unused = Some(first);
-    let (mut best, mut most_moves) = (usual, 0);
-    for (index, (names, stride)) in plans.into_iter().enumerate() {
-        if most_moves > 0 && stride == 1 {
-            break;
-        }
-        map.names = names;
-        let steps = map.steps(round_trip(map, stride));
-        if steps.is_empty() {
-            continue;
-        }
-
-        let mut session = unused.take().map_or_else(|| player.start(), Ok)?;
-        let Some(failure) = player.take(&mut session, &steps)? else {
-            return Ok(session);
-        };
-        if failure.trail.len() - 1 > most_moves {
-            (best, most_moves) = (names, failure.trail.len() - 1);
-        }
-        if failure.is_runaway() && index > 0 {
-            break;
-        }
-    }
-    map.names = best;
-    player.start()
-}
-
-/// Up to three moves of the smallest disk, stopping short of a win.
-fn round_trip(map: &Map, stride: usize) -> Vec<Move> {
-    let mut position = map.start;
-    let mut moves = Vec::new();
-    while moves.len() < 3 {
-        let from = position.tower_of(1);
-        let to = Tower::ALL[(from as usize + stride) % 3];
-        let step = Move { from, to };
-        if map.wins((position, step)) {
-            break;
-        }
-        position = position.after(step);
-        moves.push(step);
-    }
-    moves
-}
 
 /// Fills in the map, and judges both checks. `session` has made only legal moves.
 pub fn explore(
@@ -113,9 +48,9 @@ pub fn explore(
     } else {
         ""
     };
-    let tried = map.count_working();
-    let moves_work =
-        (tried > 0).then(|| Verdict::remarking(format!("{} tried{sample}", count(tried, "move"))));
+    let tried = format!("{} tried{sample}", count(map.count_working(), "move"));
+    let moves_work = map.has_choice().then(|| Verdict::remarking(tried));
+    let is_won = map.can_win && map.has_choice();
     let verdict = |failure: Option<Failure>| Some(failure?.verdict(player.profile));
     card.record(
         GameCheck::LegalMoves,
@@ -123,7 +58,7 @@ pub fn explore(
     );
     card.record(
         GameCheck::Victory,
-        verdict(blame.victory).or(map.can_win.then_some(Verdict::HOLDS)),
+        verdict(blame.victory).or(is_won.then_some(Verdict::HOLDS)),
     );
     Ok(())
 }
@@ -131,7 +66,7 @@ pub fn explore(
 /// The shortest failure of each check so far.
 #[derive(Default)]
 struct Blame {
-    /// If not, a game that ends too early costs `legal-moves`, rather than nothing.
+    /// Whether `victory` has points. If it has none, a game that ends too early fails `legal-moves`.
     scores_victory: bool,
     legal_moves: Option<Failure>,
     victory: Option<Failure>,

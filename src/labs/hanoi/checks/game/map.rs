@@ -22,11 +22,11 @@ pub struct Map {
     works: HashMap<Edge, bool>,
     /// Until the legal moves have been explored, a route may take an untried move.
     pub exploring: bool,
-    /// The longest session. The legal moves are tried at this length, so that length is never mistaken for a rule.
+    /// The longest session. A game of only legal moves is this long too, so that a limit on turns is not blamed on another check.
     pub most_turns: usize,
     /// Whether some legal move failed only after others.
     pub is_erratic: bool,
-    /// Whether tours end with a win, which shows damage that no board does.
+    /// Whether the game can be won. If so, each tour ends with a win, which a hidden extra disk would prevent.
     pub can_win: bool,
 }
 
@@ -74,6 +74,11 @@ impl Map {
 
     pub fn count_working(&self) -> usize {
         self.works.values().filter(|&&works| works).count()
+    }
+
+    /// Whether two moves work from one position. If not, the program may print its boards whatever is typed.
+    pub fn has_choice(&self) -> bool {
+        self.positions.iter().any(|&at| self.exits(at).count() > 1)
     }
 
     /// The moves that a route may take from a position. None of them wins.

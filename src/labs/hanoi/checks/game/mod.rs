@@ -5,6 +5,7 @@ mod judge;
 mod layout;
 mod legal;
 mod map;
+mod names;
 mod player;
 mod profile;
 mod refusals;
@@ -13,15 +14,17 @@ mod step;
 #[cfg(test)]
 mod testing;
 mod tour;
+mod unplayable;
 
 pub use input::junk;
 pub use step::transcript;
+pub use unplayable::give_up;
 
 use anyhow::Result;
 
 use super::catalogue::GameCheck;
 use super::scorecard::Scorecard;
-use crate::finding::{Invocation, Verdict};
+use crate::finding::{Finding, Invocation, Verdict};
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::variant::Variant;
 use crate::session::Spawn;
@@ -33,8 +36,11 @@ use profile::Opening;
 pub struct Played {
     /// The game that the program plays.
     pub setup: Setup,
-    /// If its legal moves work, a game that goes as far as it can.
+    pub has_moved: bool,
+    /// If its legal moves work, the answers of the shortest win.
     pub whole_game: Option<Invocation>,
+    /// If no move worked, and nothing shows that we typed what it asked for, the finding that says so.
+    pub unplayable: Option<Finding>,
 }
 
 /// Plays the checks that need a running game.
@@ -51,7 +57,9 @@ pub fn examine(
             card.record(GameCheck::Starts, Some(Verdict::Broken(finding)));
             return Ok(Played {
                 setup: Setup::of(variant),
+                has_moved: false,
                 whole_game: None,
+                unplayable: None,
             });
         }
     };
@@ -60,7 +68,7 @@ pub fn examine(
     let mut player = Player::new(program, &profile, &opening.log);
     let mut map = Map::new(profile.setup);
     let first = player.resume(opening.driver, opening.log);
-    let session = legal::learn_names(&mut player, &mut map, first)?;
+    let (session, false_starts) = names::learn(&mut player, &mut map, first)?;
     legal::explore(&mut player, &mut map, session, card)?;
 
     for check in card.wanted() {
@@ -85,29 +93,31 @@ pub fn examine(
     }
     card.guessed |= player.guessed;
 
-    let to_win = map
-        .way_to_win(map.start)
-        .filter(|_| card.holds(GameCheck::LegalMoves));
+    let shortest_win = map.steps(map.start.solution(map.goal));
+    let has_moved = map.count_working() > 0;
     Ok(Played {
         setup: profile.setup,
-        whole_game: to_win.map(|steps| profile.invocation(&steps)),
+        has_moved,
+        whole_game: card
+            .holds(GameCheck::LegalMoves)
+            .then(|| profile.invocation(&shortest_win)),
+        unplayable: unplayable::finding(&profile, false_starts).filter(|_| !has_moved),
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::catalogue::Listed;
-    use super::super::is_code;
     use super::testing::Patched;
     use super::*;
     use crate::labs::hanoi::variant::HANDOUT;
 
     fn failed(program: &Patched) -> Vec<(GameCheck, String)> {
-        let mut card = Scorecard::new(|check| !is_code(check));
+        let mut card = Scorecard::new(|check: GameCheck| !check.is_code());
         examine(program, &HANDOUT, &mut card).unwrap();
         let input = |check| card.finding(check)?.reproduction.input.clone();
         let checks = GameCheck::ALL.iter().copied();
-        let unheld = checks.filter(|&check| !is_code(check) && !card.holds(check));
+        let unheld = checks.filter(|&check| !check.is_code() && !card.holds(check));
         unheld
             .map(|check| (check, input(check).unwrap_or_default()))
             .collect()

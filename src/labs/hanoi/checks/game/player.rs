@@ -7,7 +7,7 @@ use super::profile::{Log, Opening, Profile};
 use super::step::{Effect, Step, spell, transcript};
 use crate::finding::{Finding, Reproduction, Verdict};
 use crate::labs::hanoi::board::read::screen_lines;
-use crate::labs::hanoi::cause::HanoiCause;
+use crate::labs::hanoi::cause::{HanoiCause, is_runaway};
 use crate::labs::hanoi::puzzle::Position;
 use crate::session::{Driver, Spawn, Stop, Turn};
 use crate::text::excerpt;
@@ -31,6 +31,8 @@ pub struct Session {
     /// The steps taken, the last of which may have failed.
     pub trail: Vec<Step>,
     pub log: Log,
+    /// The replies to the step in hand, which join the log once it has worked.
+    replies: Vec<Turn>,
 }
 
 /// The steps from the start, of which the last went wrong.
@@ -45,15 +47,19 @@ impl Session {
     pub fn into_log(self) -> Log {
         self.log
     }
+
+    /// The log, with the step that failed.
+    pub fn into_whole_log(mut self) -> Log {
+        let typed = self.trail.last().into_iter().flat_map(|step| &step.typed);
+        self.log.typed.extend(typed.take(self.replies.len()));
+        self.log.turns.append(&mut self.replies);
+        self.log
+    }
 }
 
 impl Failure {
-    /// Whether it broke a limit, which takes time to see.
     pub fn is_runaway(&self) -> bool {
-        self.finding
-            .cause
-            .fault()
-            .is_some_and(|fault| fault.is_slow())
+        is_runaway(&self.finding.cause)
     }
 
     /// Whether the game ended, or announced a victory, in mid-play.
@@ -106,6 +112,7 @@ impl<'a> Player<'a> {
             position: self.profile.setup.start,
             trail: Vec::new(),
             log,
+            replies: Vec::new(),
         }
     }
 
@@ -131,28 +138,24 @@ impl<'a> Player<'a> {
 
     fn take_step(&mut self, session: &mut Session, step: &Step) -> Result<Option<Finding>> {
         let Profile { reader, setup, .. } = self.profile;
-        let mut turns = Vec::new();
-        for answer in &step.typed {
+        for (count, answer) in (1..).zip(&step.typed) {
             let turn = session.driver.answer(answer)?;
-            let reply = Reply::new(
-                &turn,
-                reader,
-                *setup,
-                session.position,
-                step,
-                turns.len() + 1,
-            );
-            if let Some(mut finding) = self.judge(&reply, &turn, &mut session.driver)? {
-                let asking = session.log.turns.last().into_iter().chain(&turns);
-                finding.context = asking.zip(&step.typed).map(show_exchange).collect();
+            let reply = Reply::new(&turn, reader, *setup, session.position, step, count);
+            let finding = self.judge(&reply, &turn, &mut session.driver)?;
+            session.replies.push(turn);
+            if let Some(mut finding) = finding {
+                let asking = session.log.turns.last().into_iter().chain(&session.replies);
+                finding.context = asking
+                    .zip(&step.typed[..count])
+                    .map(show_exchange)
+                    .collect();
                 return Ok(Some(finding));
             }
-            turns.push(turn);
         }
 
         session.position = step.after(session.position);
         session.log.typed.extend(&step.typed);
-        session.log.turns.extend(turns);
+        session.log.turns.append(&mut session.replies);
         self.habits.has_moved |= step.effect != Effect::Nothing;
         Ok(None)
     }

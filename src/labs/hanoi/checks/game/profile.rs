@@ -7,17 +7,19 @@ use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
 use crate::labs::hanoi::board::shown::Shown;
-use crate::labs::hanoi::cause::HanoiCause;
+use crate::labs::hanoi::cause::{HanoiCause, is_runaway};
 use crate::labs::hanoi::explain;
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{MAX_DISKS, Position};
 use crate::labs::hanoi::variant::{CHECKED_DISKS, Variant};
 use crate::session::{Driver, Spawn, Stop, Turn};
+use crate::text::excerpt;
 
 /// Room for the boards and prompts of the longest session.
 pub const OUTPUT_ALLOWANCE: usize = 256 * 1024;
 /// Answers to "Press Enter to start" and to "How many disks?".
 const OPENERS: [&str; 2] = ["", "3"];
+const SESSION_LINES: usize = 40;
 
 /// What is fixed about a program once it has started.
 pub struct Profile {
@@ -28,7 +30,7 @@ pub struct Profile {
     pub setup: Setup,
 }
 
-/// The exchanges of a session whose meaning was right.
+/// The exchanges of a session.
 #[derive(Clone, Default)]
 pub struct Log {
     /// The opening, then one for each typed line.
@@ -62,6 +64,17 @@ impl Log {
     pub fn lines(&self) -> Vec<String> {
         let outputs: Vec<_> = self.turns.iter().map(|turn| &*turn.output).collect();
         screen_lines(&outputs.join("\n"))
+    }
+
+    /// The end of the session as a person would have seen it, with the answers.
+    pub fn session(&self) -> Vec<String> {
+        let mut screen = self.turns[0].output.clone();
+        for (answer, turn) in self.typed.iter().zip(&self.turns[1..]) {
+            screen.extend([answer, "\n", &turn.output]);
+        }
+        let lines = screen_lines(&screen);
+        let shown = &lines[lines.len().saturating_sub(SESSION_LINES)..];
+        shown.iter().map(|line| excerpt(line)).collect()
     }
 }
 
@@ -113,9 +126,12 @@ impl Opening {
     pub fn profile(&self) -> Result<Profile, Box<Finding>> {
         let lines = self.log.lines();
         let (reader, start) = self.read_start(&lines).map_err(|cause| {
-            let is_runaway = cause.fault().is_some_and(|fault| fault.is_slow());
+            let shown = match cause.of_lab() {
+                Some(HanoiCause::AsksWithoutBoard) => self.log.session(),
+                _ => shown_lines(&lines, !is_runaway(&cause)),
+            };
             Box::new(Finding {
-                evidence: Evidence::printed_lines(shown_lines(&lines, !is_runaway)),
+                evidence: Evidence::printed_lines(shown),
                 reproduction: Reproduction {
                     invocation: Some(Invocation::answering(self.log.typed.clone())),
                     transcript: Some(transcript(Setup::of(self.variant), [])),

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::map::{Edge, Map};
 use super::player::Player;
 use super::step::{Effect, Step};
-use super::tour::{Case, Tour};
+use super::tour::{Scenario, Tour};
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::puzzle::{Move, Refusal, Tower};
@@ -28,29 +28,29 @@ enum Manner {
 
 /// Illegal moves that a program is likely to refuse in one manner.
 #[derive(Clone, Copy, PartialEq)]
-struct Class {
+struct MoveGroup {
     source_can_move: bool,
     to_itself: bool,
 }
 
-impl Class {
-    fn all() -> [Class; 4] {
+impl MoveGroup {
+    fn all() -> [MoveGroup; 4] {
         [(true, false), (true, true), (false, false), (false, true)].map(
-            |(source_can_move, to_itself)| Class {
+            |(source_can_move, to_itself)| MoveGroup {
                 source_can_move,
                 to_itself,
             },
         )
     }
 
-    fn of((position, step): Edge) -> Class {
-        Class {
+    fn of((position, step): Edge) -> MoveGroup {
+        MoveGroup {
             source_can_move: position.legal_moves().any(|legal| legal.from == step.from),
             to_itself: step.from == step.to,
         }
     }
 
-    /// The manners worth trying after the lab's, given those that fitted other classes.
+    /// The manners worth trying after the lab's, given those that fitted other groups.
     fn other_manners(self, seen: &[Manner]) -> Vec<Manner> {
         if self.source_can_move {
             return vec![Manner::AsksAgain];
@@ -90,21 +90,21 @@ pub fn check(player: &mut Player, map: &Map, check: GameCheck) -> Result<Option<
         return standard.conclude(player, map, remark);
     }
 
-    // If each class fares best in the lab's own manner, it is their mixture that does damage.
+    // If no group of moves does better in another manner, the first failure stands.
     let tour = tour_by_class(player, map, &edges)?.unwrap_or(standard);
     tour.conclude(player, map, "though not refused in the lab's manner".into())
 }
 
-/// Lets a program refuse each class of move in its own manner. `None` if it has no other than the lab's.
+/// Lets a program refuse each group of moves in its own manner. `None` if it has no other than the lab's.
 fn tour_by_class(player: &mut Player, map: &Map, edges: &[Edge]) -> Result<Option<Tour>> {
     let mut total = Tour::default();
     let mut manners = Vec::new();
-    for class in Class::all() {
+    for group in MoveGroup::all() {
         let mut edges = edges.to_vec();
-        edges.retain(|&edge| Class::of(edge) == class);
+        edges.retain(|&edge| MoveGroup::of(edge) == group);
 
         let mut best = tour_in(player, map, Manner::NewTurn, &edges)?;
-        for manner in class.other_manners(&manners) {
+        for manner in group.other_manners(&manners) {
             if best.failure.is_none() {
                 break;
             }
@@ -131,12 +131,12 @@ fn tour_by_class(player: &mut Player, map: &Map, edges: &[Edge]) -> Result<Optio
 }
 
 fn tour_in(player: &mut Player, map: &Map, manner: Manner, edges: &[Edge]) -> Result<Tour> {
-    let cases = edges.iter().flat_map(|&edge| cases(map, manner, edge));
-    Tour::take(player, map, cases.collect())
+    let scenarios = edges.iter().flat_map(|&edge| scenarios(map, manner, edge));
+    Tour::take(player, map, scenarios.collect())
 }
 
 /// The move is tried twice, since the damage may show only in a later board.
-fn cases(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Case> {
+fn scenarios(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Scenario> {
     let is_usable = |exit: &Move| manner != Manner::AsksAgain || exit.from == illegal.from;
     let Some(exit) = map.exits(at).find(is_usable) else {
         return Vec::new();
@@ -153,17 +153,17 @@ fn cases(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Case> {
         ..Step::new(effect, typed)
     };
 
-    // Two tries can cancel out a wrong guess at the manner, so a single try is confirmed too.
+    // Two extra answers can pass for a whole turn and hide a wrong guess at the manner, so one is tried too.
     let once_and_twice = |typed: &dyn Fn(usize) -> Vec<&'static str>| {
-        let case = |times| Case::new(at, vec![step(Effect::Moves(exit), typed(times))]);
-        vec![case(1), case(2)]
+        let scenario = |times| Scenario::new(at, vec![step(Effect::Moves(exit), typed(times))]);
+        vec![scenario(1), scenario(2)]
     };
     match manner {
-        Manner::NewTurn => vec![Case::new(
+        Manner::NewTurn => vec![Scenario::new(
             at,
             vec![step(Effect::Nothing, vec![from, to]); 2],
         )],
-        Manner::AsksForEver => vec![Case::last(
+        Manner::AsksForEver => vec![Scenario::last(
             at,
             step(Effect::Nothing, vec![from, to, to, to]),
         )],

@@ -1,4 +1,4 @@
-//! Taking a program through a list of cases in few starts.
+//! Taking a program through a list of scenarios in few starts.
 
 use std::cmp;
 
@@ -14,7 +14,7 @@ use crate::labs::hanoi::puzzle::Position;
 
 /// Steps to take from one position.
 #[derive(Clone)]
-pub struct Case {
+pub struct Scenario {
     pub at: Position,
     pub steps: Vec<Step>,
     /// Whether the program can take nothing more afterwards.
@@ -25,39 +25,39 @@ pub struct Case {
 pub struct Tour {
     pub passed: usize,
     pub failure: Option<Failure>,
-    /// The cases not reached.
-    pub left: Vec<Case>,
+    /// The scenarios not reached.
+    pub left: Vec<Scenario>,
     pub logs: Vec<Log>,
 }
 
-impl Case {
-    pub fn new(at: Position, steps: Vec<Step>) -> Case {
-        Case {
+impl Scenario {
+    pub fn new(at: Position, steps: Vec<Step>) -> Scenario {
+        Scenario {
             at,
             steps,
             is_last: false,
         }
     }
 
-    pub fn last(at: Position, step: Step) -> Case {
-        Case {
+    pub fn last(at: Position, step: Step) -> Scenario {
+        Scenario {
             is_last: true,
-            ..Case::new(at, vec![step])
+            ..Scenario::new(at, vec![step])
         }
     }
 }
 
 impl Tour {
-    /// Takes the cases, nearest first, up to the first failure.
-    pub fn take(player: &mut Player, map: &Map, cases: Vec<Case>) -> Result<Tour> {
+    /// Takes the scenarios, nearest first, up to the first failure.
+    pub fn take(player: &mut Player, map: &Map, scenarios: Vec<Scenario>) -> Result<Tour> {
         let mut tour = Tour {
-            left: cases,
+            left: scenarios,
             ..Tour::default()
         };
-        while tour.failure.is_none() && tour.next_case(map, map.start, 0).is_some() {
+        while tour.failure.is_none() && tour.next_scenario(map, map.start, 0).is_some() {
             let mut session = player.start()?;
             match tour.take_in(&mut session, player, map)? {
-                Some(failure) if fails_without_the_cases(player, map, &failure)? => {}
+                Some(failure) if fails_without_the_scenarios(player, map, &failure)? => {}
                 Some(failure) => tour.failure = Some(failure),
                 None => tour.logs.push(session.log),
             }
@@ -65,20 +65,22 @@ impl Tour {
         Ok(tour)
     }
 
-    /// Takes as many cases as fit into one session.
+    /// Takes as many scenarios as fit into one session.
     fn take_in(
         &mut self,
         session: &mut Session,
         player: &mut Player,
         map: &Map,
     ) -> Result<Option<Failure>> {
-        while let Some((index, way)) = self.next_case(map, session.position, session.trail.len()) {
-            let case = self.left.remove(index);
-            if let Some(failure) = player.take(session, &[way, case.steps].concat())? {
+        while let Some((index, way)) =
+            self.next_scenario(map, session.position, session.trail.len())
+        {
+            let scenario = self.left.remove(index);
+            if let Some(failure) = player.take(session, &[way, scenario.steps].concat())? {
                 return Ok(Some(failure));
             }
             self.passed += 1;
-            if case.is_last {
+            if scenario.is_last {
                 return Ok(None);
             }
         }
@@ -92,16 +94,20 @@ impl Tour {
         player.take(session, &closing)
     }
 
-    /// The nearest case that fits into a session of `turns` so far, and the way there.
-    fn next_case(&self, map: &Map, from: Position, turns: usize) -> Option<(usize, Vec<Step>)> {
-        let case_at = |position| self.left.iter().position(|case| case.at == position);
-        let (moves, at) = map.route(from, |position| case_at(position).is_some())?;
-        let index = case_at(at)?;
+    /// The nearest scenario that fits into a session of `turns` so far, and the way there.
+    fn next_scenario(&self, map: &Map, from: Position, turns: usize) -> Option<(usize, Vec<Step>)> {
+        let scenario_at = |position| {
+            self.left
+                .iter()
+                .position(|scenario| scenario.at == position)
+        };
+        let (moves, at) = map.route(from, |position| scenario_at(position).is_some())?;
+        let index = scenario_at(at)?;
         let fits = turns + moves.len() + self.left[index].steps.len() < map.most_turns;
         fits.then(|| (index, map.steps(moves)))
     }
 
-    /// The verdict, if any case was reached. A failure is shortened, and nearer cases are tried for a shorter one still.
+    /// The verdict, if any scenario was reached. A failure is shortened, and nearer scenarios are tried for a shorter one still.
     pub fn conclude(
         mut self,
         player: &mut Player,
@@ -117,7 +123,7 @@ impl Tour {
         let mut left = self.left;
         while !best.is_runaway() {
             let is_nearer = |way: Vec<Step>| way.len() + 1 < best.trail.len();
-            left.retain(|case| map.way(map.start, case.at).is_some_and(is_nearer));
+            left.retain(|scenario| map.way(map.start, scenario.at).is_some_and(is_nearer));
             let tour = Tour::take(player, map, left)?;
             let Some(failure) = tour.failure else { break };
 
@@ -130,7 +136,7 @@ impl Tour {
     }
 }
 
-fn fails_without_the_cases(player: &mut Player, map: &Map, failure: &Failure) -> Result<bool> {
+fn fails_without_the_scenarios(player: &mut Player, map: &Map, failure: &Failure) -> Result<bool> {
     let moves = failure.trail.iter().filter_map(Step::made);
     Ok(map.is_erratic && player.trial(&map.steps(moves))?.is_some())
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 
 from hanoi_right import Right, is_legal
-from hanoi_student import Broken, Student, result
+from hanoi_student import WRONG_VALUE, Broken, Student, last_line, result
 from runner_calls import Call
 
 TYPE_CHECKING = False
@@ -50,7 +50,7 @@ def call_unchanged(student: Student, name: str, lists: Sequence[list[int]]) -> t
 def expect_bool(student: Student, name: str, lists: Sequence[list[int]], expected: bool) -> None:
     shown, call = call_unchanged(student, name, lists)
     if call.value is not expected:
-        raise Broken(f"{shown} returns {call.value!r}, not {expected}", call)
+        raise Broken(f"{shown} returns {call.value!r}, not {expected}", clue=last_line(call, WRONG_VALUE))
 
 
 def lines_of(text: str) -> list[str]:
@@ -65,7 +65,8 @@ def print_towers(student: Student) -> None:
             continue
         printed = zip(call.printed_lines(), lines_of(layouts[0]))
         stack = next((stack for (line, stack), wanted in printed if line.rstrip() != wanted), None)
-        broken = Broken(f"{shown} does not print the handout's board", site=stack[-1] if stack else None)
+        clue = (stack[-1], "printed the first wrong line") if stack else None
+        broken = Broken(f"{shown} does not print the handout's board", clue=clue)
         raise broken.beside(layouts[0].splitlines(), call.output)
 
 
@@ -95,7 +96,8 @@ def ask_for_tower(student: Student, prompt: str, answers: list[str]) -> None:
         raise Broken(f"{shown} does not ask again", call)
     if value is not towers[index]:
         what = "a copy" if value == towers[index] else repr(value)
-        raise Broken(f"{shown} returns {what}, not the list tower_{'abc'[index]} itself", call)
+        problem = f"{shown} returns {what}, not the list tower_{'abc'[index]} itself"
+        raise Broken(problem, clue=last_line(call, WRONG_VALUE))
     if towers != [[3], [2], [1]]:
         raise Broken(f"{shown} changes the towers")
     if call.output.count(prompt.strip()) < len(answers):
@@ -116,7 +118,7 @@ def move_disk(student: Student) -> None:
             if [source, target] != expected:
                 raise Broken(f"{shown} leaves {source} and {target}, not {expected[0]} and {expected[1]}", call)
             if value is not None:
-                raise Broken(f"{shown} returns {value!r}, but should return nothing", call)
+                raise Broken(f"{shown} returns {value!r}, but should return nothing", clue=last_line(call, WRONG_VALUE))
 
 
 def check_victory(student: Student) -> None:

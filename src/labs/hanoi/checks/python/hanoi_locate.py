@@ -7,7 +7,7 @@ import re
 
 from hanoi_game_contracts import print_towers
 from hanoi_right import Right, is_legal
-from hanoi_student import FUNCTIONS, Broken, Student
+from hanoi_student import FUNCTIONS, WRONG_VALUE, Broken, Student, last_line
 from runner_calls import Call, Watcher
 from runner_frames import site_of, stack_of
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
+    from hanoi_student import Clue
     from runner_frames import Site
 
 
@@ -26,7 +27,7 @@ class Referee(Watcher):
         self.right = Right(lab)
         self.suspects = suspects
         self.open: dict[FrameType, Entry] = {}
-        self.wrong: dict[str, Site] = {}
+        self.wrong: dict[str, Clue] = {}
         self.calls_of_main: list[Site] = []
 
     def enter(self, frame: FrameType) -> None:
@@ -38,19 +39,23 @@ class Referee(Watcher):
 
     def leave(self, frame: FrameType, value: object) -> None:
         entry = self.open.pop(frame, None)
-        if entry and self.is_wrong(frame.f_code.co_name, entry, value):
-            self.wrong.setdefault(frame.f_code.co_name, site_of(frame, frame.f_lineno))
+        name = frame.f_code.co_name
+        if entry and self.is_wrong(name, entry, value):
+            has_only_answered = entry.lists == entry.before and name not in ("print_towers", "move_disk")
+            witness = WRONG_VALUE if has_only_answered else "ended the call that went wrong"
+            self.wrong.setdefault(name, (site_of(frame, frame.f_lineno), witness))
 
     def finish(self, call: Call) -> None:
         """Judges a get_tower that asked on after a good answer, or that left the program on a bad one."""
         asking = [site for site in call.end if site[1] == "get_tower"]
+        end = last_line(call)
         for frame, entry in self.open.items():
             typed = call.typed[entry.typed :]
             quits = isinstance(call.error, SystemExit) and typed and typed[-1] in self.right.lab["quit"]
             ignored = any(map(self.is_good_answer, typed[:-1] if quits else typed))
             left_unasked = isinstance(call.error, SystemExit) and not quits
-            if frame.f_code.co_name == "get_tower" and asking and (ignored or left_unasked):
-                self.wrong.setdefault("get_tower", asking[-1])
+            if frame.f_code.co_name == "get_tower" and asking and end and (ignored or left_unasked):
+                self.wrong.setdefault("get_tower", (asking[-1], end[1]))
 
     def is_good_answer(self, answer: str) -> bool:
         return self.right.tower_named(answer) is not None or answer in self.right.lab["quit"]
@@ -94,7 +99,7 @@ def shows(output: str, towers: list[list[int]]) -> bool:
     return is_clean and [sorted(map(int, re.findall("[1-9]", row))) for row in rows] == list(map(sorted, towers))
 
 
-def locate(student: Student, task: dict[str, Any]) -> Site:
+def locate(student: Student, task: dict[str, Any]) -> Clue | None:
     """`task["wrong"]` names the functions that broke their contracts. The others are known to be right."""
     referee = Referee(student.lab, task["wrong"])
     call = student.play(task, referee)
@@ -102,37 +107,42 @@ def locate(student: Student, task: dict[str, Any]) -> Site:
     right = [name for name in FUNCTIONS if name not in task["wrong"]]
 
     if not task["is_layout"]:
-        for name, site in referee.wrong.items():
+        for name, clue in referee.wrong.items():
             if goes_away_with_stand_in(student, task, name, call):
-                return (name == "print_towers" and first_wrong_row(student)) or site
-    if call.crashed or call.endless:
-        return blame(call.end, right) or caller(student, task)
-    if len(referee.calls_of_main) > 1 and not task["is_layout"]:
-        return referee.calls_of_main[1]
+                return (name == "print_towers" and first_wrong_row(student)) or clue
 
-    text = task["text"]
-    if text is not None and text.strip() in [prompt.strip() for prompt in student.lab["prompts"]]:
+    symptom = task["symptom"] or {"kind": None}
+    if symptom["kind"] == "fault" and (call.crashed or call.endless):
+        return blame(call.end, right, "raised it" if call.crashed else "was still running")
+    if symptom["kind"] == "restart" and len(referee.calls_of_main) > 1:
+        return referee.calls_of_main[-1], "called main() again"
+    if symptom["kind"] == "text":
+        return printer_of(symptom["text"].strip(), student, call, right)
+    return None
+
+
+def printer_of(text: str, student: Student, call: Call, right: list[str]) -> Clue | None:
+    """The line that printed the text. If several did, we cannot tell which is at fault."""
+    if text in [prompt.strip() for prompt in student.lab["prompts"]]:
         # The prompt itself is right, so what is missing above it is the caller's.
-        right.append("get_tower")
-    for line, stack in call.printed_lines():
-        if text is not None and line.strip() == text.strip() and (site_of_text := blame(stack, right)):
-            return site_of_text
-    if task["is_layout"] and "print_towers" in task["wrong"]:
-        return student.site_of("print_towers")
-    return caller(student, task)
+        right = [*right, "get_tower"]
+    clues = {
+        blame(stack, right, "printed it") for line, stack in call.printed_lines() if stack and line.strip() == text
+    }
+    return clues.pop() if len(clues) == 1 else None
 
 
-def first_wrong_row(student: Student) -> Site | None:
+def first_wrong_row(student: Student) -> Clue | None:
     """A function that prints goes wrong where it prints, and not where it returns."""
     try:
         print_towers(student)
     except Broken as broken:
-        return broken.site
+        return broken.clue
     return None
 
 
 def goes_away_with_stand_in(student: Student, task: dict[str, Any], name: str, before: Call) -> bool:
-    """A caller may have been written to suit the wrong function. Then a right one changes nothing, or breaks it."""
+    """Whether a right function improves the run. It does not if main() was written to suit the wrong one."""
     right = getattr(Right(student.lab), name)
     after = student.play(task, Watcher(), {name: lambda own: right})
     if after.crashed:
@@ -140,25 +150,21 @@ def goes_away_with_stand_in(student: Student, task: dict[str, Any], name: str, b
     return (after.output, after.blocked, type(after.error)) != (before.output, before.blocked, type(before.error))
 
 
-def blame(stack: list[Site], right: list[str]) -> Site | None:
-    """The innermost frame that is not inside a right function, which only did as it was told."""
+def blame(stack: list[Site], right: list[str], witness: str) -> Clue | None:
+    """The innermost line that is outside every right function, since such a function only did as it was told."""
     for depth, (_, function, _) in enumerate(stack):
         if function in right and depth > 0:
-            return stack[depth - 1]
-    return stack[-1] if stack else None
+            return stack[depth - 1], f"made the call that {witness}"
+    return (stack[-1], witness) if stack else None
 
 
-def caller(student: Student, task: dict[str, Any]) -> Site:
-    defined = (name for name in (task["caller"], "main") if student.definition(name))
-    return student.file, next(defined, "<module>"), None
-
-
-def always_true_test(student: Student, site: Site) -> ast.BoolOp | None:
+def always_true_test(student: Student, site: Site) -> Clue | None:
     """A test such as `x == "A" or "a"` that guards this line, and so is the real fault."""
+    file, function, line = site
     for node in ast.walk(student.tree):
-        if isinstance(node, ast.If) and any(statement.lineno == site[2] for statement in node.body):
+        if file == student.file and isinstance(node, ast.If) and any(inside.lineno == line for inside in node.body):
             test = node.test
             if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or):
                 if any(isinstance(value, ast.Constant) and value.value for value in test.values):
-                    return test
+                    return (file, function, test.lineno), "has a test that is always true"
     return None

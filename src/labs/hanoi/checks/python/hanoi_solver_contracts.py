@@ -21,16 +21,18 @@ def hanoi_class(student: Student) -> None:
 
     hanoi = student.find("Hanoi")
     if not isinstance(hanoi, type):
-        raise Broken("Hanoi is not a class")
+        raise Broken("Hanoi is not a class", clue=student.definition_of("Hanoi"))
     puzzle: Any = result(Call(hanoi, [3]), "Hanoi(3)")
     for name in ("display", "solve", "move"):
         if not callable(getattr(puzzle, name, None)):
-            raise Broken(f"Hanoi has no method {name}")
+            raise Broken(f"Hanoi has no method {name}", clue=student.definition_of("Hanoi"))
     for name in ("display", "solve"):
         try:
             inspect.signature(getattr(puzzle, name)).bind()
         except TypeError:
-            raise Broken(f"Hanoi.{name} needs arguments, but should take none", site=student.site_of(name)) from None
+            raise Broken(
+                f"Hanoi.{name} needs arguments, but should take none", clue=student.definition_of(name)
+            ) from None
     shown_at_first = Call(puzzle.display, []).output
     for bad in (0, -1, 2.5, "x"):
         call = Call(hanoi, [bad])
@@ -43,13 +45,13 @@ def hanoi_class(student: Student) -> None:
     if Call(second.display, []).output != shown_at_first:
         raise Broken(
             "a second Hanoi(3) does not start as the first did, so they share their pegs",
-            site=student.site_of("__init__"),
+            clue=student.definition_of("__init__"),
         )
     # The handout leaves move's parameters open, so it is called only if it takes two peg numbers.
     if all(Call(second.move, step).error is None for step in THREE_DISKS):
         refuses_larger_disks(hanoi)
     elif not asserts(puzzle.move, {**student.names, **vars(hanoi)}, set()):
-        raise Broken("Hanoi.move has no assert", site=student.site_of("move"))
+        raise Broken("Hanoi.move has no assert", clue=student.definition_of("move"))
 
 
 def refuses_larger_disks(hanoi: type) -> None:
@@ -88,7 +90,7 @@ def asserts(function: object, names: dict[str, Any], seen: set[str]) -> bool:
 
 def style(student: Student) -> None:
     if student.source.lstrip(b"\xef\xbb\xbf").startswith(b"#!"):
-        raise Broken("the file starts with a #! line", site=(student.file, "<module>", 1))
+        raise Broken("the file starts with a #! line", clue=((student.file, "<module>", 1), "holds it"))
     pending, missing = list(student.tree.body), []
     while pending:
         node = pending.pop(0)
@@ -98,10 +100,11 @@ def style(student: Student) -> None:
             pending[:0] = node.body
     if missing:
         listed = ", ".join(f"{node.name} (line {node.lineno})" for node in missing)
-        raise Broken(f"there is no docstring in {listed}", site=(student.file, missing[0].name, missing[0].lineno))
+        first = student.file, missing[0].name, missing[0].lineno
+        raise Broken(f"there is no docstring in {listed}", clue=(first, "has none below it"))
     if not any(isinstance(node, (ast.ClassDef, ast.FunctionDef)) for node in student.tree.body):
         if not ast.get_docstring(student.tree):
-            raise Broken("the file has no docstring", site=(student.file, "<module>", 1))
+            raise Broken("the file has no docstring")
 
 
 CONTRACTS = {"class": hanoi_class, "style": style}

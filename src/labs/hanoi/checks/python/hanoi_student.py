@@ -14,20 +14,28 @@ from runner_frames import HOME
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
+    from typing import Any, Tuple
 
     from runner_frames import Site
 
+    # A line, and what was seen to happen there.
+    Clue = Tuple[Site, str]
+
 SHOWN_LINES = 12
 FUNCTIONS = ("print_towers", "get_tower", "validate_move", "move_disk", "check_victory")
+WRONG_VALUE = "returned the wrong value"
+
+
+class Undefined(Exception):
+    """The file has no function or class of this name."""
 
 
 class Broken(Exception):
     """A contract does not hold. `call` is the call that shows it."""
 
-    def __init__(self, problem: str, call: Call | None = None, site: Site | None = None) -> None:
+    def __init__(self, problem: str, call: Call | None = None, clue: Clue | None = None) -> None:
         super().__init__(problem)
-        self.site = site or (call.end[-1] if call and call.end else None)
+        self.clue = clue or (last_line(call) if call else None)
         self.report: dict[str, object] = {"problem": problem[:400]}
         if call and call.crashed:
             self.report["exception"] = type(call.error).__name__
@@ -36,6 +44,19 @@ class Broken(Exception):
         lines = printed.splitlines()[:SHOWN_LINES]
         self.report.update(expected=list(expected), printed=[line[:400] for line in lines])
         return self
+
+
+def last_line(call: Call, on_return: str = "ended the call") -> Clue | None:
+    """Where a call stopped, and how."""
+    if call.blocked:
+        witness = "was asking for input"
+    elif call.endless:
+        witness = "was still running"
+    elif call.crashed:
+        witness = "raised it"
+    else:
+        witness = on_return if call.error is None else "ended the program"
+    return (call.end[-1], witness) if call.end else None
 
 
 def result(call: Call, shown: str) -> object:
@@ -95,13 +116,10 @@ class Student:
 
         return Call(program, (), task["answers"], watcher)
 
-    def definition(self, name: str) -> ast.FunctionDef | ast.ClassDef | None:
+    def definition_of(self, name: str) -> Clue | None:
         found = [node for node in ast.walk(self.tree) if isinstance(node, (ast.FunctionDef, ast.ClassDef))]
-        return next((node for node in reversed(found) if node.name == name), None)
-
-    def site_of(self, name: str) -> Site:
-        definition = self.definition(name)
-        return self.file, name, definition.lineno if definition else None
+        lines = [node.lineno for node in found if node.name == name]
+        return ((self.file, name, lines[-1]), "defines it") if lines else None
 
     def find(self, name: str) -> Callable[..., object]:
         found: Callable[..., object] | None = self.names.get(name)
@@ -111,8 +129,8 @@ class Student:
         import difflib
 
         others = {other.lower(): other for other, value in self.names.items() if callable(value)}
-        close = difflib.get_close_matches(name.lower(), others, cutoff=0.75)
+        close = difflib.get_close_matches(name.lower(), others, cutoff=0.8)
         near = next((others[other] for other in close if others[other] not in FUNCTIONS), None)
         if near:
-            raise Broken(f"{name} is not defined, but {near} is: rename it", site=self.site_of(near))
-        raise Broken(f"{name} is not defined at the top level of the file", site=self.site_of(name))
+            raise Broken(f"{name} is not defined, but {near} is: rename it", clue=self.definition_of(near))
+        raise Undefined(name)

@@ -10,7 +10,7 @@ import sys
 import hanoi_game_contracts
 import hanoi_locate
 import hanoi_solver_contracts
-from hanoi_student import Broken, Student
+from hanoi_student import Broken, Student, Undefined
 from runner_calls import Call, Watcher, take_over_terminal
 
 TYPE_CHECKING = False
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any, NoReturn
 
-    from runner_frames import Site
+    from hanoi_student import Clue
 
 CONTRACTS = {module.__name__: module.CONTRACTS for module in (hanoi_game_contracts, hanoi_solver_contracts)}
 
 
 class Roll(Watcher):
-    """The names of the functions that a game calls. A test before its first answer or after main() is no use of one."""
+    """The names of the functions that a game calls. Calls before its first answer or after main() do not count."""
 
     def __init__(self) -> None:
         self.called: set[str] = set()
@@ -43,29 +43,29 @@ def contract(student: Student, task: dict[str, Any]) -> dict[str, object]:
     try:
         CONTRACTS[task["module"]][task["name"]](student)
     except Broken as broken:
-        return {**broken.report, **pointing_to(student, broken.site or student.site_of(task["defined_as"]))}
+        return {**broken.report, **pointing_to(student, broken.clue or student.definition_of(task["name"]))}
+    except Undefined as undefined:
+        return {"undefined": str(undefined)}
     return {}
 
 
 def unused(student: Student, task: dict[str, Any]) -> dict[str, object]:
-    """The top-level functions that a run never calls. A run that goes astray shows nothing."""
+    """The top-level functions that a run never calls. A run that does not get through one move shows nothing."""
     roll = Roll()
     call = student.play(task, roll)
-    if call.crashed or call.endless or call.answers or (call.blocked and not task["answers"]):
+    if call.crashed or call.endless or (call.answers and len(call.typed) < 2) or (call.blocked and not task["answers"]):
         return {}
-    functions = [node.name for node in student.tree.body if isinstance(node, ast.FunctionDef)]
-    return {"unused": [student.site_of(name) for name in functions if name not in roll.called]}
+    functions = [node for node in student.tree.body if isinstance(node, ast.FunctionDef)]
+    return {"unused": [(student.file, node.name, node.lineno) for node in functions if node.name not in roll.called]}
 
 
 def locate(student: Student, task: dict[str, Any]) -> dict[str, object]:
     return pointing_to(student, hanoi_locate.locate(student, task))
 
 
-def pointing_to(student: Student, site: Site) -> dict[str, object]:
-    test = hanoi_locate.always_true_test(student, site) if site[0] == student.file else None
-    if test:
-        return {"site": (site[0], site[1], test.lineno), "is_always_true": True}
-    return {"site": site}
+def pointing_to(student: Student, clue: Clue | None) -> dict[str, object]:
+    test = clue and hanoi_locate.always_true_test(student, clue[0])
+    return {"clue": test or clue, "is_always_true": bool(test)}
 
 
 def main(request: dict[str, Any]) -> NoReturn:

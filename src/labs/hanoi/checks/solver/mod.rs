@@ -90,7 +90,7 @@ fn judge_moves(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
     }
 }
 
-/// A crash after the last board is no pass. It costs what was left unprinted, or else `solved`.
+/// A crash after the last board fails the totals that were not printed. If both were, it fails `solved`.
 fn charge_crash_once(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
     let totals = [MoveCount, RecursionDepth];
     let is_charged = totals

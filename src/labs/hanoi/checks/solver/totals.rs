@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::trial::Trial;
 use crate::finding::Verdict;
+use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::checks::catalogue::SolverCheck::{
     self, LegalMoves, MoveCount, RecursionDepth,
 };
@@ -11,6 +12,9 @@ use crate::labs::hanoi::checks::scorecard::Scorecard;
 use crate::labs::hanoi::tally::{self, Number, Quantity};
 use crate::session::Stop;
 use crate::text::traceback::is_traceback;
+
+/// The totals are looked for in this many lines.
+const MOST_LINES: usize = 1000;
 
 /// A line without its numbers.
 pub fn template(line: &str) -> String {
@@ -39,12 +43,38 @@ pub fn judge(shown: &[Trial], quiet: &[Trial], card: &mut Scorecard<SolverCheck>
                 (RecursionDepth, reading.depth.err()),
             ] {
                 if let Some(mistake) = mistake.filter(|_| card.holds(check)) {
+                    let wrong_line = line_with_wrong_total(trial, check, &mistake);
                     let finding = trial.finding(trial.fault().unwrap_or(mistake.into()));
+                    let finding = finding.with_wrong_text(wrong_line);
                     card.record(check, is_sound.then(|| finding.into()));
                 }
             }
         }
     }
+}
+
+fn line_with_wrong_total(
+    trial: &Trial,
+    check: SolverCheck,
+    mistake: &HanoiCause,
+) -> Option<String> {
+    let &HanoiCause::WrongTotal { printed, .. } = mistake else {
+        return None;
+    };
+    let label = if check == MoveCount {
+        Quantity::Moves
+    } else {
+        Quantity::Depth
+    };
+    let wrong = Number {
+        value: printed,
+        label: Some(label),
+    };
+    let lines = trial.text().take(MOST_LINES).map(|(_, line)| line);
+    lines
+        .filter(|line| tally::numbers(line).contains(&wrong))
+        .last()
+        .cloned()
 }
 
 /// The templates of lines that come with each move, such as "Move 7:". They are no totals.
@@ -84,7 +114,7 @@ fn numbers(trial: &Trial, narration: &HashSet<String>) -> Vec<Number> {
         .filter(|(_, line)| !narration.contains(&template(line)));
 
     let mut numbers = Vec::new();
-    for (at, line) in lines.take(1000) {
+    for (at, line) in lines.take(MOST_LINES) {
         for mut number in tally::numbers(line) {
             // Before the work is done, a bare number only repeats n.
             if at < first_board {

@@ -1,10 +1,10 @@
 //! One run of a solver, and the evidence that a finding takes from it.
 
-use crate::finding::{Cause, Evidence, Excerpt, Finding, Invocation, Reproduction};
+use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
+use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::board::picture;
 use crate::labs::hanoi::board::read::shown_lines;
 use crate::labs::hanoi::board::shown::Shown;
-use crate::labs::hanoi::board::{self, PEGS};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::engine::Engine;
 use crate::labs::hanoi::options::SolveOptions;
@@ -55,7 +55,7 @@ impl Trial {
             .filter(move |(at, line)| !line.is_empty() && !in_board(*at))
     }
 
-    /// The start, then each different legal board. Leaving out the start or repeating a board is only a misprint.
+    /// The start, then each different legal board. A missing start or a repeated board is left to `layout`.
     pub fn positions(&self) -> Vec<Position> {
         let mut positions: Vec<_> = [self.start()]
             .into_iter()
@@ -86,14 +86,8 @@ impl Trial {
         expected: Option<Position>,
         shown: Option<&Shown>,
     ) -> Finding {
-        let expected = expected.map(|position| Excerpt {
-            lines: board::write::lines(&position, PEGS),
-            picture: picture::draw(&position.stacks(), PEGS),
-        });
-        let printed = shown.map(|shown| Excerpt {
-            lines: shown_lines(&self.lines[shown.lines.clone()], false),
-            picture: picture::draw(&shown.stacks, PEGS),
-        });
+        let expected = expected.map(|position| picture::of_position(&position, PEGS));
+        let printed = shown.map(|shown| picture::of_shown(shown, &self.lines, PEGS));
         let evidence =
             Evidence::compared(expected.unwrap_or_default(), printed.unwrap_or_default());
         self.with_input(Finding::new(cause).showing(evidence))
