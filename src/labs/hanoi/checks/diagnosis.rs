@@ -11,6 +11,8 @@ use crate::finding::{CheckCategory, Evidence, Finding, Invocation, Source, Verdi
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::text::{excerpt, visible};
 
+const CALL_MAIN: &str =
+    "defining a function does not run it: add the line `main()` at the end of the file";
 const ALWAYS_TRUE: &str = "a test such as `x == \"A\" or \"a\"` is always true, because \"a\" alone counts as true; write `x == \"A\" or x == \"a\"`";
 
 /// The functions that stood in when a check was judged.
@@ -98,6 +100,7 @@ pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>>
     main.witness = Some("defines it".into());
     Ok(Some(Finding {
         source: Some(main),
+        hint: Some(CALL_MAIN.into()),
         ..Finding::new(HanoiCause::MainNotCalled)
     }))
 }

@@ -70,9 +70,12 @@ pub fn examine_game(
         game::give_up(finding, &mut card);
     }
 
-    let mut examination = conclude(card, rescue, |card| {
-        hints::add_to_game(card, variant.label(variant.game_goal()));
-    });
+    hints::add(
+        &mut card,
+        variant.label(variant.game_goal()),
+        hints::for_game,
+    );
+    let mut examination = conclude(card, rescue);
     examination.restyle = played.setup.vertical.then(|| upright(variant));
     Ok(examination)
 }
@@ -96,9 +99,12 @@ pub fn examine_solver(
         diagnosis::locate(&probe, rescue.is_some(), &HashMap::new(), &mut card)?;
     }
 
-    Ok(conclude(card, rescue, |card| {
-        hints::add_to_solver(card, PEGS[variant.solver_goal() as usize]);
-    }))
+    hints::add(
+        &mut card,
+        PEGS[variant.solver_goal() as usize],
+        hints::for_solver,
+    );
+    Ok(conclude(card, rescue))
 }
 
 /// A program whose `main` we call, because the student forgot to. That costs only `starts`.
@@ -137,11 +143,7 @@ impl Rescue {
     }
 }
 
-fn conclude<C: Listed>(
-    mut card: Scorecard<C>,
-    rescue: Option<Rescue>,
-    add_hints: impl Fn(&mut Scorecard<C>),
-) -> Checked {
+fn conclude<C: Listed>(mut card: Scorecard<C>, rescue: Option<Rescue>) -> Checked {
     // The reasons for skipping are settled first, since a forgotten call of `main` blocked nothing.
     let obstacle = card.obstacle(C::STARTS);
     for check in card.wanted() {
@@ -154,7 +156,6 @@ fn conclude<C: Listed>(
         }
     }
     let program = rescue.map(|rescue| rescue.charge(&mut card));
-    add_hints(&mut card);
 
     let named = |check: C| (check.name(), card.verdict(check));
     Checked {

@@ -8,7 +8,7 @@ use super::map::Map;
 use super::player::Player;
 use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
-use crate::finding::{Finding, Invocation, Reproduction, Verdict};
+use crate::finding::{Finding, Invocation, Verdict};
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::game::{Game, Setup};
 use crate::labs::hanoi::puzzle::Position;
@@ -71,16 +71,11 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
             setup.variant,
         )
     };
-    Ok(Some(Verdict::from(Finding {
-        line: None,
-        reproduction: Reproduction {
-            invocation: Some(Invocation::answering(typed.clone())),
-            input: Some(input),
-            transcript: Some(transcript(setup, typed)),
-            ..finding.reproduction
-        },
-        ..*finding
-    })))
+    finding.line = None;
+    finding.reproduction.invocation = Some(Invocation::answering(typed.clone()));
+    finding.reproduction.input = Some(input);
+    finding.reproduction.transcript = Some(transcript(setup, typed));
+    Ok(Some(Verdict::Broken(finding)))
 }
 
 fn find_slip(

@@ -1,6 +1,7 @@
 //! What is known of a program's legal moves, and routes that keep to those that work.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::iter;
 
 use super::step::{Names, Step};
 use crate::labs::hanoi::game::Setup;
@@ -30,13 +31,6 @@ pub struct Map {
     pub can_win: bool,
 }
 
-/// A position that a search reached.
-struct Visit {
-    position: Position,
-    /// The index of the visit before it, and the move from there.
-    came_by: Option<(usize, Move)>,
-}
-
 impl Map {
     pub fn new(setup: Setup) -> Map {
         let mut map = Map {
@@ -50,8 +44,7 @@ impl Map {
             is_erratic: false,
             can_win: false,
         };
-        let (visits, _) = map.search(map.start, |_| false);
-        let nearest_first = visits.into_iter().map(|visit| visit.position);
+        let nearest_first = map.nearest_first(map.start).map(|(position, _)| position);
         map.positions = if map.is_sample() {
             map.sample(nearest_first)
         } else {
@@ -134,46 +127,31 @@ impl Map {
         from: Position,
         wanted: impl Fn(Position) -> bool,
     ) -> Option<(Vec<Move>, Position)> {
-        let (visits, found) = self.search(from, wanted);
-        let end = &visits[found?];
+        let mut came_by = HashMap::new();
+        let (end, _) = self.nearest_first(from).find(|&(position, edge)| {
+            came_by.insert(position, edge);
+            wanted(position)
+        })?;
 
-        let mut moves = Vec::new();
-        let mut visit = end;
-        while let Some((previous, step)) = visit.came_by {
-            moves.push(step);
-            visit = &visits[previous];
-        }
+        let way_back = iter::successors(came_by[&end], |(previous, _)| came_by[previous]);
+        let mut moves: Vec<_> = way_back.map(|(_, step)| step).collect();
         moves.reverse();
-        Some((moves, end.position))
+        Some((moves, end))
     }
 
-    /// Breadth first. Returns the positions reached, and the index of the one that was wanted.
-    fn search(
-        &self,
-        from: Position,
-        wanted: impl Fn(Position) -> bool,
-    ) -> (Vec<Visit>, Option<usize>) {
-        let mut visits = vec![Visit {
-            position: from,
-            came_by: None,
-        }];
+    /// Each position that can be reached, with the last move of the shortest route to it.
+    fn nearest_first(&self, from: Position) -> impl Iterator<Item = (Position, Option<Edge>)> {
         let mut seen = BTreeSet::from([from]);
-        let mut at = 0;
-        while let Some(&Visit { position, .. }) = visits.get(at) {
-            if wanted(position) {
-                return (visits, Some(at));
-            }
+        let mut queue = VecDeque::from([(from, None)]);
+        iter::from_fn(move || {
+            let (position, edge) = queue.pop_front()?;
             for step in self.exits(position) {
                 if seen.insert(position.after(step)) {
-                    visits.push(Visit {
-                        position: position.after(step),
-                        came_by: Some((at, step)),
-                    });
+                    queue.push_back((position.after(step), Some((position, step))));
                 }
             }
-            at += 1;
-        }
-        (visits, None)
+            Some((position, edge))
+        })
     }
 
     /// The positions nearest the start, and those round each large disk's move on the ways to B and C.

@@ -67,7 +67,7 @@ pub fn examine(
 
     let mut player = Player::new(program, &profile, &opening.log);
     let mut map = Map::new(profile.setup);
-    let first = player.resume(opening.driver, opening.log);
+    let first = player.resume(opening);
     let (session, false_starts) = names::learn(&mut player, &mut map, first)?;
     legal::explore(&mut player, &mut map, session, card)?;
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::judge::{Habits, Reply};
 use super::profile::{Log, Opening, Profile};
 use super::step::{Effect, Step, spell, transcript};
-use crate::finding::{Finding, Reproduction, Verdict};
+use crate::finding::{Finding, Verdict};
 use crate::labs::hanoi::board::read::screen_lines;
 use crate::labs::hanoi::cause::{HanoiCause, is_runaway};
 use crate::labs::hanoi::puzzle::Position;
@@ -73,15 +73,11 @@ impl Failure {
     pub fn verdict(self, profile: &Profile) -> Verdict {
         let turns = self.trail.iter().map(|step| &*step.typed);
         let answers = turns.clone().flatten().copied();
-        Verdict::from(Finding {
-            reproduction: Reproduction {
-                invocation: Some(profile.invocation(&self.trail)),
-                input: Some(spell(turns, profile.setup.variant)),
-                transcript: Some(transcript(profile.lab_setup(), answers)),
-                ..self.finding.reproduction
-            },
-            ..self.finding
-        })
+        let mut finding = self.finding;
+        finding.reproduction.invocation = Some(profile.invocation(&self.trail));
+        finding.reproduction.input = Some(spell(turns, profile.setup.variant));
+        finding.reproduction.transcript = Some(transcript(profile.lab_setup(), answers));
+        finding.into()
     }
 }
 
@@ -97,21 +93,17 @@ impl<'a> Player<'a> {
     }
 
     pub fn start(&self) -> Result<Session> {
-        let opening = Opening::with(
-            self.program,
-            self.profile.opener,
-            self.profile.setup.variant,
-        )?;
-        Ok(self.resume(opening.driver, opening.log))
+        let Profile { opener, setup, .. } = self.profile;
+        Ok(self.resume(Opening::with(self.program, *opener, setup.variant)?))
     }
 
     /// Goes on with a run that has only been opened.
-    pub fn resume(&self, driver: Driver, log: Log) -> Session {
+    pub fn resume(&self, opening: Opening) -> Session {
         Session {
-            driver,
+            driver: opening.driver,
             position: self.profile.setup.start,
             trail: Vec::new(),
-            log,
+            log: opening.log,
             replies: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::step::{Step, transcript};
-use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
+use crate::finding::{Cause, Evidence, Finding, Invocation};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
 use crate::labs::hanoi::board::shown::Shown;
@@ -125,21 +125,9 @@ impl Opening {
     /// The program's profile, or why it fails `starts`.
     pub fn profile(&self) -> Result<Profile, Box<Finding>> {
         let lines = self.log.lines();
-        let (reader, start) = self.read_start(&lines).map_err(|cause| {
-            let shown = match cause.of_lab() {
-                Some(HanoiCause::AsksWithoutBoard) => self.log.session(),
-                _ => shown_lines(&lines, !is_runaway(&cause)),
-            };
-            Box::new(Finding {
-                evidence: Evidence::printed_lines(shown),
-                reproduction: Reproduction {
-                    invocation: Some(Invocation::answering(self.log.typed.clone())),
-                    transcript: Some(transcript(Setup::of(self.variant), [])),
-                    ..Reproduction::default()
-                },
-                ..Finding::new(cause)
-            })
-        })?;
+        let (reader, start) = self
+            .read_start(&lines)
+            .map_err(|cause| self.finding(cause))?;
 
         let vertical = lines
             .iter()
@@ -155,11 +143,20 @@ impl Opening {
         })
     }
 
+    fn finding(&self, cause: Cause) -> Finding {
+        let shown = match cause.of_lab() {
+            Some(HanoiCause::AsksWithoutBoard) => self.log.session(),
+            _ => shown_lines(&self.log.lines(), !is_runaway(&cause)),
+        };
+        let mut finding = Finding::new(cause).showing(Evidence::printed_lines(shown));
+        finding.reproduction.invocation = Some(Invocation::answering(self.log.typed.clone()));
+        finding.reproduction.transcript = Some(transcript(Setup::of(self.variant), []));
+        finding
+    }
+
     fn read_start(&self, lines: &[String]) -> Result<(BoardReader, Position), Cause> {
-        let mistake = match (
-            BoardReader::learn_from_last(lines, self.variant.towers),
-            self.stop(),
-        ) {
+        let board = BoardReader::learn_from_last(lines, self.variant.towers);
+        let mistake = match (board, self.stop()) {
             (_, Stop::Failed(fault)) => return Err(fault.clone().into()),
             (Some((reader, first)), Stop::Waiting) => {
                 return Ok((reader, self.start_shown(&first)?));

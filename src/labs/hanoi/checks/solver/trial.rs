@@ -1,6 +1,6 @@
 //! One run of a solver, and the evidence that a finding takes from it.
 
-use crate::finding::{Cause, Evidence, Finding, Invocation, Reproduction};
+use crate::finding::{Cause, Evidence, Finding, Invocation};
 use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::board::picture;
 use crate::labs::hanoi::board::read::shown_lines;
@@ -94,7 +94,7 @@ impl Trial {
     }
 
     /// Adds the command, and the lab's own run for it.
-    pub fn with_input(&self, finding: Finding) -> Finding {
+    pub fn with_input(&self, mut finding: Finding) -> Finding {
         let args = self.args.iter().map(String::as_str);
         let mut transcript = writer::command_line(["python3", "hanoi.py"].into_iter().chain(args));
         let input = excerpt(transcript.trim_start_matches("$ ").trim_end());
@@ -102,18 +102,12 @@ impl Trial {
             let mut engine = Engine::solver(&request);
             while let Ok(Stop::More) = engine.advance(&mut transcript) {}
         }
-        Finding {
-            line: None,
-            reproduction: Reproduction {
-                invocation: Some(Invocation {
-                    args: self.args.clone(),
-                    answers: Vec::new(),
-                }),
-                input: Some(input),
-                transcript: Some(transcript),
-                ..finding.reproduction
-            },
-            ..finding
-        }
+
+        let (args, answers) = (self.args.clone(), Vec::new());
+        finding.line = None;
+        finding.reproduction.invocation = Some(Invocation { args, answers });
+        finding.reproduction.input = Some(input);
+        finding.reproduction.transcript = Some(transcript);
+        finding
     }
 }
