@@ -377,7 +377,7 @@ fn having_no_functions_is_one_mistake_and_cr_ends_a_line() {
     let bars = page
         .lines()
         .filter(|line| line.starts_with("<tr data-show=\"mistake"));
-    let undefined: Vec<_> = bars.filter(|bar| bar.contains("not defined")).collect();
+    let undefined: Vec<_> = bars.filter(|bar| bar.contains("not define")).collect();
     assert!(
         matches!(undefined[..], [bar] if bar.contains("move_disk") && bar.contains(">2<")),
         "{undefined:?}"

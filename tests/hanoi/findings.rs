@@ -75,7 +75,7 @@ fn it_is_said_even_if_legal_moves_has_no_points() {
 }
 
 #[test]
-fn such_students_are_listed_until_they_are_marked_and_missing_functions_are_one_mistake() {
+fn such_students_are_listed_until_they_are_marked() {
     let folder = Folder::with("class/ann/tower.py", game("menu"))
         .and("class/bo/tower.py", game("label-after"))
         .and("class/cy/tower.py", OPENING);
@@ -87,11 +87,6 @@ fn such_students_are_listed_until_they_are_marked_and_missing_functions_are_one_
     grade()
         .stderr(contains("reused the results of 3"))
         .stdout(listed("ann").and(listed("bo").not()));
-
-    let page = folder.read("out/report.html");
-    let choices = page.split("<option").skip(1);
-    let mistakes = choices.filter_map(|rest| Some(rest.split_once("</option>")?.0));
-    assert_eq!(mistakes.filter(|it| it.contains("not define")).count(), 1);
 }
 
 #[test]
