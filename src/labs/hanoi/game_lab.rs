@@ -73,7 +73,8 @@ impl Lab for GameLab {
     }
 
     fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination> {
-        let checked = checks::examine_game(program, self.variant, self.allows_stand_ins, &scheme.checks)?;
+        let checked =
+            checks::examine_game(program, self.variant, self.allows_stand_ins, &scheme.checks)?;
         marking::with_transcripts(checked, program, self.name(), scheme)
     }
 }

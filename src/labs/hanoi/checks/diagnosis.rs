@@ -22,7 +22,6 @@ pub type StoodIn<C> = HashMap<C, Vec<&'static str>>;
 pub fn judge_contracts<C: Listed>(
     probe: &Probe,
     whole_game: Option<Invocation>,
-    calls_main: bool,
     card: &mut Scorecard<C>,
 ) -> Result<()> {
     let checks = Vec::from_iter(C::ALL.iter().copied().filter(|check| check.is_code()));
@@ -30,7 +29,7 @@ pub fn judge_contracts<C: Listed>(
         module: C::CONTRACTS,
         name: check.name(),
     });
-    let whole_game = whole_game.map(|run| ProbeTask::Unused { run, calls_main });
+    let whole_game = whole_game.map(ProbeTask::Unused);
     let mut answers = probe.run(&Vec::from_iter(contracts.chain(whole_game)))?;
 
     let unused = answers.split_off(checks.len());
@@ -88,8 +87,7 @@ fn point(finding: &mut Finding, answer: ProbeAnswer) {
 
 /// The finding for `starts`, if this run defines `main` and ends without calling it.
 pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>> {
-    let calls_main = false;
-    let answers = probe.run(&[ProbeTask::Unused { run, calls_main }])?;
+    let answers = probe.run(&[ProbeTask::Unused(run)])?;
     let mut unused = answers
         .into_iter()
         .flat_map(|it| it.unused)
@@ -108,7 +106,6 @@ pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>>
 /// Plays each failing run again, to find the line that was seen to go wrong, if there is one.
 pub fn locate<C: Listed>(
     probe: &Probe,
-    calls_main: bool,
     stand_ins: &StoodIn<C>,
     card: &mut Scorecard<C>,
 ) -> Result<()> {
@@ -126,7 +123,6 @@ pub fn locate<C: Listed>(
             checks.push(check);
             tasks.push(ProbeTask::Locate {
                 run,
-                calls_main,
                 wrong: wrong.iter().map(|function| function.name()).collect(),
                 stand_ins: stand_ins.get(&check).cloned().unwrap_or_default(),
                 symptom: symptom(finding),

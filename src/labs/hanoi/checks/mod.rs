@@ -51,20 +51,19 @@ pub fn examine_game(
 
     let mut rescue = None;
     if program.has_python() {
-        rescue = Rescue::find(&Probe::new(program, played.setup, &[]), &card)?;
+        rescue = Rescue::find(Probe::new(program, played.setup, &[]), &card)?;
         if let Some(rescue) = &rescue {
             played = game::examine(&rescue.program, variant, &mut card)?;
         }
 
-        let probe = Probe::new(program, played.setup, &[]);
-        let calls_main = rescue.is_some();
-        diagnosis::judge_contracts(&probe, played.whole_game, calls_main, &mut card)?;
+        let probe = Probe::new(program, played.setup, &[]).calling_main(rescue.is_some());
+        diagnosis::judge_contracts(&probe, played.whole_game, &mut card)?;
         let stood_in = if allows_stand_ins {
-            stand_ins::retry(&probe, variant, calls_main, &mut card)?
+            stand_ins::retry(&probe, variant, &mut card)?
         } else {
             HashMap::new()
         };
-        diagnosis::locate(&probe, calls_main, &stood_in, &mut card)?;
+        diagnosis::locate(&probe, &stood_in, &mut card)?;
     }
     if let Some(finding) = played.unplayable {
         game::give_up(finding, &mut card);
@@ -90,13 +89,15 @@ pub fn examine_solver(
 
     let mut rescue = None;
     if program.has_python() {
-        let probe = Probe::new(program, Setup::of(variant), &["1"]);
-        rescue = Rescue::find(&probe, &card)?;
+        let probe = || Probe::new(program, Setup::of(variant), &["1"]);
+        rescue = Rescue::find(probe(), &card)?;
         if let Some(rescue) = &rescue {
             solver::examine(&rescue.program, variant, &mut card)?;
         }
-        diagnosis::judge_contracts(&probe, None, rescue.is_some(), &mut card)?;
-        diagnosis::locate(&probe, rescue.is_some(), &HashMap::new(), &mut card)?;
+
+        let probe = probe().calling_main(rescue.is_some());
+        diagnosis::judge_contracts(&probe, None, &mut card)?;
+        diagnosis::locate(&probe, &HashMap::new(), &mut card)?;
     }
 
     hints::add(
@@ -114,18 +115,18 @@ struct Rescue {
 }
 
 impl Rescue {
-    fn find<C: Listed>(probe: &Probe, card: &Scorecard<C>) -> Result<Option<Rescue>> {
+    fn find<C: Listed>(probe: Probe, card: &Scorecard<C>) -> Result<Option<Rescue>> {
         let failure = card.finding(C::STARTS);
         let Some(failure) = failure.filter(|failure| failure.cause.fault().is_none()) else {
             return Ok(None);
         };
         let run = failure.reproduction.invocation.clone().unwrap_or_default();
-        let Some(mut finding) = diagnosis::forgotten_main(probe, run)? else {
+        let Some(mut finding) = diagnosis::forgotten_main(&probe, run)? else {
             return Ok(None);
         };
         finding.reproduction.transcript = failure.reproduction.transcript.clone();
         Ok(Some(Rescue {
-            program: probe.assisted(&[], true)?,
+            program: probe.calling_main(true).assisted(&[])?,
             finding,
         }))
     }

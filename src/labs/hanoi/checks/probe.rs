@@ -44,16 +44,11 @@ pub enum ProbeTask {
         name: &'static str,
     },
     /// Finds the functions that a run never calls.
-    Unused {
-        #[serde(flatten)]
-        run: Invocation,
-        calls_main: bool,
-    },
+    Unused(Invocation),
     /// Finds the line at fault in a failing run.
     Locate {
         #[serde(flatten)]
         run: Invocation,
-        calls_main: bool,
         /// The functions that broke their contracts.
         wrong: Vec<&'static str>,
         /// Those of them that were replaced in that run.
@@ -75,9 +70,9 @@ pub enum Symptom {
     Text(String),
 }
 
-/// A file, a function and perhaps a line.
+/// A file, a function and a line.
 #[derive(Deserialize)]
-pub struct Site(String, String, Option<usize>);
+pub struct Site(String, String, usize);
 
 /// The script's answer to one task.
 #[derive(Default, Deserialize)]
@@ -102,7 +97,7 @@ pub struct ProbeAnswer {
 
 impl From<Site> for Source {
     fn from(Site(file, function, line): Site) -> Source {
-        Source::new(&file, &function, line)
+        Source::new(&file, &function, Some(line))
     }
 }
 
@@ -111,6 +106,7 @@ impl<'a> Probe<'a> {
     pub fn new(program: &'a Launcher, setup: Setup, args: &[&str]) -> Probe<'a> {
         let lab = json!({
             "args": args,
+            "calls_main": false,
             "disks": setup.start.disks(),
             "goal": setup.goal as usize,
             "towers": setup.variant.towers,
@@ -123,25 +119,29 @@ impl<'a> Probe<'a> {
         Probe { program, lab }
     }
 
-    /// The program with these functions replaced by right ones, and with `main` called if asked.
-    pub fn assisted(&self, stand_ins: &[&str], calls_main: bool) -> Result<Launcher> {
-        self.program.in_mode(
-            STAND_INS,
-            json!({ "lab": self.lab, "stand_ins": stand_ins, "calls_main": calls_main }),
-        )
+    /// Sets whether every run calls `main` after the file's top level.
+    pub fn calling_main(mut self, calls_main: bool) -> Self {
+        self.lab["calls_main"] = calls_main.into();
+        self
     }
 
-    /// One report for each task.
+    /// The program with these functions replaced by right ones.
+    pub fn assisted(&self, stand_ins: &[&str]) -> Result<Launcher> {
+        let settings = json!({ "lab": self.lab, "stand_ins": stand_ins });
+        self.program.in_mode(STAND_INS, settings)
+    }
+
+    /// One answer for each task.
     pub fn run(&self, tasks: &[ProbeTask]) -> Result<Vec<ProbeAnswer>> {
-        let mut reports = Vec::new();
-        while reports.len() < tasks.len() {
-            reports.extend(self.run_script(&tasks[reports.len()..])?);
+        let mut answers = Vec::new();
+        while answers.len() < tasks.len() {
+            answers.extend(self.run_script(&tasks[answers.len()..])?);
         }
-        reports.truncate(tasks.len());
-        Ok(reports)
+        answers.truncate(tasks.len());
+        Ok(answers)
     }
 
-    /// The reports up to a task that brings the script down, and one for that.
+    /// The answers up to a task that brings the script down, and one for that.
     fn run_script(&self, tasks: &[ProbeTask]) -> Result<Vec<ProbeAnswer>> {
         // Only lines that carry this are the script's.
         let token = format!("{:016x}", RandomState::new().hash_one(0));
@@ -153,12 +153,12 @@ impl<'a> Probe<'a> {
         launcher.limits.cpu = launcher.limits.cpu * 2 + Duration::from_secs(2);
         let turn = launcher.start(&[], 0)?.listen()?;
 
-        let report = |line: &str| serde_json::from_str(line.split_once(&token)?.1).ok();
-        let mut reports: Vec<ProbeAnswer> = turn.output.lines().filter_map(report).collect();
+        let answer = |line: &str| serde_json::from_str(line.split_once(&token)?.1).ok();
+        let mut answers: Vec<ProbeAnswer> = turn.output.lines().filter_map(answer).collect();
         let cause: Cause = match turn.stop {
             Stop::Failed(fault) => {
                 // Once the script has started, all that Python says goes to a file.
-                let is_ours = matches!(fault, Fault::Crashed(_)) && reports.is_empty();
+                let is_ours = matches!(fault, Fault::Crashed(_)) && answers.is_empty();
                 ensure!(
                     !is_ours,
                     "Python could not run our probe: {}",
@@ -169,11 +169,11 @@ impl<'a> Probe<'a> {
             Stop::Waiting => HanoiCause::ReadsTerminalDirectly.into(),
             _ => HanoiCause::EndsProcess.into(),
         };
-        reports.push(ProbeAnswer {
+        answers.push(ProbeAnswer {
             failure: Some(cause),
             ..ProbeAnswer::default()
         });
-        Ok(reports)
+        Ok(answers)
     }
 }
 

@@ -53,7 +53,6 @@ fn replaceable(card: &Scorecard<GameCheck>, check: GameCheck) -> Vec<&'static st
 pub fn retry(
     probe: &Probe,
     variant: &'static Variant,
-    calls_main: bool,
     card: &mut Scorecard<GameCheck>,
 ) -> Result<StoodIn<GameCheck>> {
     let mut stood_in = StoodIn::new();
@@ -75,7 +74,7 @@ pub fn retry(
         // Unless both are wanted, a game that ends too early would be charged to the wrong one.
         let is_wanted = |check| checks.contains(&check) || matches!(check, LegalMoves | Victory);
         let mut again = Scorecard::new(is_wanted);
-        let assisted = probe.assisted(&stand_ins, calls_main)?;
+        let assisted = probe.assisted(&stand_ins)?;
         let has_moved = game::examine(&assisted, variant, &mut again)?.has_moved;
         let has_own_boards = !stand_ins.contains(&PrintTowers.name());
         has_seen_own_boards |= has_own_boards && again.holds(LegalMoves);

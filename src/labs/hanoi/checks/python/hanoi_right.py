@@ -97,5 +97,5 @@ def main(request: dict[str, Any]) -> None:
     """Runs a student's program on the terminal, with a forgotten main() called or with stand-ins."""
     settings, names = request["settings"], fresh_main(sys.argv[0])
     run_program(sys.argv[0], names, stand_ins(settings["lab"], settings["stand_ins"]))
-    if settings["calls_main"]:
+    if settings["lab"]["calls_main"]:
         names["main"]()

@@ -111,7 +111,7 @@ class Student:
         def program() -> None:
             names = self.fresh_names(task["args"])
             run_program(self.path, names, {**stand_ins(self.lab, task.get("stand_ins", [])), **(replace or {})})
-            if task.get("calls_main"):
+            if self.lab["calls_main"]:
                 names["main"]()
 
         return Call(program, (), task["answers"], watcher)
