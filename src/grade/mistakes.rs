@@ -27,8 +27,7 @@ pub struct Group<'a> {
 /// One mistake for each thing to mend. Of the transcripts, only the first that fails counts, as the rest tend to repeat it.
 pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
     let (mut mistakes, mut has_transcript) = (Vec::new(), false);
-    let faults = finding::by_fault(results);
-    for group in &faults {
+    for group in finding::by_fault(results) {
         let Outcome {
             name,
             message,
@@ -38,17 +37,6 @@ pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
         else {
             continue;
         };
-        if let Some(complaint) = complaint_about_name(group[0]) {
-            let firsts = faults.iter().map(|group| group[0]);
-            let alike = firsts.filter(|other| complaint_about_name(other) == Some(complaint));
-            let names: Vec<_> = alike.map(|other| &*other.name).collect();
-            if names.len() > 1 {
-                let label = format!("each of {}{complaint}", names.join(", "));
-                let key = label.clone();
-                mistakes.extend((name == names[0]).then_some(MistakeKey { key, label }));
-                continue;
-            }
-        }
 
         let is_transcript = finding.place.is_some();
         if is_transcript && has_transcript {
@@ -75,14 +63,6 @@ pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
         });
     }
     mistakes
-}
-
-/// What a failure says about the thing that its check is named for, such as " is not defined", if it has no line to point to.
-/// The same said of several things is one mistake.
-fn complaint_about_name(outcome: &Outcome) -> Option<&str> {
-    let has_line = outcome.source().is_some_and(|source| source.line.is_some());
-    let complaint = outcome.message.strip_prefix(&outcome.name)?;
-    (outcome.finding.is_some() && !has_line && complaint.starts_with(' ')).then_some(complaint)
 }
 
 /// From each student's mistakes, with the most common first.
