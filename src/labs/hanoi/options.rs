@@ -26,7 +26,7 @@ pub struct GameOptions {
 impl GameOptions {
     /// These options, with `weaker` filling the gaps.
     pub fn or(self, weaker: GameOptions) -> GameOptions {
-        // A count alone keeps the other's start where it fits.
+        // `-n` alone keeps the weaker `--start`, if that has as many disks.
         let fits = |start: &Position| {
             self.disks
                 .is_none_or(|stack| stack.disks() == start.disks())

@@ -57,12 +57,12 @@ fn variant(written: WrittenVariant, file: &RubricFile) -> Result<Variant> {
     })
 }
 
-type Checked<T> = Result<T, &'static str>;
+type Validated<T> = Result<T, &'static str>;
 
 fn checked<W, T>(
     written: Option<Spanned<W>>,
     file: &RubricFile,
-    check: impl Fn(W) -> Checked<T>,
+    check: impl Fn(W) -> Validated<T>,
 ) -> Result<Option<T>> {
     let Some(written) = written else {
         return Ok(None);
@@ -73,13 +73,13 @@ fn checked<W, T>(
         .map_err(|problem| file.flaw(span, problem))
 }
 
-fn disks(count: u32) -> Checked<u32> {
+fn disks(count: u32) -> Validated<u32> {
     Some(count)
         .filter(|count| CHECKED_DISKS.contains(count))
         .ok_or("a game that can be checked has 2 to 8 disks")
 }
 
-fn goal(name: &str, towers: [&str; 3]) -> Checked<Tower> {
+fn goal(name: &str, towers: [&str; 3]) -> Validated<Tower> {
     let by_label = towers
         .iter()
         .position(|label| label.eq_ignore_ascii_case(name));
@@ -91,7 +91,7 @@ fn goal(name: &str, towers: [&str; 3]) -> Checked<Tower> {
         .ok_or("the goal is the second or the third tower, such as \"B\"")
 }
 
-fn towers(names: [String; 3]) -> Checked<[&'static str; 3]> {
+fn towers(names: [String; 3]) -> Validated<[&'static str; 3]> {
     let [a, b, c] = names.each_ref().map(|name| name.to_lowercase());
     let is_word = |name: &String| {
         !name.is_empty() && name.chars().all(char::is_alphanumeric) && name != QUIT_WORDS[0]
@@ -102,7 +102,7 @@ fn towers(names: [String; 3]) -> Checked<[&'static str; 3]> {
     Ok(names.map(|name| &*name.leak()))
 }
 
-fn line(text: String) -> Checked<&'static str> {
+fn line(text: String) -> Validated<&'static str> {
     if text.trim().is_empty() || text.contains(is_invisible) {
         return Err("a prompt or a victory line is one line of visible text");
     }

@@ -40,7 +40,7 @@ enum Fit {
     Labelled,
     Misnumbered,
     Legal,
-    /// A column of single disks also reads as rows, so this is the best sign.
+    /// All disks on the first tower. This beats `Legal`, since an upright stack also reads as three legal rows.
     WholeStack,
 }
 
@@ -105,7 +105,7 @@ impl BoardReader {
     pub fn learn(lines: &[String], towers: Labels) -> Option<(BoardReader, Shown)> {
         let opening = &lines[..lines.len().min(OPENING_LINES)];
         let first: Pick = |boards| boards.into_iter().next();
-        // A format that fits only once may be the last board's rows, with the totals below them.
+        // Prefer a format that fits several boards. One that fits once may have taken the totals for a row.
         let first_of_several: Pick = |boards| boards.get(1).and(boards.first()).cloned();
         BoardReader::learn_from(opening, towers, first_of_several)
             .filter(|(_, board)| board.position().is_some())
@@ -163,7 +163,7 @@ impl BoardReader {
     fn fit(&self, lines: &[String], pick: Pick) -> Option<(Fit, Shown)> {
         let first = pick(self.boards(lines))?;
         if self.style.zero_is_gap {
-            // Padding fills the empty towers too, so a lone 0 is a disk.
+            // A program that pads with 0 pads its empty towers too. If one is bare, the 0 is a disk.
             let mut literal = self.clone();
             literal.style.zero_is_gap = false;
             let padded = pick(literal.boards(lines))?;

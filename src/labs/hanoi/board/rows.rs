@@ -18,7 +18,7 @@ fn filled(lines: &[String]) -> Vec<(usize, &str)> {
         .collect()
 }
 
-/// A row's words, and the number after them if that is plainly a label or `numbered` says so.
+/// The label that starts a row, such as `Tower 1:`. A number with no colon belongs to it only if `numbered`.
 fn label(row: &str, numbered: bool) -> &str {
     let words = regex!(r"[^\W\d]+")
         .find_iter(row)
@@ -215,7 +215,7 @@ impl RowReader<'_> {
     }
 }
 
-/// With blank lines for empty towers, a board is placed by the text below it.
+/// Reads rows with no labels. An empty tower is a blank line, so boards are counted up from the text below them.
 pub fn read_bare(lines: &[String], gap: usize, style: Style) -> Vec<Shown> {
     let is_bare = |line: &String| {
         line.bytes()

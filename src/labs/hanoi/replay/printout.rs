@@ -28,14 +28,14 @@ struct Side<'a> {
 
 /// How the expected boards come about.
 #[derive(Clone, Copy)]
-enum Plan<'a> {
+enum ExpectedBoards<'a> {
     Request(&'a Request),
     /// These positions and no totals.
     Positions(&'a [Position]),
 }
 
 struct Printout<'a> {
-    plan: Plan<'a>,
+    plan: ExpectedBoards<'a>,
     rules: ReplayMode,
     /// Whether every line counts, blank ones too.
     literal: bool,
@@ -54,7 +54,7 @@ pub fn replay(
     program: &mut Driver,
     rules: ReplayMode,
 ) -> Result<Verdict> {
-    let mut printout = Printout::new(run.body, Plan::Request(request), rules);
+    let mut printout = Printout::new(run.body, ExpectedBoards::Request(request), rules);
     let is_bad_count = matches!(request, Err(Misuse::BadDiskCount(_)));
     program.play(|turn| {
         let finding = match (&turn.stop, turn.prompt()) {
@@ -82,7 +82,7 @@ pub fn judge_layout(positions: &[Position], printed: &str) -> Verdict {
     }
     Printout::new(
         Lines::new(&expected),
-        Plan::Positions(positions),
+        ExpectedBoards::Positions(positions),
         ReplayMode::FOR_MARKS,
     )
     .take_last(printed)
@@ -108,11 +108,11 @@ impl<'a> Side<'a> {
     }
 }
 
-impl Plan<'_> {
+impl ExpectedBoards<'_> {
     /// The position before board number `index`, and the move from there. The start has no move.
     fn way_to(self, index: usize) -> Option<(Position, Option<Move>)> {
         match self {
-            Plan::Request(request) => {
+            ExpectedBoards::Request(request) => {
                 let task = request.as_ref().ok()?;
                 let (mut before, mut step) = (task.start, None);
                 for next in task.start.solution(task.goal).take(index) {
@@ -120,7 +120,7 @@ impl Plan<'_> {
                 }
                 Some((before, step))
             }
-            Plan::Positions(positions) => {
+            ExpectedBoards::Positions(positions) => {
                 let before = *positions.get(index.saturating_sub(1))?;
                 let is_next = |&step: &Move| positions.get(index) == Some(&before.after(step));
                 Some((before, before.legal_moves().find(is_next)))
@@ -130,8 +130,9 @@ impl Plan<'_> {
 }
 
 impl<'a> Printout<'a> {
-    fn new(pasted: Lines<'a>, plan: Plan<'a>, rules: ReplayMode) -> Self {
-        let lists_moves = matches!(plan, Plan::Request(Ok(task)) if task.detail == Detail::Moves);
+    fn new(pasted: Lines<'a>, plan: ExpectedBoards<'a>, rules: ReplayMode) -> Self {
+        let lists_moves =
+            matches!(plan, ExpectedBoards::Request(Ok(task)) if task.detail == Detail::Moves);
         Printout {
             plan,
             rules,
@@ -247,7 +248,7 @@ impl<'a> Printout<'a> {
             .peek()
             .is_some_and(|line| is_row(&self.rules.seen(line)));
         let request = match self.plan {
-            Plan::Request(request) if !self.literal && !expects_row => request,
+            ExpectedBoards::Request(request) if !self.literal && !expects_row => request,
             _ => return finding.into(),
         };
 
@@ -350,7 +351,7 @@ impl<'a> Printout<'a> {
     }
 
     fn repeats_last_board(&self, printed: &[String]) -> bool {
-        let Plan::Positions([.., last]) = self.plan else {
+        let ExpectedBoards::Positions([.., last]) = self.plan else {
             return false;
         };
         first_board(printed, PEGS) == Some(last.stacks())
@@ -384,14 +385,14 @@ impl<'a> Printout<'a> {
 
     fn passed(&self, note: Option<String>) -> Verdict {
         let remark = match self.plan {
-            Plan::Request(Ok(task)) => format!(
+            ExpectedBoards::Request(Ok(task)) => format!(
                 "{} solved in {}",
                 count(task.start.disks(), "disk"),
                 count(task.moves(), "move")
             ),
-            Plan::Request(Err(Misuse::NoDiskCount)) => "a usage message".into(),
-            Plan::Request(Err(_)) => "a bad n is refused".into(),
-            Plan::Positions(_) => String::new(),
+            ExpectedBoards::Request(Err(Misuse::NoDiskCount)) => "a usage message".into(),
+            ExpectedBoards::Request(Err(_)) => "a bad n is refused".into(),
+            ExpectedBoards::Positions(_) => String::new(),
         };
         let notes = note.into_iter().collect();
         Verdict::Holds {

@@ -12,7 +12,7 @@ use crate::labs::hanoi::checks::scorecard::Scorecard;
 use crate::labs::hanoi::puzzle::{Move, Position};
 use crate::labs::hanoi::variant::{Answer, QUIT_WORDS, Variant};
 
-/// Each catches a shortcut: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
+/// Answers that expose common shortcuts: `in "ABC"`, the first letter only, a range of letters, `int()`, a prefix of quit.
 const JUNK: [&str; 15] = [
     "D", "", "AB", "1", "Apple", "banana", "cat", "bc", "ABC", "d", "0", "?", "A C", "q", "quite",
 ];

@@ -20,7 +20,7 @@ pub struct Habits {
     ordinary: HashSet<String>,
     /// The lines that have counted as a victory message. They never become ordinary.
     victorious: HashSet<String>,
-    /// Until a move has been made, no line announces a victory, whatever it says.
+    /// Before the first move, words such as "you win" are part of the instructions.
     pub has_moved: bool,
 }
 

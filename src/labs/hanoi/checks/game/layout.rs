@@ -19,10 +19,10 @@ use crate::session::{Driver, Program, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::transcript::Run;
 
-/// A session that is over, standing in for its program.
-struct Recording(vec::IntoIter<Turn>);
+/// Plays a finished session back, as if it were the program.
+struct Playback(vec::IntoIter<Turn>);
 
-impl Program for Recording {
+impl Program for Playback {
     fn advance(&mut self, output: &mut String) -> Result<Stop> {
         let turn = self
             .0
@@ -51,7 +51,7 @@ pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
     let setup = player.profile.lab_setup();
     let mut slips = Vec::new();
     for log in &player.logs {
-        let mut recording = Driver::new(Recording(log.turns.clone().into_iter()));
+        let mut recording = Driver::new(Playback(log.turns.clone().into_iter()));
         slips.extend(find_slip(player.profile, &log.typed, &mut recording)?);
     }
     let Some(first) = slips.into_iter().min_by_key(|slip| slip.typed.len()) else {

@@ -11,7 +11,7 @@ use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::puzzle::{Move, Refusal, Tower};
 use crate::text::count;
 
-/// The sane ways to refuse a move. Prompts cannot tell them apart, so each is tried until one fits.
+/// The ways in which a game may refuse a move. We do not read its prompts, so we try each until one fits.
 #[derive(Clone, Copy, PartialEq)]
 enum Manner {
     /// The lab's way.

@@ -52,7 +52,7 @@ fn candidates(map: &Map, trail: &[Step]) -> Vec<Vec<Step>> {
     ways
 }
 
-/// Hidden damage comes from an earlier step, most likely one of the first or the last unusual ones.
+/// The earlier steps that may have caused the failure: the first and last few that were not plain moves.
 fn suspects(mut visits: Vec<(Position, &Step)>) -> Vec<(Position, &Step)> {
     visits.retain(|(_, step)| !step.is_plain);
     visits.dedup();

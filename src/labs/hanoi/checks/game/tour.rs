@@ -107,7 +107,7 @@ impl Tour {
         fits.then(|| (index, map.steps(moves)))
     }
 
-    /// The verdict, if any scenario was reached. A failure is shortened, and nearer scenarios are tried for a shorter one still.
+    /// The verdict, if any scenario was reached. After a failure, it looks for the shortest input that fails.
     pub fn conclude(
         mut self,
         player: &mut Player,
@@ -136,6 +136,7 @@ impl Tour {
     }
 }
 
+/// Whether the legal moves alone fail too. Then `legal-moves` has charged the fault already.
 fn fails_without_the_scenarios(player: &mut Player, map: &Map, failure: &Failure) -> Result<bool> {
     let moves = failure.trail.iter().filter_map(Step::made);
     Ok(map.is_erratic && player.trial(&map.steps(moves))?.is_some())

@@ -61,7 +61,7 @@ class Referee(Watcher):
         return self.right.tower_named(answer) is not None or answer in self.right.lab["quit"]
 
     def is_wrong(self, name: str, entry: Entry, value: object) -> bool:
-        """Whether a call did harm. A slip that a game can live with, such as None for False, does none."""
+        """Whether a call could spoil the game. Returning None for False, for example, could not."""
         lists, before = entry.lists, entry.before
         if len(lists) != (2 if name in ("validate_move", "move_disk") else 3):
             return False

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::attempt::Attempt;
 use super::bench::{Bench, FIRST_SIZE, Flag};
 use super::totals;
-use super::trial::Trial;
 use crate::finding::Finding;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::replay::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES};
@@ -14,30 +14,37 @@ use crate::session::Stop;
 const BAD_SIZES: [&str; 3] = ["0", "-1", "x"];
 
 /// `working` is a way of calling the program that shows boards.
-pub fn verbose_flag(bench: &mut Bench, working: Flag, quiet: &[Trial]) -> Result<Option<Finding>> {
+pub fn verbose_flag(
+    bench: &mut Bench,
+    working: Flag,
+    quiet: &[Attempt],
+) -> Result<Option<Finding>> {
     let stacks =
-        |trial: &Trial| Vec::from_iter(trial.boards.iter().map(|board| board.stacks.clone()));
+        |attempt: &Attempt| Vec::from_iter(attempt.boards.iter().map(|board| board.stacks.clone()));
     let model = bench.solve(FIRST_SIZE, working)?;
     for (flag, when) in [
         (Flag::After, "with -v after n, "),
         (Flag::Before, "with -v before n, "),
     ] {
-        let trial = bench.solve(FIRST_SIZE, flag)?;
-        if stacks(&trial) != stacks(&model) || (trial.fault().is_some() && model.fault().is_none())
+        let attempt = bench.solve(FIRST_SIZE, flag)?;
+        if stacks(&attempt) != stacks(&model)
+            || (attempt.fault().is_some() && model.fault().is_none())
         {
-            let cause = trial.fault().unwrap_or(HanoiCause::BoardsNotPrinted.into());
-            return Ok(Some(trial.finding(cause.introduced(when))));
+            let cause = attempt
+                .fault()
+                .unwrap_or(HanoiCause::BoardsNotPrinted.into());
+            return Ok(Some(attempt.finding(cause.introduced(when))));
         }
     }
 
-    for trial in quiet {
-        if !trial.boards.is_empty() {
-            return Ok(Some(trial.finding(HanoiCause::BoardsUnasked)));
+    for attempt in quiet {
+        if !attempt.boards.is_empty() {
+            return Ok(Some(attempt.finding(HanoiCause::BoardsUnasked)));
         }
-        if let Some(fault) = trial.fault()
-            && bench.solve(trial.disks, working)?.fault().is_none()
+        if let Some(fault) = attempt.fault()
+            && bench.solve(attempt.disks, working)?.fault().is_none()
         {
-            return Ok(Some(trial.finding(fault.introduced("without -v, "))));
+            return Ok(Some(attempt.finding(fault.introduced("without -v, "))));
         }
     }
     Ok(None)
@@ -59,24 +66,24 @@ pub fn disk_count(bench: &mut Bench) -> Result<Option<Finding>> {
 
 /// What is wrong with the way in which a call is refused.
 fn refusal_fault(bench: &mut Bench, args: Vec<String>, misuse: &Misuse) -> Result<Option<Finding>> {
-    let trial = bench.trial(args, 0)?;
+    let attempt = bench.attempt(args, 0)?;
     let is_excused = *misuse != Misuse::NoDiskCount
-        && matches!(&trial.stop, Stop::Failed(fault) if fault.raised(BAD_COUNT_EXCEPTION));
-    if let Some(fault) = trial.fault().filter(|_| !is_excused) {
-        return Ok(Some(trial.finding(fault)));
+        && matches!(&attempt.stop, Stop::Failed(fault) if fault.raised(BAD_COUNT_EXCEPTION));
+    if let Some(fault) = attempt.fault().filter(|_| !is_excused) {
+        return Ok(Some(attempt.finding(fault)));
     }
 
-    let mut lines = trial.lines.clone();
+    let mut lines = attempt.lines.clone();
     lines.retain(|line| !line.is_empty());
     lines.truncate(MOST_LINES);
     let total_lines = totals::templates_of_count(&bench.solve(FIRST_SIZE, Flag::Absent)?);
     let prints_totals = lines
         .iter()
         .any(|line| total_lines.contains(&totals::template(line)));
-    if prints_totals || !trial.boards.is_empty() {
-        return Ok(Some(trial.finding(HanoiCause::SolvesAnyway)));
+    if prints_totals || !attempt.boards.is_empty() {
+        return Ok(Some(attempt.finding(HanoiCause::SolvesAnyway)));
     }
 
     let objection = forgiven::judge_message(&lines, misuse).err();
-    Ok(objection.map(|objection| trial.finding(objection.cause)))
+    Ok(objection.map(|objection| attempt.finding(objection.cause)))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::trial::Trial;
+use super::attempt::Attempt;
 use crate::finding::Finding;
 use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines};
@@ -29,7 +29,7 @@ pub struct Bench<'a> {
     program: &'a dyn Spawn,
     variant: &'static Variant,
     reader: Option<BoardReader>,
-    done: HashMap<Vec<String>, Trial>,
+    done: HashMap<Vec<String>, Attempt>,
     /// The first run that needed Enter to reach its end.
     pub pause: Option<Finding>,
     pub guessed: bool,
@@ -50,14 +50,14 @@ impl<'a> Bench<'a> {
     /// Finds a way of calling the program that shows boards, and learns their format.
     pub fn learn(&mut self) -> Result<Option<Flag>> {
         for flag in [Flag::After, Flag::Before, Flag::Absent] {
-            let trial = self.solve(FIRST_SIZE, flag)?;
-            if let Some((reader, _)) = BoardReader::learn(&trial.lines, PEGS)
-                && trial.stop != Stop::Waiting
+            let attempt = self.solve(FIRST_SIZE, flag)?;
+            if let Some((reader, _)) = BoardReader::learn(&attempt.lines, PEGS)
+                && attempt.stop != Stop::Waiting
             {
                 self.reader = Some(reader);
                 return Ok(Some(flag));
             }
-            if trial.is_runaway() {
+            if attempt.is_runaway() {
                 break;
             }
         }
@@ -68,54 +68,54 @@ impl<'a> Bench<'a> {
         if let Some(pause) = self.pause.take() {
             return Ok(pause);
         }
-        let trial = self.solve(FIRST_SIZE, Flag::After)?;
-        Ok(match trial.fault() {
-            Some(fault) => trial.finding(fault),
-            None if trial.output.trim().is_empty() => trial.finding(HanoiCause::Silent),
-            None => trial.finding(HanoiCause::NeverShowsBoards),
+        let attempt = self.solve(FIRST_SIZE, Flag::After)?;
+        Ok(match attempt.fault() {
+            Some(fault) => attempt.finding(fault),
+            None if attempt.output.trim().is_empty() => attempt.finding(HanoiCause::Silent),
+            None => attempt.finding(HanoiCause::NeverShowsBoards),
         })
     }
 
     /// A run for each size, up to the first runaway.
-    pub fn series(&mut self, flag: Flag) -> Result<Vec<Trial>> {
-        let mut trials = Vec::new();
+    pub fn series(&mut self, flag: Flag) -> Result<Vec<Attempt>> {
+        let mut attempts = Vec::new();
         for disks in SIZES {
-            if !trials.last().is_some_and(Trial::is_runaway) {
-                trials.push(self.solve(disks, flag)?);
+            if !attempts.last().is_some_and(Attempt::is_runaway) {
+                attempts.push(self.solve(disks, flag)?);
             }
         }
-        Ok(trials)
+        Ok(attempts)
     }
 
-    pub fn solve(&mut self, disks: u32, flag: Flag) -> Result<Trial> {
+    pub fn solve(&mut self, disks: u32, flag: Flag) -> Result<Attempt> {
         let mut args = vec![disks.to_string()];
         if flag != Flag::Absent {
             args.insert(usize::from(flag == Flag::After), "-v".into());
         }
-        self.trial(args, disks)
+        self.attempt(args, disks)
     }
 
     /// `disks` is 0 for a call that should solve nothing.
-    pub fn trial(&mut self, args: Vec<String>, disks: u32) -> Result<Trial> {
-        let mut trial = match self.done.get(&args) {
-            Some(trial) => trial.clone(),
+    pub fn attempt(&mut self, args: Vec<String>, disks: u32) -> Result<Attempt> {
+        let mut attempt = match self.done.get(&args) {
+            Some(attempt) => attempt.clone(),
             None => self.run(args, disks)?,
         };
         if let Some(reader) = &self.reader {
-            trial.boards = reader.for_disks(disks).boards(&trial.lines);
+            attempt.boards = reader.for_disks(disks).boards(&attempt.lines);
         }
         // A runaway's output is cut short, perhaps inside a board.
-        if trial.is_runaway() {
-            trial.boards.pop();
+        if attempt.is_runaway() {
+            attempt.boards.pop();
         }
-        Ok(trial)
+        Ok(attempt)
     }
 
-    fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Trial> {
+    fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Attempt> {
         let mut driver = self.program.start(&args, OUTPUT_ALLOWANCE)?;
         let mut turn = driver.listen()?;
 
-        // One "Press Enter" is a slip of format. Asking for a missing or bad n is not.
+        // One "Press Enter" costs only `layout`. A question about a missing or bad n is left unanswered.
         let mut paused = false;
         if turn.stop == Stop::Waiting && disks > 0 {
             let rest = driver.answer("")?;
@@ -127,7 +127,7 @@ impl<'a> Bench<'a> {
         }
         self.guessed |= driver.guessed();
 
-        let trial = Trial {
+        let attempt = Attempt {
             variant: self.variant,
             args,
             disks,
@@ -137,9 +137,9 @@ impl<'a> Bench<'a> {
             stop: turn.stop,
         };
         if paused && self.pause.is_none() {
-            self.pause = Some(trial.finding(HanoiCause::SolverWaits));
+            self.pause = Some(attempt.finding(HanoiCause::SolverWaits));
         }
-        self.done.insert(trial.args.clone(), trial.clone());
-        Ok(trial)
+        self.done.insert(attempt.args.clone(), attempt.clone());
+        Ok(attempt)
     }
 }

@@ -1,10 +1,10 @@
 //! The solver's checks.
 
 mod arguments;
+mod attempt;
 mod bench;
 mod moves;
 mod totals;
-mod trial;
 
 use anyhow::Result;
 
@@ -13,8 +13,8 @@ use super::scorecard::Scorecard;
 use crate::finding::{Finding, Verdict};
 use crate::labs::hanoi::variant::Variant;
 use crate::session::Spawn;
+use attempt::Attempt;
 use bench::{Bench, Flag};
-use trial::Trial;
 
 /// The first size with a two-digit disk, which can run into its neighbour.
 const WIDE_SIZE: u32 = 10;
@@ -59,8 +59,8 @@ fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverChe
         card.record(check, Some(finding.into()));
     }
     let misprint = bench.pause.take().or(misprint);
-    let opens_legally = |trial: &Trial| {
-        trial
+    let opens_legally = |attempt: &Attempt| {
+        attempt
             .boards
             .first()
             .is_some_and(|first| first.position().is_some())
@@ -71,18 +71,18 @@ fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverChe
     Ok(())
 }
 
-fn judge_moves(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
+fn judge_moves(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
     let illegal =
         moves::ignored_count(shown).or_else(|| shown.iter().find_map(moves::illegal_move));
     let is_legal = illegal.is_none();
-    let has_moved = shown.iter().any(|trial| trial.positions().len() > 1);
+    let has_moved = shown.iter().any(|attempt| attempt.positions().len() > 1);
     card.record(LegalMoves, (has_moved || !is_legal).then(|| illegal.into()));
 
     let unsolved = shown.iter().find_map(moves::unsolved);
     if is_legal || unsolved.is_none() {
         card.record(Solved, Some(unsolved.into()));
     }
-    if is_legal && shown.iter().all(Trial::ends_on_one_peg) {
+    if is_legal && shown.iter().all(Attempt::ends_on_one_peg) {
         card.record(
             FewestMoves,
             Some(shown.iter().find_map(moves::detour).into()),
@@ -91,7 +91,7 @@ fn judge_moves(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
 }
 
 /// A crash after the last board fails the totals that were not printed. If both were, it fails `solved`.
-fn charge_crash_once(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
+fn charge_crash_once(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
     let totals = [MoveCount, RecursionDepth];
     let is_charged = totals
         .iter()
@@ -99,7 +99,7 @@ fn charge_crash_once(shown: &[Trial], card: &mut Scorecard<SolverCheck>) {
     if card.holds(Solved) && !is_charged {
         let crash: Option<Finding> = shown
             .iter()
-            .find_map(|trial| Some(trial.finding(trial.fault()?)));
+            .find_map(|attempt| Some(attempt.finding(attempt.fault()?)));
         card.record(Solved, Some(crash.into()));
     }
 

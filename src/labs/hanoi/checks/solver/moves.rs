@@ -1,6 +1,6 @@
 //! `legal-moves`, `solved`, `fewest-moves` and `layout`: what a run's boards show.
 
-use super::trial::Trial;
+use super::attempt::Attempt;
 use crate::compare;
 use crate::finding::{Cause, Evidence, Excerpt, Finding, Verdict};
 use crate::labs::hanoi::board::picture;
@@ -12,23 +12,26 @@ use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
 
 /// Every run starts with the same number of disks, whatever was asked.
-pub fn ignored_count(trials: &[Trial]) -> Option<Finding> {
-    let disks = |trial: &Trial| trial.boards.first().map(Shown::disks);
-    let always = disks(trials.first()?)?;
-    let is_ignored = trials.len() > 1 && trials.iter().all(|trial| disks(trial) == Some(always));
-    let trial = trials
+pub fn ignored_count(attempts: &[Attempt]) -> Option<Finding> {
+    let disks = |attempt: &Attempt| attempt.boards.first().map(Shown::disks);
+    let always = disks(attempts.first()?)?;
+    let is_ignored = attempts.len() > 1
+        && attempts
+            .iter()
+            .all(|attempt| disks(attempt) == Some(always));
+    let attempt = attempts
         .iter()
-        .find(|trial| is_ignored && trial.disks as usize != always)?;
-    Some(trial.finding_beside(
+        .find(|attempt| is_ignored && attempt.disks as usize != always)?;
+    Some(attempt.finding_beside(
         HanoiCause::IgnoresCount(always),
-        Some(trial.start()),
-        trial.boards.first(),
+        Some(attempt.start()),
+        attempt.boards.first(),
     ))
 }
 
-pub fn illegal_move(trial: &Trial) -> Option<Finding> {
-    let mut before = trial.start();
-    for (index, shown) in trial.boards.iter().enumerate() {
+pub fn illegal_move(attempt: &Attempt) -> Option<Finding> {
+    let mut before = attempt.start();
+    for (index, shown) in attempt.boards.iter().enumerate() {
         let mut next = before.legal_moves().map(|step| before.after(step));
         if let Some(position) = next.find(|position| shown.is(position)) {
             before = position;
@@ -38,7 +41,7 @@ pub fn illegal_move(trial: &Trial) -> Option<Finding> {
                 _ => format!("board {index}, the last right one, was:"),
             };
             let mut finding =
-                trial.finding_beside(why_illegal(trial, shown, index), None, Some(shown));
+                attempt.finding_beside(why_illegal(attempt, shown, index), None, Some(shown));
             finding.context = [vec![heading], board::write::lines(&before, PEGS)].concat();
             finding
                 .context
@@ -74,8 +77,8 @@ fn moved_disks(before: &Position, shown: &Shown) -> Option<String> {
     (!moves.is_empty()).then(|| format!("then {}", moves.join(", and ")))
 }
 
-fn why_illegal(trial: &Trial, shown: &Shown, index: usize) -> Cause {
-    match explain::broken_stacks(&shown.stacks, trial.disks) {
+fn why_illegal(attempt: &Attempt, shown: &Shown, index: usize) -> Cause {
+    match explain::broken_stacks(&shown.stacks, attempt.disks) {
         _ if shown.garbled => HanoiCause::Garbled.into(),
         Some(mistake) if index == 0 => {
             Cause::from(mistake).introduced("the first board is wrong: ")
@@ -84,21 +87,21 @@ fn why_illegal(trial: &Trial, shown: &Shown, index: usize) -> Cause {
     }
 }
 
-pub fn unsolved(trial: &Trial) -> Option<Finding> {
-    let goal = trial.variant.solver_goal();
-    let solved = trial.start().gathered_on(goal);
-    let last = trial.boards.last();
+pub fn unsolved(attempt: &Attempt) -> Option<Finding> {
+    let goal = attempt.variant.solver_goal();
+    let solved = attempt.start().gathered_on(goal);
+    let last = attempt.boards.last();
     if last.is_some_and(|last| last.is(&solved)) {
         return None;
     }
-    if let Some(fault) = trial.fault() {
-        return Some(trial.finding(fault));
+    if let Some(fault) = attempt.fault() {
+        return Some(attempt.finding(fault));
     }
 
     let belongs = PEGS[goal as usize];
     let mistake = match last
         .and_then(Shown::position)
-        .filter(|_| trial.ends_on_one_peg())
+        .filter(|_| attempt.ends_on_one_peg())
     {
         Some(position) => HanoiCause::EndsOnOtherPeg {
             is: PEGS[position.tower_of(1) as usize],
@@ -106,27 +109,28 @@ pub fn unsolved(trial: &Trial) -> Option<Finding> {
         },
         None => HanoiCause::Unsolved(belongs),
     };
-    Some(trial.finding_beside(mistake, Some(solved), last))
+    Some(attempt.finding_beside(mistake, Some(solved), last))
 }
 
-pub fn detour(trial: &Trial) -> Option<Finding> {
-    let made = trial.positions().len() as u64 - 1;
-    let fewest = trial.start().distance(trial.variant.solver_goal());
-    (made != fewest).then(|| trial.finding_beside(HanoiCause::Detour { made, fewest }, None, None))
+pub fn detour(attempt: &Attempt) -> Option<Finding> {
+    let made = attempt.positions().len() as u64 - 1;
+    let fewest = attempt.start().distance(attempt.variant.solver_goal());
+    (made != fewest)
+        .then(|| attempt.finding_beside(HanoiCause::Detour { made, fewest }, None, None))
 }
 
-/// Judges the output from the first board on, up to one whose meaning belongs to `legal-moves`.
-pub fn misprint(trial: &Trial) -> Option<Finding> {
-    let start = Position::new(trial.boards.first()?.disks() as u32).ok()?;
+/// Judges the layout of the boards, up to the first illegal one, which `legal-moves` reports.
+pub fn misprint(attempt: &Attempt) -> Option<Finding> {
+    let start = Position::new(attempt.boards.first()?.disks() as u32).ok()?;
     let position_of = |shown: &Shown| {
         shown
             .position()
             .filter(|position| position.disks() == start.disks())
     };
-    let mut positions: Vec<_> = trial.boards.iter().map_while(position_of).collect();
-    let last = &trial.boards[positions.len().checked_sub(1)?];
-    let lines: Vec<_> = trial.output.lines().collect();
-    let printed = lines[trial.boards[0].lines.start..last.lines.end].join("\n");
+    let mut positions: Vec<_> = attempt.boards.iter().map_while(position_of).collect();
+    let last = &attempt.boards[positions.len().checked_sub(1)?];
+    let lines: Vec<_> = attempt.output.lines().collect();
+    let printed = lines[attempt.boards[0].lines.start..last.lines.end].join("\n");
 
     if start
         .legal_moves()
@@ -136,16 +140,16 @@ pub fn misprint(trial: &Trial) -> Option<Finding> {
     }
     positions.dedup();
     match printout::judge_layout(&positions, &printed) {
-        Verdict::Broken(finding) => Some(trial.with_input(*finding)),
+        Verdict::Broken(finding) => Some(attempt.with_input(*finding)),
         _ => None,
     }
 }
 
 /// Looks only at the first row, since disks that run together cannot be read as a board.
-pub fn wide_misprint(trial: &Trial) -> Option<Finding> {
-    let expected = &board::write::lines(&trial.start(), PEGS)[0];
+pub fn wide_misprint(attempt: &Attempt) -> Option<Finding> {
+    let expected = &board::write::lines(&attempt.start(), PEGS)[0];
     let label = expected.split_inclusive(':').next()?;
-    let printed = trial.lines.iter().find(|line| line.starts_with(label))?;
+    let printed = attempt.lines.iter().find(|line| line.starts_with(label))?;
     (printed != expected)
-        .then(|| trial.finding_beside(compare::describe(expected, printed), None, None))
+        .then(|| attempt.finding_beside(compare::describe(expected, printed), None, None))
 }

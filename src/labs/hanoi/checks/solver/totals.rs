@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::trial::Trial;
+use super::attempt::Attempt;
 use crate::finding::Verdict;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::checks::catalogue::SolverCheck::{
@@ -21,7 +21,7 @@ pub fn template(line: &str) -> String {
     line.replace(|c: char| c.is_ascii_digit() || c == '-', "")
 }
 
-pub fn judge(shown: &[Trial], quiet: &[Trial], card: &mut Scorecard<SolverCheck>) {
+pub fn judge(shown: &[Attempt], quiet: &[Attempt], card: &mut Scorecard<SolverCheck>) {
     let narration = narration(shown.iter().chain(quiet));
     card.record(MoveCount, Some(Verdict::HOLDS));
     card.record(RecursionDepth, Some(Verdict::HOLDS));
@@ -34,17 +34,17 @@ pub fn judge(shown: &[Trial], quiet: &[Trial], card: &mut Scorecard<SolverCheck>
             (1 << model.disks) - 1
         };
         // A quiet run that dies is the fault of `verbose-flag`.
-        let quiet = quiet.get(index).filter(|trial| trial.fault().is_none());
+        let quiet = quiet.get(index).filter(|attempt| attempt.fault().is_none());
 
-        for trial in [model].into_iter().chain(quiet) {
-            let reading = tally::read(&numbers(trial, &narration), made, trial.disks);
+        for attempt in [model].into_iter().chain(quiet) {
+            let reading = tally::read(&numbers(attempt, &narration), made, attempt.disks);
             for (check, mistake) in [
                 (MoveCount, reading.moves.err()),
                 (RecursionDepth, reading.depth.err()),
             ] {
                 if let Some(mistake) = mistake.filter(|_| card.holds(check)) {
-                    let wrong_line = line_with_wrong_total(trial, check, &mistake);
-                    let finding = trial.finding(trial.fault().unwrap_or(mistake.into()));
+                    let wrong_line = line_with_wrong_total(attempt, check, &mistake);
+                    let finding = attempt.finding(attempt.fault().unwrap_or(mistake.into()));
                     let finding = finding.with_wrong_text(wrong_line);
                     card.record(check, is_sound.then(|| finding.into()));
                 }
@@ -54,7 +54,7 @@ pub fn judge(shown: &[Trial], quiet: &[Trial], card: &mut Scorecard<SolverCheck>
 }
 
 fn line_with_wrong_total(
-    trial: &Trial,
+    attempt: &Attempt,
     check: SolverCheck,
     mistake: &HanoiCause,
 ) -> Option<String> {
@@ -70,7 +70,7 @@ fn line_with_wrong_total(
         value: printed,
         label: Some(label),
     };
-    let lines = trial.text().take(MOST_LINES).map(|(_, line)| line);
+    let lines = attempt.text().take(MOST_LINES).map(|(_, line)| line);
     lines
         .filter(|line| tally::numbers(line).contains(&wrong))
         .last()
@@ -78,11 +78,11 @@ fn line_with_wrong_total(
 }
 
 /// The templates of lines that come with each move, such as "Move 7:". They are no totals.
-fn narration<'a>(trials: impl Iterator<Item = &'a Trial>) -> HashSet<String> {
+fn narration<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> HashSet<String> {
     let mut narration = HashSet::new();
-    for trial in trials {
+    for attempt in attempts {
         let mut times: HashMap<_, usize> = HashMap::new();
-        for (_, line) in trial.text() {
+        for (_, line) in attempt.text() {
             *times.entry(template(line)).or_default() += 1;
         }
         times.retain(|_, times| *times >= 3);
@@ -92,23 +92,23 @@ fn narration<'a>(trials: impl Iterator<Item = &'a Trial>) -> HashSet<String> {
 }
 
 /// The templates of the lines in which a run gives its move count.
-pub fn templates_of_count(trial: &Trial) -> HashSet<String> {
-    if trial.stop != Stop::Ended {
+pub fn templates_of_count(attempt: &Attempt) -> HashSet<String> {
+    if attempt.stop != Stop::Ended {
         return HashSet::new();
     }
-    let count = Some((1 << trial.disks) - 1);
+    let count = Some((1 << attempt.disks) - 1);
     let has_count = |line: &&String| {
         tally::numbers(line)
             .iter()
             .any(|number| number.value == count)
     };
-    let lines = trial.text().take(100).map(|(_, line)| line);
+    let lines = attempt.text().take(100).map(|(_, line)| line);
     lines.filter(has_count).map(|line| template(line)).collect()
 }
 
-fn numbers(trial: &Trial, narration: &HashSet<String>) -> Vec<Number> {
-    let first_board = trial.boards.first().map_or(0, |board| board.lines.start);
-    let lines = trial
+fn numbers(attempt: &Attempt, narration: &HashSet<String>) -> Vec<Number> {
+    let first_board = attempt.boards.first().map_or(0, |board| board.lines.start);
+    let lines = attempt
         .text()
         .take_while(|(_, line)| !is_traceback(line))
         .filter(|(_, line)| !narration.contains(&template(line)));
