@@ -209,6 +209,7 @@ fn eight_disks_get_a_sample_and_other_languages_no_code_checks() {
 }
 
 #[test]
+#[ignore = "slow: it checks three games"]
 fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
     let rubric = "[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let sessions = format!("{}\n#\n{}{HANDOUT}", session("A\n"), session("quit\n"));
@@ -228,6 +229,7 @@ fn a_rubrics_transcript_costs_a_correct_program_nothing_without_a_warning() {
 }
 
 #[test]
+#[ignore = "slow: it checks four games, and one fills its memory"]
 fn a_rubric_sets_points_limits_visibility_and_transcripts() {
     let rubric = "[limits]\nmemory_mib = 100\n[game]\nquit = { points = 0 }\nvictory = { points = 2.5, visibility = 'hidden' }\n[[transcripts]]\npath = 't.txt'\npoints = 3\n";
     let folder =

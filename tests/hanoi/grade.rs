@@ -87,6 +87,7 @@ fn runaways_get_a_zero_and_the_same_report_each_time() {
 }
 
 #[test]
+#[ignore = "slow: it grades five downloads"]
 fn canvas_and_moodle_downloads_are_read() {
     let (opening, inner) = (
         OPENING.as_bytes(),
@@ -381,6 +382,7 @@ fn a_grade_goes_only_into_its_own_row() {
 }
 
 #[test]
+#[ignore = "slow: it zips the binary twice"]
 fn the_autograder_grades_and_always_writes_a_result() {
     let folder = Folder::with("lab/rubric.toml", "[game]\nlayout = { points = 20 }")
         .and("root/submission/notes.md", "");

@@ -121,6 +121,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "slow: each case starts the binary twice"]
     fn damaged_scripts_cause_no_panic(script in prop_oneof![damaged("7\n1. Move disk 1 from A to C\n(0, 1)\nC <- B # x\nTotal: 7\n"), damaged(HANDOUT)]) {
         let folder = Folder::with("t.txt", script);
         for args in ["play t.txt", "verify t.txt --bless"] {

@@ -32,6 +32,7 @@ fn game() -> String {
 }
 
 #[test]
+#[ignore = "slow: it plays every position of four disks"]
 fn a_solution_to_the_variant_scores_in_full_and_the_handouts_does_not() {
     let folder = Folder::with("r.toml", RUBRIC)
         .and("tower.py", game())

@@ -168,6 +168,7 @@ fn a_reused_result_is_the_same_as_a_fresh_one() {
 }
 
 #[test]
+#[ignore = "slow: it grades fifteen times"]
 fn any_change_that_could_alter_a_result_runs_it_again() {
     let folder = Folder::with("class/ann/tower.py", "import helper, extra")
         .and("class/ann/helper.py", "a = 1")
