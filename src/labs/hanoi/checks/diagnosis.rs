@@ -29,26 +29,36 @@ pub fn judge_contracts<C: Listed>(
         module: C::CONTRACTS,
         name: check.name(),
     });
-    let whole_game = whole_game.map(ProbeTask::Unused);
+    let whole_game = whole_game.map(|run| ProbeTask::Unused {
+        run,
+        stand_ins: Vec::new(),
+    });
     let mut answers = probe.run(&Vec::from_iter(contracts.chain(whole_game)))?;
 
     let unused = answers.split_off(checks.len());
-    let unused = Vec::from_iter(
-        unused
-            .into_iter()
-            .flat_map(|it| it.unused)
-            .map(Source::from),
-    );
     // Every missing function gets the same finding, so that reports count them as one mistake.
     let undefined = Vec::from_iter(answers.iter().filter_map(|it| it.undefined.clone()));
     for (check, answer) in checks.into_iter().zip(answers) {
-        let mut verdict = verdict_of(answer, &undefined);
-        if verdict.holds() && unused.iter().any(|it| it.function == check.name()) {
-            verdict = Finding::new(HanoiCause::NeverCalled(check.name())).into();
-        }
-        card.record(check, Some(verdict));
+        card.record(check, Some(verdict_of(answer, &undefined)));
     }
+    fail_unused(unused, card);
     Ok(())
+}
+
+/// Fails each right function that a whole game never called.
+pub fn fail_unused<C: Listed>(answers: Vec<ProbeAnswer>, card: &mut Scorecard<C>) {
+    for unused in unused_in(answers) {
+        let is_it = |check: &&C| check.is_code() && check.name() == unused.function;
+        if let Some(&check) = C::ALL.iter().find(is_it).filter(|&&it| card.holds(it)) {
+            let finding = Finding::new(HanoiCause::NeverCalled(check.name()));
+            card.record(check, Some(finding.into()));
+        }
+    }
+}
+
+fn unused_in(answers: Vec<ProbeAnswer>) -> impl Iterator<Item = Source> {
+    let sites = answers.into_iter().flat_map(|answer| answer.unused);
+    sites.map(Source::from)
 }
 
 fn verdict_of(mut answer: ProbeAnswer, undefined: &[String]) -> Verdict {
@@ -87,11 +97,8 @@ fn point(finding: &mut Finding, answer: ProbeAnswer) {
 
 /// The finding for `starts`, if this run defines `main` and ends without calling it.
 pub fn forgotten_main(probe: &Probe, run: Invocation) -> Result<Option<Finding>> {
-    let answers = probe.run(&[ProbeTask::Unused(run)])?;
-    let mut unused = answers
-        .into_iter()
-        .flat_map(|it| it.unused)
-        .map(Source::from);
+    let stand_ins = Vec::new();
+    let mut unused = unused_in(probe.run(&[ProbeTask::Unused { run, stand_ins }])?);
     let Some(mut main) = unused.find(|source| source.function == "main") else {
         return Ok(None);
     };

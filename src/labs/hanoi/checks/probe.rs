@@ -44,7 +44,11 @@ pub enum ProbeTask {
         name: &'static str,
     },
     /// Finds the functions that a run never calls.
-    Unused(Invocation),
+    Unused {
+        #[serde(flatten)]
+        run: Invocation,
+        stand_ins: Vec<&'static str>,
+    },
     /// Finds the line at fault in a failing run.
     Locate {
         #[serde(flatten)]

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::catalogue::GameCheck::{self, *};
 use super::catalogue::Listed;
-use super::diagnosis::StoodIn;
+use super::diagnosis::{StoodIn, fail_unused};
 use super::game;
-use super::probe::Probe;
+use super::probe::{Probe, ProbeTask};
 use super::scorecard::Scorecard;
 use crate::finding::Verdict;
 use crate::labs::hanoi::variant::Variant;
@@ -75,7 +75,7 @@ pub fn retry(
         let is_wanted = |check| checks.contains(&check) || matches!(check, LegalMoves | Victory);
         let mut again = Scorecard::new(is_wanted);
         let assisted = probe.assisted(&stand_ins)?;
-        let has_moved = game::examine(&assisted, variant, &mut again)?.has_moved;
+        let played = game::examine(&assisted, variant, &mut again)?;
         let has_own_boards = !stand_ins.contains(&PrintTowers.name());
         has_seen_own_boards |= has_own_boards && again.holds(LegalMoves);
 
@@ -83,13 +83,18 @@ pub fn retry(
             "judged with a right {} standing in",
             stand_ins.join(" and ")
         );
-        for check in checks {
-            if says_more(&again, has_moved, card, check) {
+        for &check in &checks {
+            if says_more(&again, played.has_moved, card, check) {
                 has_hidden_own_boards |= !has_own_boards && card.finding(check).is_some();
                 card.record(check, Some(again.verdict(check)));
                 card.note(check, note.clone());
                 stood_in.insert(check, stand_ins.clone());
             }
+        }
+
+        // Only now is there a game that works, in which to see which functions are called.
+        if let Some(run) = played.whole_game.filter(|_| checks.contains(&LegalMoves)) {
+            fail_unused(probe.run(&[ProbeTask::Unused { run, stand_ins }])?, card);
         }
     }
     // A wrong board stopped the game before `layout` could judge it, so its pass rests on too little.
