@@ -92,6 +92,16 @@ fn a_script_finds_nothing_of_the_run_before() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn every_run_of_a_script_has_its_limits_its_terminal_and_sigpipe() {
+    let source = "#!/bin/sh\nulimit -t; ulimit -c; yes | head -n 1; echo tty >/dev/tty\n";
+    let launcher = program(&[("p", source)]);
+    for launch in [Launch::default(), piped(""), Launch::default()] {
+        assert_eq!(output(&launcher, &launch), "3\n0\ny\ntty\n");
+    }
+}
+
+#[test]
 fn written_files_are_those_with_new_content() {
     let source = r"
 import os

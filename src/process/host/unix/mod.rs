@@ -4,6 +4,7 @@
 //! harness ── supervisor (reaps and kills, outside the sandbox) ── program (own session, confined)
 //! ```
 
+mod birth;
 mod clock;
 mod confine;
 mod ending;

@@ -8,8 +8,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command, ExitCode};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, mpsc};
@@ -17,11 +16,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::process::{
-    Pid, Resource, Rlimit, Signal, WaitOptions, kill_process, kill_process_group, setrlimit, wait,
-};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, wait};
 use serde::{Deserialize, Serialize};
 
+use super::birth::Restraints;
 use super::confine::{Bounds, Sandbox};
 use super::scratch;
 use super::tree::{self, Proc};
@@ -102,7 +100,12 @@ fn serve(charge: &Charge) -> Result<()> {
     // An older gVisor refuses this, and then only the program's own process group can be ended.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    let sandbox = Arc::new(Sandbox::new(&charge.bounds)?);
+    let restraints = Restraints {
+        sandbox: Arc::new(Sandbox::new(&charge.bounds)?),
+        user: charge.user,
+        cpu_seconds: charge.cpu_seconds,
+        file_bytes: charge.file_bytes,
+    };
     let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (started, runs) = mpsc::channel::<Result<Pid>>();
     let reaper = thread::Builder::new().spawn(move || {
@@ -117,7 +120,7 @@ fn serve(charge: &Charge) -> Result<()> {
     for line in io::stdin().lock().lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
             Ok(Order::Start { args, is_piped }) => {
-                let run = start(charge, sandbox.clone(), &args, is_piped);
+                let run = start(charge, &restraints, &args, is_piped);
                 RUNNING.store(Pid::as_raw(run.as_ref().ok().copied()), Ordering::SeqCst);
                 let _ = started.send(run);
             }
@@ -150,69 +153,30 @@ fn wait_for(program: Pid) -> Result<Ending> {
     }
 }
 
-#[allow(unsafe_code)]
-fn start(charge: &Charge, sandbox: Arc<Sandbox>, args: &[String], is_piped: bool) -> Result<Pid> {
-    let limits = [
-        (Resource::Cpu, charge.cpu_seconds, 1),
-        (Resource::Fsize, charge.file_bytes, 0),
-        (Resource::Core, 0, 0),
-    ];
+fn start(charge: &Charge, restraints: &Restraints, args: &[String], is_piped: bool) -> Result<Pid> {
     let (name, first_args) = charge
         .command
         .split_first()
         .context("the command is empty")?;
-    let mut command = Command::new(name);
-    command
-        .args(first_args)
-        .args(args)
-        .current_dir(&charge.bounds.own_folder);
-    if is_piped {
-        let scratch = PathBuf::from(&charge.scratch);
-        command
-            .stdin(File::open(scratch.join(scratch::INPUT))?)
-            .stderr(
-                File::options()
-                    .append(true)
-                    .open(scratch.join(scratch::ERRORS))?,
-            );
+    let (input, errors) = if is_piped {
+        let scratch = Path::new(&charge.scratch);
+        let errors = File::options()
+            .append(true)
+            .open(scratch.join(scratch::ERRORS))?;
+        (File::open(scratch.join(scratch::INPUT))?, errors)
     } else {
-        command.stdin(io::stdout());
-    }
-    if let Some(user) = charge.user {
-        command.uid(user).gid(user);
-    }
-    let terminal = io::stdout();
-    let prepare = move || {
-        // An older gVisor returns 0 here, which rustix refuses as a process id.
-        // SAFETY: the call takes no arguments and touches no memory.
-        if unsafe { libc::setsid() } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // macOS revokes a controlling terminal when the program ends, with any output that is unread.
-        if cfg!(target_os = "linux") {
-            rustix::process::ioctl_tiocsctty(&terminal)?;
-        }
-        for (resource, limit, slack) in limits {
-            // This fails only where a lower limit is in force already.
-            let _ = setrlimit(
-                resource,
-                Rlimit {
-                    current: Some(limit),
-                    maximum: Some(limit + slack),
-                },
-            );
-        }
-        // With fixed addresses, `<Stack object at 0x7f…>` prints the same on every run.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the call takes a plain integer and touches no memory.
-        let _ = unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
-        sandbox.enter()
+        let terminal = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        (terminal.try_clone()?, terminal)
     };
-    // SAFETY: `prepare` only makes system calls, and takes no lock.
-    unsafe { command.pre_exec(prepare) };
+
     let mut retries = 0..200;
     loop {
-        match command.spawn() {
+        let mut command = Command::new(name);
+        command
+            .args(first_args)
+            .args(args)
+            .current_dir(&charge.bounds.own_folder);
+        match restraints.start(command, &input, &errors) {
             // Another run's child can hold our fresh copy open for writing until its own exec.
             Err(error)
                 if error.kind() == io::ErrorKind::ExecutableFileBusy
@@ -223,7 +187,7 @@ fn start(charge: &Charge, sandbox: Arc<Sandbox>, args: &[String], is_piped: bool
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 anyhow::bail!("the interpreter on its #! line is missing")
             }
-            started => return Ok(Pid::from_child(&started?)),
+            started => return Ok(started?),
         }
     }
 }
