@@ -96,6 +96,22 @@ fn a_full_disk_is_a_mark_only_for_the_program_that_filled_it() {
 }
 
 #[test]
+fn a_python_that_cannot_fork_gives_no_mark() {
+    let folder = lab().and("class/ann/next.py", PYTHON);
+    folder.shell(&format!(
+        "python3 -m venv --without-pip env &&
+        echo 'import os; os.fork = lambda: os.close(-1)' >\"$(echo env/lib/*/site-packages)/full.pth\" &&
+        {GRADE} --run 'env/bin/python3 {{}}'"
+    ));
+    assert_eq!(grades(&folder), ["ann||100|error"]);
+    assert!(
+        folder
+            .read("out/results.json")
+            .contains("cannot start another process")
+    );
+}
+
+#[test]
 fn a_package_from_pip_install_user_is_found() {
     let folder = lab().and("class/ann/next.py", format!("import course\n{PYTHON}"));
     let script = format!(

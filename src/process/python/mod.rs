@@ -228,6 +228,8 @@ fn ask<'a>(python: &Path, args: impl IntoIterator<Item = &'a str>) -> Result<Vec
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
     Waiting,
+    /// The machine would not let it fork.
+    Failed,
     /// A run has ended with this status, or with this signal negated.
     Ended(i32),
 }
@@ -240,6 +242,7 @@ pub fn take_signal(output: &mut Vec<u8>, from: usize) -> Option<Signal> {
     let length = memmem::find(&output[word_start..], CLOSING)?;
     let signal = match str::from_utf8(&output[word_start..word_start + length]).ok()? {
         "waiting" => Signal::Waiting,
+        "failed" => Signal::Failed,
         status => Signal::Ended(status.parse().ok()?),
     };
     output.drain(start..word_start + length + CLOSING.len());

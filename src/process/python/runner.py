@@ -174,7 +174,11 @@ def fork_for_each_run() -> "dict[str, Any]":
     # Otherwise each child's collector would touch, and so copy, all that is loaded by now.
     gc.freeze()
     while os.read(0, 4096):
-        child = os.fork()
+        try:
+            child = os.fork()
+        except OSError:
+            os.write(0, SIGNAL % b"failed")
+            break
         if child == 0:
             request = read_request()
             sys.argv += request["args"]

@@ -238,6 +238,10 @@ impl Running {
             .runner
             .as_ref()
             .and_then(|_| python::take_signal(output, known));
+        ensure!(
+            signal != Some(Signal::Failed),
+            "the machine cannot start another process"
+        );
         if printed {
             self.clock.end_pause();
         }
@@ -299,17 +303,15 @@ impl Running {
             return Ok(());
         };
         let idle = run_tool(&self.recipe.asking(args), self.limits, |_| Ok(()))?;
+        let reason = idle
+            .output
+            .lines()
+            .find(|line| line.contains(char::is_alphabetic));
         ensure!(
             idle.products.is_some(),
             "{} cannot start here, even with no program: {}",
             self.recipe.command[0].display(),
-            excerpt(
-                idle.output
-                    .trim()
-                    .lines()
-                    .next()
-                    .unwrap_or("it gave no reason")
-            )
+            excerpt(reason.unwrap_or("it gave no reason"))
         );
         Ok(())
     }
