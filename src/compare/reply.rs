@@ -1,0 +1,148 @@
+//! Comparing what a statement of a Python session came to.
+
+use super::conversation::{Conversation, Spot};
+use super::difference::Difference;
+use super::value::is_same_value;
+use crate::finding::{Cause, Source};
+use crate::session::{Reply, Returned};
+use crate::text::excerpt;
+use crate::text::python::names_in;
+
+const NONE: &str = "None";
+
+/// How the statement above exchange `at` went wrong, if it did.
+pub fn difference(
+    expected: &Conversation,
+    played: &Conversation,
+    at: usize,
+    tolerance: f64,
+) -> Option<Difference> {
+    let (theirs, own) = (expected.exchanges.get(at)?, played.exchanges.get(at)?);
+    let nothing = Returned::Value { value: NONE.into() };
+    let [wanted, given] = [theirs, own].map(|exchange| {
+        exchange
+            .reply
+            .as_ref()
+            .map_or(&nothing, |reply| &reply.outcome)
+    });
+    if is_met(wanted, given, tolerance) {
+        return None;
+    }
+
+    let should = match wanted {
+        Returned::Raised { raised, .. } => format!("should raise {raised}"),
+        _ if *wanted == nothing => "should return nothing".into(),
+        _ => format!("should give {}", excerpt(&wanted.summary())),
+    };
+    let is_printed = |line: &String| matches!(wanted, Returned::Value { value } if line.contains(value.trim_matches('\'')));
+    let problem = match given {
+        Returned::Raised {
+            missing: Some(name),
+            near: Some(near),
+            ..
+        } => format!("needs {name}, which is not defined; the file has {near}"),
+        Returned::Raised {
+            missing: Some(name),
+            ..
+        } => format!("needs {name}, which is not defined"),
+        Returned::Raised {
+            raised, message, ..
+        } if message.is_empty() => format!("raised {raised}, but {should}"),
+        Returned::Raised {
+            raised, message, ..
+        } => format!("raised {raised} ({}), but {should}", excerpt(message)),
+        Returned::Stopped { stopped } => format!("was stopped, as {stopped}"),
+        _ if *given == nothing && theirs.lines.is_empty() && own.lines.iter().any(is_printed) => {
+            "prints its result, but should return it".into()
+        }
+        Returned::Value { value } => format!("gives {}, but {should}", excerpt(value)),
+    };
+
+    let cause = Cause::Statement {
+        statement: excerpt(statement_above(expected, at)),
+        problem,
+    };
+    let mut difference = of_statement(expected, own.reply.as_ref(), at, cause);
+    (difference.expected, difference.printed) = (vec![wanted.summary()], vec![given.summary()]);
+    if let Returned::Raised {
+        missing: Some(name),
+        ..
+    } = given
+    {
+        difference.fault.clone_from(name);
+    }
+    Some(difference)
+}
+
+pub fn always_the_same(expected: &Conversation, given: &Reply, at: usize) -> Difference {
+    let (statement, outcome) = (
+        excerpt(statement_above(expected, at)),
+        excerpt(&given.outcome.summary()),
+    );
+    of_statement(
+        expected,
+        Some(given),
+        at,
+        Cause::AlwaysReturns { statement, outcome },
+    )
+}
+
+fn statement_above(run: &Conversation, at: usize) -> &str {
+    run.exchanges[at.saturating_sub(1)]
+        .answer
+        .as_deref()
+        .unwrap_or_default()
+}
+
+fn of_statement(
+    expected: &Conversation,
+    given: Option<&Reply>,
+    at: usize,
+    cause: Cause,
+) -> Difference {
+    let source = given.and_then(|reply| {
+        let frame = reply.frame.as_ref()?;
+        let witness = match reply.outcome {
+            Returned::Value { .. } => "returned it",
+            Returned::Raised { .. } => "raised it",
+            Returned::Stopped { .. } => "was running",
+        };
+        Some(Source::new(&frame.file, &frame.function, Some(frame.line)).witnessed(witness))
+    });
+
+    let spot = Spot {
+        exchange: at,
+        line: 0,
+    };
+
+    Difference {
+        fault: source.as_ref().map_or_else(
+            || names_in(statement_above(expected, at)),
+            |source| source.function.clone(),
+        ),
+        source,
+        ..Difference::result(cause, spot, spot)
+    }
+}
+
+fn is_met(wanted: &Returned, given: &Returned, tolerance: f64) -> bool {
+    match (wanted, given) {
+        (Returned::Value { value }, Returned::Value { value: own }) => {
+            is_same_value(value, own, tolerance)
+        }
+        (
+            Returned::Raised { raised: wanted, .. },
+            Returned::Raised {
+                raised,
+                bases,
+                missing,
+                ..
+            },
+        ) => {
+            // Any slip raises some kind of Exception, so that one must be exact.
+            missing.is_none()
+                && (raised == wanted || (bases.contains(wanted) && !wanted.ends_with("Exception")))
+        }
+        _ => false,
+    }
+}
