@@ -1,0 +1,160 @@
+//! What was learned from a reference, and judging a program's runs with it.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::stage::Player;
+use super::step::Scenario;
+use crate::compare::{
+    Accepted, Attempt, Conversation, Judgement, Learned, MatchOptions, Meanings, choose_probes,
+    compare,
+};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Lore {
+    pub learned: Learned,
+    /// Made-up tests that earn nothing. These show a program that gives one answer to everything.
+    probes: Vec<Scenario>,
+    /// These show what a program means by words of its own.
+    probes_of_wording: Vec<Scenario>,
+}
+
+/// A test, and what a program made of each of its steps.
+#[derive(Clone)]
+pub struct Played<'a> {
+    pub scenario: &'a Scenario,
+    pub options: MatchOptions,
+    pub conversations: Vec<Conversation>,
+}
+
+impl<'a> Played<'a> {
+    pub fn by(player: &Player, scenario: &'a Scenario, options: MatchOptions) -> Result<Self> {
+        Ok(Played {
+            scenario,
+            options,
+            conversations: player.play(scenario, &options)?.0,
+        })
+    }
+
+    pub fn attempts(&self) -> impl Iterator<Item = Attempt<'_>> {
+        let sides = self.scenario.conversations().zip(&self.conversations);
+        sides.map(|(expected, played)| Attempt {
+            expected,
+            played,
+            options: &self.options,
+        })
+    }
+
+    pub fn has_runaway(&self) -> bool {
+        self.conversations
+            .iter()
+            .any(|run| run.fault.as_ref().is_some_and(|(fault, _)| fault.is_slow()))
+    }
+
+    /// Whether other runs could change how this one is read.
+    fn needs_evidence(&self) -> bool {
+        self.attempts().any(
+            |Attempt {
+                 expected,
+                 played,
+                 options,
+             }| {
+                let mut turns = expected.exchanges.iter().zip(&played.exchanges);
+                if options.is_by_meaning() {
+                    return turns.any(|(theirs, own)| !theirs.output().eq(own.output()));
+                }
+                options.free_prompts
+                    && turns.any(|(theirs, own)| theirs.question().is_some() && own.waits_bare())
+            },
+        )
+    }
+}
+
+impl Lore {
+    /// Probes are chosen from among the `plain` made-up tests only, as a right program may do anything on the others.
+    pub fn of(
+        tests: &[&Scenario],
+        plain: &[&Scenario],
+        unusual: &[&Scenario],
+        source: &str,
+    ) -> Lore {
+        let all = [tests, plain, unusual].concat();
+        let learned = Learned::of(
+            &Vec::from_iter(all.iter().flat_map(|scenario| scenario.conversations())),
+            source,
+        );
+
+        let [tests_runs, plain_runs] = [tests, plain].map(|scenarios| {
+            Vec::from_iter(
+                scenarios
+                    .iter()
+                    .map(|scenario| Vec::from_iter(scenario.conversations())),
+            )
+        });
+        let (for_all, for_wording) = choose_probes(&learned, &tests_runs, &plain_runs);
+        let [probes, probes_of_wording] = [for_all, for_wording]
+            .map(|indexes| Vec::from_iter(indexes.into_iter().map(|index| plain[index].clone())));
+        Lore {
+            learned,
+            probes,
+            probes_of_wording,
+        }
+    }
+
+    /// The made-up runs that are needed in order to judge these.
+    pub fn probe(&self, player: &Player, tests: &[Played]) -> Result<Vec<Played<'_>>> {
+        let by_meaning = tests.iter().find(|test| test.options.is_by_meaning());
+        let wanting = tests.iter().find(|test| test.needs_evidence());
+        let Some(model) = by_meaning.or(wanting) else {
+            return Ok(Vec::new());
+        };
+
+        let mut probed = Vec::new();
+        for scenario in self
+            .probes
+            .iter()
+            .chain(self.probes_of_wording.iter().filter(|_| wanting.is_some()))
+        {
+            probed.push(Played::by(
+                player,
+                scenario,
+                MatchOptions {
+                    wildcards: false,
+                    ..model.options
+                },
+            )?);
+            if probed.last().is_some_and(Played::has_runaway) {
+                break;
+            }
+        }
+        Ok(probed)
+    }
+
+    /// A judgement for each step of each test. `evidence` is judged beside them, and then dropped.
+    pub fn judge(
+        &self,
+        tests: &[Played],
+        evidence: &[Played],
+        accepted: &Accepted,
+        source: &str,
+    ) -> Vec<Vec<Judgement>> {
+        let attempts: Vec<_> = tests
+            .iter()
+            .chain(evidence)
+            .flat_map(Played::attempts)
+            .collect();
+        let mut judged = compare(
+            &attempts,
+            Some(Meanings {
+                learned: &self.learned,
+                accepted,
+                source,
+            }),
+        )
+        .into_iter();
+        tests
+            .iter()
+            .map(|test| judged.by_ref().take(test.conversations.len()).collect())
+            .collect()
+    }
+}

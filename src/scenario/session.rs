@@ -1,0 +1,326 @@
+//! Python sessions: reading their statements, and giving them to a program.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::compare::{Conversation, Exchange, Medium, is_value};
+use crate::process::Launcher;
+use crate::session::{
+    CONTINUATION_PROMPT, Driver, END_OF_INPUT, Launch, Program, Reply, Returned, STATEMENT_PROMPT,
+    Stop, TRACEBACK_HEADING, Turn, WrittenFile,
+};
+use crate::text::lines::Lines;
+use crate::text::{is_blank, regex, tidy};
+
+/// After so many deaths of the process, the rest of a session is not tried.
+const MOST_RESTARTS: usize = 2;
+/// How often a statement that asks for input of its own is told that there is none.
+const MOST_REFUSALS: usize = 3;
+
+/// A statement of a pasted session, with what stands below it.
+pub struct Statement {
+    pub source: String,
+    pub output: Vec<String>,
+    /// The transcript's line of the output.
+    pub output_line: usize,
+}
+
+/// Whatever stands above the first statement, such as Python's greeting, is left out.
+pub fn statements(body: Lines) -> Vec<Statement> {
+    let first = body
+        .clone()
+        .find(|line| line.trim_start().starts_with(">>>"))
+        .unwrap_or_default();
+    let indent = &first[..first.len() - first.trim_start().len()];
+
+    let mut statements: Vec<Statement> = Vec::new();
+    for (number, line) in body.numbered() {
+        let line = tidy(line.strip_prefix(indent).unwrap_or(line));
+        let after = |prompt: &str| {
+            line.strip_prefix(prompt)
+                .or((line == prompt.trim_end()).then_some(""))
+        };
+        match (
+            after(STATEMENT_PROMPT),
+            after(CONTINUATION_PROMPT),
+            statements.last_mut(),
+        ) {
+            (Some(source), ..) => statements.push(Statement {
+                source: source.into(),
+                output: Vec::new(),
+                output_line: number + 1,
+            }),
+            (_, Some(more), Some(last)) if last.output.is_empty() && last.is_unfinished() => {
+                last.source.extend(["\n", more]);
+                last.output_line += 1;
+            }
+            (.., Some(last)) => last.output.push(line.replace("<BLANKLINE>", "")),
+            (.., None) => {}
+        }
+    }
+
+    for statement in &mut statements {
+        statement.source.truncate(statement.source.trim_end().len());
+        while statement.output.pop_if(|line| is_blank(line)).is_some() {}
+    }
+    statements.retain(|statement| {
+        !matches!(&*statement.source, "" | END_OF_INPUT | "exit()" | "quit()")
+            || !statement.output.is_empty()
+    });
+    statements
+}
+
+impl Statement {
+    /// Below a finished statement, a line of dots is output or a wildcard.
+    fn is_unfinished(&self) -> bool {
+        let count = |marks: [char; 3]| self.source.matches(marks).count();
+        self.source.contains('\n')
+            || self.source.contains(':')
+            || self.source.ends_with('\\')
+            || self.source.starts_with('@')
+            || count(['(', '[', '{']) > count([')', ']', '}'])
+    }
+
+    /// The output as printed lines and a reply. A paste does not show which is which, so a program's own turn tells.
+    pub fn expected(&self, played: Option<&Exchange>) -> Exchange {
+        let mut lines = self.output.clone();
+        let own = played.and_then(|played| played.reply.as_ref());
+        let heading = lines
+            .iter()
+            .position(|line| line.starts_with(TRACEBACK_HEADING.trim_end_matches(':')));
+        let bare_exception = || match &own?.outcome {
+            Returned::Raised { raised, .. } => lines
+                .last()
+                .filter(|last| last.starts_with(raised))
+                .map(|_| lines.len() - 1),
+            _ => None,
+        };
+
+        let outcome = if let Some(start) = heading.or_else(bare_exception) {
+            Some(exception(&lines.split_off(start)))
+        } else if own.is_some_and(Reply::has_value) && !lines.is_empty() {
+            // A handout may spread a long value over several lines.
+            let start = (0..lines.len())
+                .rev()
+                .take(200)
+                .find(|&start| is_value(&lines[start..].join(" ")))
+                .filter(|_| !is_value(&lines[lines.len() - 1]));
+            Some(Returned::Value {
+                value: lines.split_off(start.unwrap_or(lines.len() - 1)).join(" "),
+            })
+        } else {
+            None
+        };
+        Exchange {
+            lines,
+            reply: outcome.map(Reply::from),
+            first_line: self.output_line,
+            ..Exchange::default()
+        }
+    }
+}
+
+fn exception(traceback: &[String]) -> Returned {
+    let named = regex!(r"^(?:\w+\.)*([A-Za-z_]\w*)(?:: ?(.*))?$");
+    let found = traceback.iter().find_map(|line| named.captures(line));
+    let part = |group| {
+        found
+            .as_ref()
+            .and_then(|found| found.get(group))
+            .map_or("", |part| part.as_str())
+            .to_owned()
+    };
+    Returned::Raised {
+        raised: part(1),
+        bases: Vec::new(),
+        message: part(2),
+        missing: None,
+        near: None,
+    }
+}
+
+/// A program at Python's prompt, which is started again if a statement kills it.
+pub struct Interpreter<'a> {
+    program: &'a Launcher,
+    launch: &'a Launch,
+    pub driver: Driver,
+    /// The answers that each statement took.
+    pub typed: Vec<Vec<String>>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn start(program: &'a Launcher, launch: &'a Launch) -> Result<Self> {
+        Ok(Interpreter {
+            program,
+            launch,
+            driver: program.launch(launch)?,
+            typed: Vec::new(),
+        })
+    }
+
+    pub fn converse(
+        &mut self,
+        statements: &[String],
+        answer: &mut dyn FnMut(usize, &str) -> Option<String>,
+    ) -> Result<Conversation> {
+        let loading = self.driver.listen()?;
+        let mut conversation = Conversation {
+            medium: Medium::Session,
+            exchanges: vec![Exchange::of(&loading)],
+            ..Conversation::default()
+        };
+        if let Stop::Failed(fault) = loading.stop {
+            conversation.fault = Some((fault, loading.output));
+            return Ok(conversation);
+        }
+
+        let (mut survived, mut restarts) = (Vec::new(), 0);
+        for (at, statement) in statements.iter().enumerate() {
+            let (mut exchange, mut typed) = (Exchange::default(), Vec::new());
+            let mut answer =
+                |prompt: &str| answer(at, prompt).inspect(|line| typed.push(line.clone()));
+            let death = if restarts > MOST_RESTARTS {
+                Some("earlier statements kept killing the program".into())
+            } else {
+                self.execute(statement, &mut answer, &mut exchange)?
+            };
+            self.typed.push(typed);
+
+            if let Some(stopped) = death {
+                exchange.reply = Some(Returned::Stopped { stopped }.into());
+                restarts += 1;
+                if restarts <= MOST_RESTARTS {
+                    self.restart(statements, &survived)?;
+                }
+            } else if !matches!(
+                exchange.reply,
+                Some(Reply {
+                    outcome: Returned::Stopped { .. },
+                    ..
+                })
+            ) {
+                survived.push(at);
+            }
+            conversation.exchanges[at].answer = Some(statement.clone());
+            conversation.exchanges.push(Exchange {
+                prompt: Some(STATEMENT_PROMPT.into()),
+                ..exchange
+            });
+        }
+        Ok(conversation)
+    }
+
+    fn restart(&mut self, statements: &[String], survived: &[usize]) -> Result<()> {
+        self.driver = self.program.launch(self.launch)?;
+        let mut is_alive = self.driver.listen()?.stop == Stop::Waiting;
+        for &at in survived {
+            let mut answers = self.typed[at].clone().into_iter();
+            is_alive = is_alive
+                && self
+                    .execute(
+                        &statements[at],
+                        &mut |_| answers.next(),
+                        &mut Exchange::default(),
+                    )?
+                    .is_none();
+        }
+        Ok(())
+    }
+
+    /// Types a statement, and gathers its output. Returns why the program is no longer at its prompt, if it is not.
+    fn execute(
+        &mut self,
+        statement: &str,
+        answer: &mut dyn FnMut(&str) -> Option<String>,
+        exchange: &mut Exchange,
+    ) -> Result<Option<String>> {
+        let mut lines = statement.split('\n').chain([""]);
+        let mut turn = self.driver.answer(lines.next().unwrap_or_default())?;
+        while turn.prompt() == Some(CONTINUATION_PROMPT)
+            && let Some(line) = lines.next()
+        {
+            turn = self.driver.answer(line)?;
+        }
+
+        let mut refusals = 0;
+        loop {
+            let Exchange {
+                mut lines, prompt, ..
+            } = Exchange::of(&turn);
+            exchange.reply = lines.last().and_then(|line| Reply::of_line(line));
+            lines.pop_if(|_| exchange.reply.is_some());
+            exchange.lines.append(&mut lines);
+
+            let prompt = match (&turn.stop, prompt) {
+                (Stop::Failed(fault), _) => return Ok(Some(format!("it {fault}"))),
+                (_, None) => return Ok(Some("it ended the program".into())),
+                (_, Some(prompt)) => prompt,
+            };
+            if let Some(unfinished) = prompt.strip_suffix(STATEMENT_PROMPT) {
+                exchange
+                    .lines
+                    .extend((!unfinished.is_empty()).then(|| tidy(unfinished).into_owned()));
+                while exchange.lines.pop_if(|line| line.is_empty()).is_some() {}
+                return Ok(None);
+            }
+
+            let line = answer(&prompt);
+            refusals += usize::from(line.is_none());
+            if refusals > MOST_REFUSALS {
+                return Ok(Some("it keeps asking for input".into()));
+            }
+            exchange.lines.push(
+                tidy(&format!("{prompt}{}", line.as_deref().unwrap_or_default())).into_owned(),
+            );
+            turn = self
+                .driver
+                .answer(line.as_deref().unwrap_or(END_OF_INPUT))?;
+        }
+    }
+}
+
+/// A session as a person sees it, with each reply shown as Python would show it.
+pub struct Repl {
+    driver: Driver,
+    pending: Option<Turn>,
+}
+
+impl Repl {
+    pub fn new(driver: Driver) -> Repl {
+        Repl {
+            driver,
+            pending: None,
+        }
+    }
+}
+
+impl Program for Repl {
+    fn advance(&mut self, output: &mut String) -> Result<Stop> {
+        let turn = self
+            .pending
+            .take()
+            .map_or_else(|| self.driver.listen(), Ok)?;
+        for line in turn.output.split_inclusive('\n') {
+            match Reply::of_line(line) {
+                Some(reply) => output.extend(reply.shown().into_iter().map(|line| line + "\n")),
+                None => output.push_str(line),
+            }
+        }
+        Ok(turn.stop)
+    }
+
+    fn type_line(&mut self, line: &str) -> Result<()> {
+        self.pending = Some(self.driver.answer(line)?);
+        Ok(())
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        self.type_line(END_OF_INPUT)
+    }
+
+    fn written_files(&mut self) -> Result<BTreeMap<PathBuf, WrittenFile>> {
+        self.driver.written_files()
+    }
+}
