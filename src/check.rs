@@ -16,7 +16,7 @@ pub fn check(launcher: &Launcher, lab: &'static dyn Lab, rubric: &Rubric) -> Res
         .iter()
         .any(|(check, _)| check.kind == CheckCategory::Code);
     checks.retain(|(check, _)| launcher.has_python() || check.kind != CheckCategory::Code);
-    let transcripts = rubric.transcripts_for(lab);
+    let transcripts = rubric.tests_for(lab);
     ensure!(
         !checks.is_empty() || !transcripts.is_empty(),
         "the rubric gives no points for this {}",

@@ -23,6 +23,7 @@ mod labs;
 mod process;
 mod report;
 mod rubric;
+mod scenario;
 mod session;
 mod text;
 mod transcript;

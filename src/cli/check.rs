@@ -49,7 +49,7 @@ enum Format {
 pub fn run(args: &Args) -> Result<Exit> {
     let rubric = read_rubric(args.rubric.as_deref())?;
     let runner = args.running.runner(&rubric, private_paths(args, &rubric))?;
-    ready_to_mark(&rubric, &runner)?;
+    ready_to_mark(&rubric, &runner, None)?;
 
     let found = if args.program.is_dir() {
         search(args, &rubric)?

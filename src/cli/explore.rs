@@ -9,17 +9,18 @@ use serde::Serialize;
 
 use super::programs::{Jobs, RunArgs, bundle_without, ready_to_mark};
 use super::{Exit, console};
-use crate::explore::{Candidate, Explorer, Proposal};
-use crate::finding::Status;
+use crate::explore::{Contestant, Proposal};
 use crate::grade::{self, Search, Wanted};
 use crate::labs::custom::CustomLab;
-use crate::process::{Bundle, Toolchain};
+use crate::process::Bundle;
+use crate::report;
 use crate::rubric::{Rubric, RubricFile};
+use crate::scenario::Player;
 use crate::text::{count, files, quote, visible};
-use crate::verify::{Verifier, command_line_of};
-use crate::{check, report};
 
-/// Find the tests that your own lab lacks, and propose them as transcripts
+const UNUSUAL_FOLDER: &str = "unusual";
+
+/// Find the tests that your own lab lacks, and propose them
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hanoi explore submissions.zip --rubric median/rubric.toml")]
 pub struct Args {
@@ -56,10 +57,12 @@ struct Saved {
     input: Vec<String>,
     students: Vec<String>,
     doubtful: bool,
+    /// Whether it is doubtful, or unlike the samples.
+    unusual: bool,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Proposals {
     proposals: Vec<Saved>,
 }
 
@@ -79,33 +82,28 @@ pub fn run(args: &Args) -> Result<Exit> {
         folder.clone(),
     ]);
     let runner = args.running.runner(&rubric, Some(private))?;
-    ready_to_mark(&rubric, &runner)?;
-    let reference = lab
-        .reference_launcher()
-        .map_err(|_| file.flaw(0..0, "explore needs a `reference`"))?;
-    let samples = lab.samples(&rubric)?;
+    ready_to_mark(&rubric, &runner, None)?;
 
-    let programs = programs(&args.submissions, &rubric, lab)?;
-    let (total, runs) = (programs.len(), args.runs.get() as usize);
-    let candidates = passing(programs, &rubric, lab, &runner)?;
-    let progress = console::progress(runs + candidates.len());
-    let proposals = if candidates.is_empty() {
-        Vec::new()
-    } else {
-        Explorer::new(reference, lab.matching, &samples).propose(
-            &candidates,
-            runs,
-            rubric.seed,
-            &|| progress.inc(1),
-        )?
+    let enter = |(student, bundle)| {
+        Ok(Contestant {
+            student,
+            player: Player::new(runner.launcher(bundle)?),
+        })
     };
+    let contestants = programs(&args.submissions, &rubric, lab)?
+        .into_par_iter()
+        .map(enter)
+        .collect::<Result<Vec<_>>>()?;
+    let (runs, total) = (args.runs.get() as usize, contestants.len());
+    let progress = console::progress(runs + total);
+    let (proposals, passers) = lab.explore(contestants, &runner, runs, &|| progress.inc(1))?;
     drop(progress);
 
-    let save = |proposal| save(proposal, &candidates, &rubric, &folder);
+    let save = |proposal| save(proposal, &rubric, &folder);
     let proposals = proposals.iter().map(save).collect::<Result<Vec<_>>>()?;
     console::print(&match args.format {
-        Format::Json => report::json::versioned(Report { proposals }),
-        Format::Text => summary(&proposals, candidates.len(), total),
+        Format::Json => report::json::versioned(Proposals { proposals }),
+        Format::Text => summary(&proposals, passers, total),
     })?;
     Ok(Exit::Fine)
 }
@@ -150,104 +148,54 @@ fn programs(
     Ok(programs)
 }
 
-/// The programs that pass every transcript. The others are caught already.
-fn passing(
-    programs: Vec<(String, Bundle)>,
-    rubric: &Rubric,
-    lab: &'static CustomLab,
-    runner: &Toolchain,
-) -> Result<Vec<Candidate>> {
-    let progress = console::progress(programs.len());
-    let candidate = |(student, bundle)| {
-        let program = runner.launcher(bundle)?;
-        let outcomes = check::check(&program.apart(), lab, rubric)?;
-        progress.inc(1);
-        let is_transcript =
-            |name: &str| rubric.transcripts.iter().any(|entry| entry.name() == name);
-        let passes = outcomes
-            .iter()
-            .all(|outcome| outcome.status == Status::Passed || !is_transcript(&outcome.name));
-        Ok(passes.then_some(Candidate { student, program }))
+fn save(proposal: &Proposal, rubric: &Rubric, folder: &Path) -> Result<Saved> {
+    let folder = if proposal.is_unusual() {
+        folder.join(UNUSUAL_FOLDER)
+    } else {
+        folder.into()
     };
-    programs
-        .into_par_iter()
-        .map(candidate)
-        .filter_map(Result::transpose)
-        .collect()
-}
-
-fn save(
-    proposal: &Proposal,
-    candidates: &[Candidate],
-    rubric: &Rubric,
-    folder: &Path,
-) -> Result<Saved> {
-    let Proposal { case, exposed } = proposal;
-    let doubtful = 2 * exposed.len() > candidates.len();
-    let mut text = commentary(proposal, candidates, doubtful);
-
-    let command = command_line_of(&rubric.sample_file(), &case.args);
-    let verifier = Verifier::new(rubric.course);
-    text += &verifier
-        .form_that_reads_back(&command, &case.script.session())
-        .0;
-    if !case.script.is_left_waiting() {
-        // Without a closing prompt, an empty last answer would read as none.
-        text += "$\n";
+    let contents = proposal.files(&rubric.sample_file(), rubric.course);
+    let path = free_path(&folder, &proposal.stem(), &contents, rubric);
+    for (ending, text) in &contents {
+        files::create(&path.with_extension(ending), text.as_bytes())?;
     }
-
-    let input = case.invocation();
     Ok(Saved {
-        path: first_free_path(folder, &text)?.to_string_lossy().into(),
-        input: [input.args, input.answers].concat(),
-        students: exposed
+        path: path.with_extension(contents[0].0).to_string_lossy().into(),
+        input: proposal.scenario.input(),
+        students: proposal
+            .failing
             .iter()
-            .map(|&(student, _)| candidates[student].student.clone())
+            .map(|(student, _)| student.clone())
             .collect(),
-        doubtful,
+        doubtful: proposal.is_doubtful,
+        unusual: proposal.is_unusual(),
     })
 }
 
-fn commentary(proposal: &Proposal, candidates: &[Candidate], doubtful: bool) -> String {
-    let (failing, all) = (proposal.exposed.len(), count(candidates.len(), "program"));
-    let mut text = format!("# Of {all} that passed every transcript, {failing} failed this run.\n");
-    if doubtful {
-        text += "# It is doubtful: with so many failing, the handout may not ask for this.\n";
-    }
-    if proposal.case.is_unlike_the_samples() {
-        text += "# Its input is unlike your sample runs, so a correct program may fail it too.\n";
-    }
-    if proposal.case.script.is_left_waiting() {
-        text += "# It stops at a prompt, as nothing more is needed to show the difference.\n";
-    }
-    let (_, finding) = &proposal.exposed[0];
-    let _ = writeln!(text, "# For example: {}", finding.cause);
-    for line in &finding.evidence.printed().lines {
-        let _ = writeln!(text, "{}", format!("#   {line}").trim_end());
-    }
-    text + "# If the handout promises this, move this file into the lab's transcripts.\n"
-}
-
-/// Writes the text under a new name, unless an earlier call wrote the same.
-fn first_free_path(folder: &Path, text: &str) -> Result<PathBuf> {
-    // A name from the content does not clash with a proposal that has been moved into the transcripts.
-    let digest = blake3::hash(text.as_bytes()).to_hex();
-    let mut path = folder.join(format!("found-{}.txt", &digest[..6]));
-    for copy in 2.. {
-        if files::create(&path, text.as_bytes())?
-            || fs::read(&path).is_ok_and(|old| old == text.as_bytes())
-        {
-            break;
-        }
-        path = folder.join(format!("found-{}-{copy}.txt", &digest[..6]));
-    }
-    Ok(path)
+/// A path that holds nothing, or these very files. It is no test's name either, so that moving it in overwrites nothing.
+fn free_path(folder: &Path, stem: &str, contents: &[(&str, String)], rubric: &Rubric) -> PathBuf {
+    let is_free = |path: &PathBuf| {
+        let holds_nothing_else = |(ending, text): &(&str, String)| {
+            fs::read(path.with_extension(ending)).map_or(true, |old| old == text.as_bytes())
+        };
+        contents.iter().all(holds_nothing_else)
+            && rubric
+                .tests
+                .iter()
+                .all(|test| test.path.file_stem() != path.file_name())
+    };
+    let copies = (2..).map(|copy| folder.join(format!("{stem}-again-{copy}")));
+    [folder.join(stem)]
+        .into_iter()
+        .chain(copies)
+        .find(is_free)
+        .unwrap_or_default()
 }
 
 fn summary(proposals: &[Saved], candidates: usize, total: usize) -> String {
     const SHOWN_ANSWERS: usize = 12;
     let mut text = format!(
-        "{candidates} of {} passed every transcript.\n",
+        "{candidates} of {} passed every test.\n",
         count(total, "program")
     );
     for proposal in proposals {
@@ -258,7 +206,11 @@ fn summary(proposals: &[Saved], candidates: usize, total: usize) -> String {
             .map(|line| quote(line))
             .collect();
         input.extend((proposal.input.len() > SHOWN_ANSWERS).then(|| "…".into()));
-        let doubt = if proposal.doubtful { " (doubtful)" } else { "" };
+        let doubt = match (proposal.doubtful, proposal.unusual) {
+            (true, _) => " (doubtful)",
+            (_, true) => " (unusual)",
+            _ => "",
+        };
         let students = count(proposal.students.len(), "student");
         let _ = writeln!(
             text,
@@ -270,5 +222,5 @@ fn summary(proposals: &[Saved], candidates: usize, total: usize) -> String {
     if proposals.is_empty() {
         return text + "No input was found on which any of them differs from the reference.\n";
     }
-    text + "A proposal counts for nothing until you move it into the lab's transcripts.\n"
+    text + "A proposal counts for nothing until you move it in among the lab's tests.\n"
 }

@@ -1,19 +1,20 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::programs::{RunArgs, read_rubric, ready_to_mark};
 use super::{Exit, console};
+use crate::finding::Visibility;
 use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
 use crate::labs::{self, custom, hanoi};
-use crate::rubric::RubricFile;
+use crate::rubric::{Handout, RubricFile, students_copy};
 use crate::text::{files, visible};
 
 /// Start a lab's folder with a rubric and transcripts, overwriting nothing
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hanoi init\n  hanoi init median --reference solution.py\n  hanoi init lab5 --gradescope"
+    after_help = "Examples:\n  hanoi init\n  hanoi init median --reference solution.py\n  hanoi init median --students\n  hanoi init lab5 --gradescope"
 )]
 pub struct Args {
     /// The folder to write into
@@ -25,6 +26,9 @@ pub struct Args {
     /// Also pack the folder's rubric and transcripts as autograder.zip
     #[arg(long)]
     gradescope: bool,
+    /// Also pack students.zip, with which students check their own work against the visible tests
+    #[arg(long)]
+    students: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -45,6 +49,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     if args.gradescope {
         pack(&args.dir)?;
+    }
+    if args.students {
+        pack_for_students(&args.dir)?;
     }
     Ok(Exit::Fine)
 }
@@ -71,7 +78,7 @@ fn start_custom_lab(folder: &Path, reference: &Path) -> Result<()> {
 
 fn pack(folder: &Path) -> Result<()> {
     let rubric = read_rubric(Some(&folder.join(RUBRIC_FILE)))?;
-    ready_to_mark(&rubric, &RunArgs::default().runner(&rubric, None)?)?;
+    ready_to_mark(&rubric, &RunArgs::default().runner(&rubric, None)?, None)?;
     create_as(
         &folder.join("autograder.zip"),
         &autograder::pack(folder, &rubric)?,
@@ -82,6 +89,33 @@ fn pack(folder: &Path) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+fn pack_for_students(folder: &Path) -> Result<()> {
+    let path = folder.join(RUBRIC_FILE);
+    let rubric = read_rubric(Some(&path))?;
+    let mut tests = rubric.tests.clone();
+    tests.retain(|test| test.marks.visibility == Visibility::Visible);
+    ensure!(
+        !tests.is_empty() || rubric.tests.is_empty() || !rubric.course.facts().has_secrets,
+        "no test is visible, so students would have nothing to check against"
+    );
+    rubric
+        .empty_folder
+        .as_ref()
+        .map_or(Ok(()), |problem| bail!("{problem}"))?;
+
+    rubric
+        .course
+        .prepare(&RunArgs::default().runner(&rubric, None)?)?;
+    let handout = Handout {
+        file: &RubricFile::load(Some(&path))?,
+        program_names: &rubric.file,
+        learned: rubric.course.validate(&tests, None)?.learned,
+        tests: &tests,
+        data: &rubric.data,
+    };
+    create_as(&folder.join("students.zip"), &students_copy(handout)?)
 }
 
 /// Writes a file unless one is there, and says which. Returns whether it wrote.

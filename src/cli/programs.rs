@@ -71,18 +71,19 @@ pub fn hanoi_course(path: Option<&Path>) -> Result<HanoiCourse> {
     hanoi::rubric::course(&RubricFile::load(path)?)
 }
 
-/// Makes sure that a right program can earn every point, before any is judged.
-pub fn ready_to_mark(rubric: &Rubric, runner: &Toolchain) -> Result<()> {
+/// Makes sure that a right program can earn every point, before any is judged. Returns what was learned on the way.
+pub fn ready_to_mark(
+    rubric: &Rubric,
+    runner: &Toolchain,
+    remembered: Option<&[u8]>,
+) -> Result<Option<Vec<u8>>> {
     if let Some(problem) = &rubric.empty_folder {
         bail!("{problem}");
     }
     rubric.course.prepare(runner)?;
-    rubric
-        .course
-        .validate(&rubric.transcripts)?
-        .into_iter()
-        .for_each(console::note);
-    Ok(())
+    let readiness = rubric.course.validate(&rubric.tests, remembered)?;
+    readiness.warnings.into_iter().for_each(console::note);
+    Ok(readiness.learned)
 }
 
 /// A program and the files beside it, less those with these canonical paths.

@@ -6,17 +6,18 @@ use anyhow::{Context, Result, ensure};
 
 use super::programs::{RunArgs, hanoi_course, read_rubric};
 use super::{Exit, console};
-use crate::lab::{Course, Recording, Trial};
+use crate::lab::{Course, RecordRequest, Recording, Trial};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;
 use crate::labs::hanoi::puzzle::Move;
 use crate::labs::hanoi::script::{Audience, InputFormat, MoveInput};
 use crate::process::Bundle;
-use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn};
+use crate::scenario::is_small_text;
+use crate::session::{Driver, END_OF_INPUT, Next, Stop, Turn, WrittenFile};
 use crate::text::lines::Lines;
 use crate::text::stream::LineStream;
 use crate::text::{self, files, strip_colour, visible};
-use crate::transcript;
+use crate::transcript::{self, writer};
 use crate::verify::{TOO_LARGE, Verifier};
 
 /// Save a session with the engine or a program as a transcript
@@ -35,9 +36,12 @@ pub struct Args {
     /// Use this rubric's version of the lab, or its reference solution
     #[arg(long, value_name = "FILE")]
     rubric: Option<PathBuf>,
+    /// Where `random` starts in this run of a custom lab [default: the rubric's seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     #[command(flatten)]
     running: RunArgs,
-    /// The program's arguments, or the engine's
+    /// The program's arguments, or the engine's. With a custom lab, -i starts a Python session
     #[arg(last = true)]
     args: Vec<String>,
 }
@@ -123,10 +127,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         .map(|path| Bundle::of_path(path, |_| false))
         .transpose()?;
     let launcher = bundle.map(|bundle| runner.launcher(bundle)).transpose()?;
-    let Recording {
-        command_line,
-        mut program,
-    } = rubric.course.record(launcher.as_ref(), &args.args)?;
+    let request = RecordRequest {
+        program: launcher.as_ref(),
+        args: &args.args,
+        seed: args.seed,
+    };
+    let mut recording = rubric.course.record(&request)?;
+    let command_line = recording.command_line.clone();
 
     let mut tape = Tape {
         text: String::new(),
@@ -139,9 +146,14 @@ pub fn run(args: &Args) -> Result<Exit> {
             &mut tape,
         )?;
     } else {
-        converse(&mut program, &mut tape)?;
+        converse(&mut recording, &mut tape)?;
     }
-    drop(program);
+    let files_shown = if recording.shows_files {
+        cat_lines(&mut recording.program, rubric.course)?
+    } else {
+        String::new()
+    };
+    drop(recording);
 
     let verifier = Verifier {
         course: rubric.course,
@@ -150,7 +162,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             ..Trial::default()
         },
     };
-    let (text, problem) = verifier.form_that_reads_back(&command_line, &tape.text);
+    let (text, problem) = verifier.form_that_reads_back(&command_line, &tape.text, &files_shown);
     ensure!(files::create(&args.file, text.as_bytes())?, exists());
     let name = args.file.to_string_lossy();
     let Some(problem) = problem else {
@@ -177,7 +189,26 @@ fn play_script(command_line: &str, course: &HanoiCourse, tape: &mut Tape) -> Res
     tape.end_line()
 }
 
-fn converse(program: &mut Driver, tape: &mut Tape) -> Result<()> {
+/// A `cat` of each small text file that the run wrote.
+fn cat_lines(program: &mut Driver, course: &dyn Course) -> Result<String> {
+    let mut text = String::new();
+    for (path, file) in program.written_files()? {
+        if let (WrittenFile::Text(content), true) = (&file, is_small_text(&file)) {
+            let lines: String = Lines::new(content)
+                .map(|line| format!("{line}\n"))
+                .collect();
+            text += &transcript::written_run(
+                &writer::command_line(["cat", &path.to_string_lossy()]),
+                &lines,
+                course,
+            );
+        }
+    }
+    Ok(text)
+}
+
+fn converse(recording: &mut Recording, tape: &mut Tape) -> Result<()> {
+    let (program, is_session) = (&mut recording.program, recording.is_session);
     let mut input = LineStream::new(io::stdin());
     let is_waiting = program.play(|turn| {
         tape.show_turn(turn)?;
@@ -192,10 +223,21 @@ fn converse(program: &mut Driver, tape: &mut Tape) -> Result<()> {
         };
         // Trailing spaces cannot be seen in a transcript, so a replay would not type them.
         let line = line.trim_end_matches(text::SPACES);
+        // A session is often piped in as it was pasted.
+        let line = turn
+            .prompt()
+            .filter(|_| is_session)
+            .and_then(|prompt| line.strip_prefix(prompt))
+            .unwrap_or(line);
         tape.typed(line)?;
         Ok(Next::Answer(line.into()))
     })?;
 
+    if is_waiting && is_session {
+        tape.text
+            .truncate(tape.text.rfind('\n').map_or(0, |end| end + 1));
+        return console::print("\n");
+    }
     if is_waiting {
         return end_input(program, tape);
     }

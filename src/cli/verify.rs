@@ -146,11 +146,11 @@ fn roots(args: &Args, rubric: &Rubric) -> Vec<PathBuf> {
         .as_deref()
         .and_then(Path::parent)
         .unwrap_or(Path::new(""));
-    if rubric.transcripts.is_empty() {
+    if rubric.tests.is_empty() {
         return vec![folder.join("transcripts")];
     }
     rubric
-        .transcripts
+        .tests
         .iter()
         .map(|entry| folder.join(&entry.path))
         .collect()
@@ -207,7 +207,7 @@ fn find_transcripts(roots: &[PathBuf], course: &dyn Course) -> Result<Vec<PathBu
             continue;
         }
         let before = found.len();
-        found.extend(transcript::find_in(root)?);
+        found.extend(transcript::find_in(root, &["txt"])?);
         ensure!(
             found.len() > before,
             "{} holds no transcript (*.txt); {}",

@@ -97,7 +97,10 @@ fn find_exchange(
 ) -> Option<Exchange> {
     let output: Vec<_> = output.iter().map(String::as_str).collect();
     let split = |at: usize| Some((at, options.split_at_answer(lines.get(at)?, prompt)?));
-    let fits = |&(at, _): &(usize, _)| options.mismatch(&lines[..at], &output).is_none();
+    let fits = |&(at, _): &(usize, _)| {
+        options.mismatch(&lines[..at], &output).is_none()
+            || (options.any_order && at == output.len())
+    };
 
     let usual = split(output.len());
     let mut others = (0..lines.len()).filter_map(split).take(MOST_TRIES);

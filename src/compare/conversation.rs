@@ -3,23 +3,41 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::session::{Driver, Fault, Next, Stop, Turn};
+use crate::session::{Driver, Fault, Next, Reply, Stop, Turn};
 use crate::text::lines::Lines;
 use crate::text::{is_blank, is_invisible, strip_colour, tidy, traceback};
 
 /// A program's turns, or a transcript's. There is always at least one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conversation {
+    pub medium: Medium,
+    /// What the program had before its first turn, such as its arguments.
+    pub given: Vec<String>,
     pub exchanges: Vec<Exchange>,
     /// How the last turn went wrong, with all that it printed.
     #[serde(skip)]
     pub fault: Option<(Fault, String)>,
 }
 
+/// How the program's output was seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Medium {
+    #[default]
+    Terminal,
+    /// It had all its input at once, so there is one turn.
+    Piped,
+    /// Each answer is a Python statement.
+    Session,
+    /// The one turn is a file that the program wrote.
+    File,
+}
+
 /// One turn, and the answer to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Exchange {
     pub lines: Vec<String>,
+    /// In a session, what the statement above came to.
+    pub reply: Option<Reply>,
     /// The unfinished line at which it waits. There is none at the program's end.
     pub prompt: Option<String>,
     /// There is none at the program's end, or where it is left waiting.
@@ -87,7 +105,15 @@ impl Exchange {
             .prompt
             .as_ref()
             .map(|prompt| format!("{prompt}{answer}"));
-        self.lines.iter().cloned().chain(asked)
+        // Only a statement has several lines.
+        let asked = asked.into_iter().flat_map(|asked| {
+            Vec::from_iter(asked.replace('\n', "\n... ").split('\n').map(String::from))
+        });
+        self.lines
+            .iter()
+            .cloned()
+            .chain(self.reply.iter().flat_map(Reply::shown))
+            .chain(asked)
     }
 }
 
@@ -124,10 +150,36 @@ impl Conversation {
         Ok(conversation)
     }
 
-    /// Gives a program this conversation's answers.
-    pub fn play(&self, program: &mut Driver) -> Result<Conversation> {
-        let mut answers = self.answers().into_iter();
-        Conversation::record(program, |_| answers.next())
+    /// A run in which nothing is typed.
+    pub fn of_text(medium: Medium, text: Lines) -> Conversation {
+        let lines = text
+            .without_blank_end()
+            .map(|line| tidy(line).into_owned())
+            .collect();
+        Conversation {
+            medium,
+            exchanges: vec![Exchange {
+                lines,
+                first_line: text.number(),
+                ..Exchange::default()
+            }],
+            ..Conversation::default()
+        }
+    }
+
+    /// All the output, as if the program had never waited.
+    pub(super) fn as_one_turn(&self) -> Conversation {
+        let mut text = String::new();
+        for exchange in &self.exchanges {
+            text.extend(
+                exchange
+                    .lines
+                    .iter()
+                    .flat_map(|line| [line, "\n"])
+                    .chain(exchange.prompt.as_deref()),
+            );
+        }
+        Conversation::of_text(self.medium, Lines::new(&text))
     }
 
     pub fn answers(&self) -> Vec<String> {
@@ -152,27 +204,27 @@ impl Conversation {
 
     /// The whole session, as a terminal would show it.
     pub fn session(&self) -> String {
-        self.exchanges
-            .iter()
-            .flat_map(Exchange::shown)
-            .map(|line| line + "\n")
-            .collect()
+        let mut lines: Vec<_> = self.exchanges.iter().flat_map(Exchange::shown).collect();
+        lines.pop_if(|_| self.medium == Medium::Session && self.is_left_waiting());
+        lines.into_iter().map(|line| line + "\n").collect()
     }
 
     /// Whether a transcript would show every answer as it was typed.
     pub fn can_be_written(&self) -> bool {
-        let is_seen = |answer: &String| answer.trim() == answer && !answer.contains(is_invisible);
+        let is_seen = |answer: &String| {
+            answer.trim() == answer && !answer.contains(|c| c != '\n' && is_invisible(c))
+        };
         self.answers().iter().all(is_seen)
     }
 
     /// The transcript's line that holds a spot.
     pub fn line_at(&self, spot: Spot) -> usize {
-        self.exchanges[spot.exchange].first_line + spot.line
+        self.exchanges[spot.exchange.min(self.exchanges.len() - 1)].first_line + spot.line
     }
 
     /// A fault, or a traceback that the program caught and printed, which no leniency may hide.
     pub fn crash(&self, expected: &Conversation) -> Option<(Fault, String)> {
-        if self.fault.is_some() {
+        if self.fault.is_some() || self.medium == Medium::Session {
             return self.fault.clone();
         }
         let session = self.session();

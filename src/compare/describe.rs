@@ -35,6 +35,18 @@ pub fn describe(expected: &str, printed: &str) -> Cause {
     }
 }
 
+/// The same, but two lines that look alike are shown with their spaces.
+pub fn describe_with_spaces(expected: &str, printed: &str) -> Cause {
+    match describe(expected, printed) {
+        Cause::Differs { expected, printed }
+            if expected.replace(' ', "") == printed.replace(' ', "") =>
+        {
+            Cause::Spaces { expected, printed }
+        }
+        cause => cause,
+    }
+}
+
 pub fn fault_finding(fault: &Fault, output: &str) -> Finding {
     let lines: Vec<_> = Lines::new(output).collect();
     // The end of a traceback says most, but a runaway has no end.

@@ -2,7 +2,8 @@
 
 use super::conversation::{Conversation, Exchange, Spot};
 use super::describe::{fault_finding, list_input};
-use crate::finding::{Cause, Class, Evidence, Finding};
+use super::options::MatchOptions;
+use crate::finding::{Cause, Class, Evidence, Finding, Source};
 use crate::session::{END_OF_INPUT, Fault};
 use crate::text::excerpt;
 
@@ -18,6 +19,17 @@ pub struct Difference {
     /// The lines to show of each side, from those spots on.
     pub expected: Vec<String>,
     pub printed: Vec<String>,
+    /// Equal for differences that one mistake would explain.
+    pub fault: String,
+    pub source: Option<Source>,
+}
+
+/// One run of a program, beside the run that it should be.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub expected: &'a Conversation,
+    pub played: &'a Conversation,
+    pub options: &'a MatchOptions,
 }
 
 /// How one run came out.
@@ -26,6 +38,8 @@ pub struct Judgement {
     /// How many results the run's points are shared among, and how many of them are right.
     pub results: usize,
     pub right: usize,
+    /// Whether it asks only that the program ends, or asks again, at the right time.
+    pub is_only_an_ending: bool,
     /// In the order of the run.
     pub differences: Vec<Difference>,
 }
@@ -38,6 +52,7 @@ impl Judgement {
         Judgement {
             results: 1,
             right: usize::from(is_right),
+            is_only_an_ending: false,
             differences,
         }
     }
@@ -75,23 +90,32 @@ impl Difference {
         expected: &Conversation,
     ) -> Difference {
         let last = played.exchanges.len() - 1;
+        let [expected_at, printed_at] = [last.min(expected.exchanges.len() - 1), last]
+            .map(|exchange| Spot { exchange, line: 0 });
         Difference {
-            class: Class::Result,
-            cause: fault.clone().into(),
-            expected_at: Spot {
-                exchange: last.min(expected.exchanges.len() - 1),
-                line: 0,
-            },
-            printed_at: Spot {
-                exchange: last,
-                line: 0,
-            },
-            expected: Vec::new(),
             printed: fault_finding(fault, output)
                 .evidence
                 .printed()
                 .lines
                 .clone(),
+            fault: match fault {
+                Fault::Crashed(crash) => format!("{} {:?}", crash.exception, crash.frames.last()),
+                _ => fault.to_string(),
+            },
+            ..Difference::result(fault.clone().into(), expected_at, printed_at)
+        }
+    }
+
+    pub fn result(cause: Cause, expected_at: Spot, printed_at: Spot) -> Difference {
+        Difference {
+            class: Class::Result,
+            fault: cause.kind(),
+            cause,
+            expected_at,
+            printed_at,
+            expected: Vec::new(),
+            printed: Vec::new(),
+            source: None,
         }
     }
 
@@ -102,15 +126,19 @@ impl Difference {
             .iter()
             .flat_map(Exchange::shown)
             .collect();
-        above.extend(played.exchanges[exchange].shown().take(line));
+        above.extend(played.exchanges[exchange].lines.iter().take(line).cloned());
 
         let mut finding =
             Finding::new(self.cause.clone()).at_line(expected.line_at(self.expected_at));
         finding.context = shown(&above[above.len().saturating_sub(SESSION_LINES)..]);
         finding.evidence = match self.cause.fault() {
             Some(_) => Evidence::printed_lines(self.printed.clone()),
-            None => Evidence::compared(shown(&self.expected), shown(&self.printed)),
+            None => Evidence::Lines {
+                expected: shown(&self.expected).into(),
+                printed: shown(&self.printed).into(),
+            },
         };
+        finding.source.clone_from(&self.source);
         finding.reproduction.input = list_input(&played.answers());
         finding
     }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::conversation::{Conversation, Exchange, Spot};
-use super::describe::describe;
+use super::conversation::{Conversation, Exchange, Medium, Spot};
+use super::describe::describe_with_spaces;
 use super::difference::Difference;
 use super::options::MatchOptions;
-use super::questions::Questions;
+use super::questions::{Questions, shape};
+use super::reply;
 use super::tokens::Unit;
 use crate::finding::{Cause, Class};
 use crate::text::is_blank;
@@ -37,6 +38,12 @@ pub fn differences(
     let sides = Sides { expected, played };
     let mut differences = Vec::new();
     for turns in sides.stretches(options.unit) {
+        differences.extend(reply::difference(
+            expected,
+            played,
+            turns.start,
+            options.tolerance,
+        ));
         match sides.mismatch_in_any_reading(turns.clone(), options, questions) {
             Some(spots) => differences.push(sides.difference(spots, Class::Result)),
             None => differences.extend(sides.slip(turns, options)),
@@ -128,6 +135,24 @@ impl Sides<'_> {
             printed_spots.pop();
         }
 
+        if options.any_order {
+            // A prompt keeps its place at the end.
+            let kept = usize::from(
+                exempt == Exempt::Nothing && self.played.exchanges[last].prompt.is_some(),
+            );
+            let order = options.best_order(
+                &expected[..expected.len().saturating_sub(kept)],
+                &printed[..printed.len() - kept],
+            );
+            let moved: Vec<_> = order
+                .into_iter()
+                .map(|at| (printed[at], printed_spots[at]))
+                .collect();
+            for (at, line) in moved.into_iter().enumerate() {
+                (printed[at], printed_spots[at]) = line;
+            }
+        }
+
         let mismatch = options.mismatch(&expected, &printed)?;
         Some((
             expected_spots[mismatch.expected],
@@ -141,6 +166,7 @@ impl Sides<'_> {
         if by_lines == *options {
             return None;
         }
+        let turns = turns.start..turns.end.min(self.expected.exchanges.len());
         let spots = turns
             .into_iter()
             .find_map(|turn| self.mismatch(turn..turn + 1, &by_lines, Exempt::Nothing))?;
@@ -174,22 +200,28 @@ impl Sides<'_> {
         let is_prompt = expected_at.line == theirs.lines.len();
 
         let cause = match (expected.first(), printed.first()) {
-            (Some(expected), Some(printed)) => describe(expected, printed),
-            (Some(next), None) if own.prompt.is_none() => Cause::EndedEarly(next.clone()),
+            (Some(expected), Some(printed)) => describe_with_spaces(expected, printed),
+            (Some(next), None) if own.prompt.is_none() && self.played.medium != Medium::File => {
+                Cause::EndedEarly(next.clone())
+            }
             (Some(prompt), None) if is_prompt => Cause::ReadBeforePrompt(prompt.clone()),
             (Some(next), None) => Cause::Missing(next.clone()),
-            (None, extra) if theirs.prompt.is_none() => {
+            (None, extra) if theirs.prompt.is_none() && self.played.medium != Medium::File => {
                 Cause::PrintedAfterEnd(extra.cloned().unwrap_or_default())
             }
             (None, extra) => Cause::Extra(extra.cloned().unwrap_or_default()),
         };
+        let fault = format!(
+            "{} {:?}",
+            cause.kind(),
+            expected.first().map(|line| shape(line))
+        );
         Difference {
             class,
-            cause,
-            expected_at,
-            printed_at,
+            fault,
             expected,
             printed,
+            ..Difference::result(cause, expected_at, printed_at)
         }
     }
 

@@ -1,8 +1,11 @@
 //! The comparison that an instructor chooses: by lines, words or numbers, with a tolerance and wildcards.
 
-use super::conversation::Conversation;
+use std::collections::HashMap;
+
+use super::conversation::{Conversation, Medium};
 use super::tokens::{Numerals, Token, Unit, tokens};
 use super::wildcard::{Gap, Miss, Pattern, Text};
+use crate::session::Reply;
 
 const ANY_TEXT: &str = "[..]";
 const ANY_LINES: &str = "...";
@@ -13,6 +16,8 @@ pub struct MatchOptions {
     pub free_prompts: bool,
     pub tolerance: f64,
     pub wildcards: bool,
+    /// Whether the lines of one turn may come in any order.
+    pub any_order: bool,
     /// Whether colour codes and trailing spaces count.
     pub is_exact: bool,
 }
@@ -29,6 +34,10 @@ impl MatchOptions {
         !self.free_prompts && self.unit != Unit::Numbers
     }
 
+    pub fn is_by_meaning(&self) -> bool {
+        self.unit == Unit::Meaning
+    }
+
     /// The same tolerance and wildcards, by lines and with the same prompts.
     pub fn by_lines(self) -> MatchOptions {
         MatchOptions {
@@ -42,7 +51,7 @@ impl MatchOptions {
         self.is_any_lines(line) || (self.wildcards && line.contains(ANY_TEXT))
     }
 
-    fn is_any_lines(&self, line: &str) -> bool {
+    pub(super) fn is_any_lines(&self, line: &str) -> bool {
         self.wildcards && line.trim() == ANY_LINES
     }
 
@@ -65,7 +74,12 @@ impl MatchOptions {
 
     pub fn compares_anything_in(&self, conversation: &Conversation) -> bool {
         conversation.exchanges.iter().any(|exchange| {
-            let prompt = exchange.question().filter(|_| self.compares_prompts());
+            if exchange.reply.as_ref().is_some_and(Reply::is_shown) {
+                return true;
+            }
+            let prompt = exchange
+                .question()
+                .filter(|_| self.compares_prompts() && conversation.medium != Medium::Session);
             exchange
                 .lines
                 .iter()
@@ -75,11 +89,47 @@ impl MatchOptions {
         })
     }
 
+    /// The order of printed lines that brings them nearest to the expected ones.
+    pub(super) fn best_order(&self, expected: &[&str], printed: &[&str]) -> Vec<usize> {
+        const MOST_TRIES: usize = 20_000;
+        let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+        printed
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(at, line)| places.entry(line).or_default().push(at));
+        let mut order: Vec<_> = expected
+            .iter()
+            .map(|line| places.get_mut(line)?.pop())
+            .collect();
+        let mut rest: Vec<_> = places.into_values().flatten().collect();
+        rest.sort_unstable();
+
+        let mut tries = 0..MOST_TRIES;
+        for (line, place) in expected
+            .iter()
+            .zip(&mut order)
+            .filter(|(line, place)| place.is_none() && self.has_substance(line))
+        {
+            let mut tried = rest.iter().zip(&mut tries).map(|(&at, _)| printed[at]);
+            *place = tried
+                .position(|own| self.mismatch(&[line], &[own]).is_none())
+                .map(|at| rest.remove(at));
+        }
+        let mut rest = rest.into_iter();
+        let mut order: Vec<_> = order
+            .into_iter()
+            .filter_map(|place| place.or_else(|| rest.next()))
+            .collect();
+        order.extend(rest);
+        order
+    }
+
     /// Compares lines that have no colour codes or trailing spaces.
     pub fn mismatch(&self, expected: &[&str], printed: &[&str]) -> Option<Mismatch> {
         match self.unit {
             Unit::Lines => self.mismatch_by_lines(expected, printed),
-            Unit::Words | Unit::Numbers => self.mismatch_by_tokens(expected, printed),
+            _ => self.mismatch_by_tokens(expected, printed),
         }
     }
 

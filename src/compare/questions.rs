@@ -7,11 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::conversation::{Conversation, Exchange};
+use super::conversation::{Conversation, Exchange, Medium};
 use crate::text::regex;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Questions(BTreeSet<String>);
+pub struct Questions {
+    shapes: BTreeSet<String>,
+    /// Where the input is piped, the prompt that stands before the first output, on its line.
+    opening: String,
+}
 
 /// The turns, in several runs, that follow the same prompts.
 #[derive(Default)]
@@ -25,7 +29,10 @@ const MOST_TURNS: usize = 40;
 
 impl Questions {
     pub fn asked_in(runs: &[&Conversation]) -> Questions {
-        let mut questions = Questions::default();
+        let mut questions = Questions {
+            opening: opening(runs),
+            ..Questions::default()
+        };
         for turn in 0..MOST_TURNS {
             let mut groups: BTreeMap<Option<String>, Alike> = BTreeMap::new();
             for run in runs {
@@ -57,7 +64,7 @@ impl Questions {
                 if is_tried && group.last_lines.len() == 1 {
                     let lines = group.last_lines.into_iter().flatten();
                     questions
-                        .0
+                        .shapes
                         .extend(lines.filter(|line| {
                             line.contains(|c: char| c != '0' && !c.is_whitespace())
                         }));
@@ -70,8 +77,46 @@ impl Questions {
     /// The last line of a turn that waits with no prompt, if that line is a question.
     pub fn asked_by<'a>(&self, exchange: &'a Exchange) -> Option<&'a str> {
         let last = exchange.lines.last().filter(|_| exchange.waits_bare())?;
-        self.0.contains(&shape(last)).then_some(last)
+        self.shapes.contains(&shape(last)).then_some(last)
     }
+
+    /// A line of a run, without the prompts that a pipe leaves at its start.
+    pub fn without_opening<'a>(&self, mut line: &'a str, medium: Medium) -> &'a str {
+        while medium == Medium::Piped
+            && !self.opening.is_empty()
+            && let Some(rest) = line.strip_prefix(&self.opening)
+        {
+            line = rest.strip_prefix(' ').unwrap_or(rest);
+        }
+        line
+    }
+}
+
+/// What all piped runs start their first different line with, up to a mark that could end a prompt.
+fn opening(runs: &[&Conversation]) -> String {
+    let piped: Vec<_> = runs
+        .iter()
+        .filter(|run| run.medium == Medium::Piped && run.fault.is_none())
+        .map(|run| &run.exchanges[0].lines)
+        .collect();
+    let Some((first, others)) = piped.split_first() else {
+        return String::new();
+    };
+    let differing =
+        (0..first.len()).find(|&at| others.iter().any(|lines| lines.get(at) != first.get(at)));
+    let Some(at) = differing else {
+        return String::new();
+    };
+
+    let ends = first[at]
+        .match_indices([':', '?', '>'])
+        .map(|(end, _)| &first[at][..=end]);
+    let is_shared = |start: &&str| {
+        others
+            .iter()
+            .all(|lines| lines.get(at).is_some_and(|line| line.starts_with(start)))
+    };
+    ends.take_while(is_shared).last().unwrap_or_default().into()
 }
 
 /// A line without its numbers.

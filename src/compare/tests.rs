@@ -45,13 +45,14 @@ fn judged(
     let run = Run::unmarked(Lines::new(transcript), true);
     let (pasted, played) = align(&run, &mut program(reference), &options).unwrap();
     assert_eq!(
-        compare(&pasted, &played, &options, &Questions::default()).right,
+        compare_one(&pasted, &played, &options).right,
         1,
         "{transcript}"
     );
 
-    let played = pasted.play(&mut program(student)).unwrap();
-    let judgement = compare(&pasted, &played, &options, &Questions::asked_in(&[&played]));
+    let mut answers = pasted.answers().into_iter();
+    let played = Conversation::record(&mut program(student), |_| answers.next()).unwrap();
+    let judgement = compare_one(&pasted, &played, &options);
     (pasted, played, judgement)
 }
 
@@ -126,7 +127,7 @@ fn a_cause_is_true_of_what_was_printed() {
 fn a_program_that_waits_on_may_lack_an_end_of_input() {
     let run = Run::unmarked(Lines::new("1\n2\n3\n"), true);
     let (pasted, played) = align(&run, &mut program("||||3\n"), &by(Unit::Lines)).unwrap();
-    let judgement = compare(&pasted, &played, &by(Unit::Lines), &Questions::default());
+    let judgement = compare_one(&pasted, &played, &by(Unit::Lines));
     let difference = &judgement.doubting_the_transcript(&pasted).differences[0];
     assert!(difference.cause.to_string().ends_with("missing a ^D"));
 }
@@ -144,8 +145,13 @@ fn a_line_above_a_bare_wait_is_a_prompt_only_if_it_is_always_asked() {
     let with_other_answers =
         |turns| Conversation::record(&mut program(turns), |_| Some("7".into())).unwrap();
     for (other, right) in [("A:\n||14\n", 0), ("A:\n|Invalid\n|14\n", 1)] {
-        let questions = Questions::asked_in(&[&refusing, &with_other_answers(other)]);
-        assert_eq!(compare(&pasted, &refusing, &free, &questions).right, right);
+        let other = with_other_answers(other);
+        let attempts = [&refusing, &other].map(|played| Attempt {
+            expected: &pasted,
+            played,
+            options: &free,
+        });
+        assert_eq!(compare(&attempts, None)[0].right, right);
     }
 }
 

@@ -8,6 +8,14 @@ pub enum Unit {
     Lines,
     Words,
     Numbers,
+    /// Results are told from wording. Where nothing has been learned, it is as by words.
+    Meaning,
+}
+
+impl Unit {
+    fn has_words(self) -> bool {
+        matches!(self, Unit::Words | Unit::Meaning)
+    }
 }
 
 /// How much of what stands in and round a number belongs to it.
@@ -23,7 +31,9 @@ pub struct Token<'a> {
     pub text: &'a str,
     pub is_number: bool,
     /// Whether its minus may be a dash after a label, as in `Sum - 3`.
-    may_be_unsigned: bool,
+    pub may_be_unsigned: bool,
+    /// Its offset in the line.
+    pub start: usize,
 }
 
 const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
@@ -37,7 +47,7 @@ pub fn tokens(line: &str, unit: Unit, numerals: Numerals) -> Vec<Token<'_>> {
         let number = number_length(rest, above.chars().next_back(), unit, numerals);
         let length = match number {
             Some(length) => length,
-            None if unit == Unit::Words && first.is_alphabetic() => rest
+            None if unit.has_words() && first.is_alphabetic() => rest
                 .find(|c: char| !c.is_alphabetic())
                 .unwrap_or(rest.len()),
             None => first.len_utf8(),
@@ -45,14 +55,15 @@ pub fn tokens(line: &str, unit: Unit, numerals: Numerals) -> Vec<Token<'_>> {
 
         let counts = match unit {
             Unit::Lines => true,
-            Unit::Words => !first.is_whitespace(),
+            Unit::Words | Unit::Meaning => !first.is_whitespace(),
             Unit::Numbers => number.is_some(),
         };
         let (text, after) = rest.split_at(length);
         tokens.extend(counts.then(|| Token {
             text,
             is_number: number.is_some(),
-            may_be_unsigned: unit == Unit::Numbers
+            start: above.len(),
+            may_be_unsigned: matches!(unit, Unit::Numbers | Unit::Meaning)
                 && !has_number
                 && text.starts_with("- ")
                 && ends_in_label(above),
@@ -85,7 +96,8 @@ fn sign_length(text: &str, before: Option<char>, unit: Unit) -> usize {
         Unit::Lines => rest,
         Unit::Words => rest.trim_start(),
         // Marks are not compared, so the minus of `-$5` would be lost.
-        Unit::Numbers => rest.trim_start().trim_start_matches(CURRENCY_SIGNS),
+        Unit::Meaning if before == Some('-') => text,
+        Unit::Numbers | Unit::Meaning => rest.trim_start().trim_start_matches(CURRENCY_SIGNS),
     };
     text.len() - digits.len()
 }
@@ -156,6 +168,7 @@ impl<'a> Token<'a> {
             text,
             is_number: false,
             may_be_unsigned: false,
+            start: 0,
         }
     }
 
@@ -165,7 +178,7 @@ impl<'a> Token<'a> {
             return true;
         }
         if !self.is_number || !printed.is_number {
-            return unit == Unit::Words && self.text.to_lowercase() == printed.text.to_lowercase();
+            return unit.has_words() && self.text.to_lowercase() == printed.text.to_lowercase();
         }
 
         // A dash proves no minus, and takes none away from a number that has one.
@@ -219,6 +232,20 @@ pub fn are_close(one: &str, other: &str, tolerance: f64) -> bool {
     let is_resolved = tolerance > x.abs().max(y.abs()) * 1e-14;
     let rounding = (x.abs().max(y.abs()) + tolerance) * 4.0 * f64::EPSILON;
     (is_exact || is_resolved) && (x - y).abs() <= tolerance + rounding.min(tolerance)
+}
+
+/// Whether two numbers differ only as floats do that were worked out in another order.
+pub fn is_rounding_noise(one: &str, other: &str) -> bool {
+    let has_long_fraction = |number: &str| {
+        number
+            .split_once('.')
+            .is_some_and(|(_, fraction)| fraction.len() >= 9)
+    };
+    let (Ok(x), Ok(y)) = (one.parse::<f64>(), other.parse::<f64>()) else {
+        return false;
+    };
+    (has_long_fraction(one) || has_long_fraction(other))
+        && (x - y).abs() <= 1e-12 * x.abs().max(y.abs())
 }
 
 /// `3.50` as `3.5`, and `3.0` as `3`.

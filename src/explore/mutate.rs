@@ -1,68 +1,126 @@
-//! Small random changes to a program's arguments or answers.
+//! Small changes to an input: first the few that are too telling to leave to chance, then random ones.
 
 use fastrand::Rng;
 
-use crate::session::END_OF_INPUT;
-use crate::text::regex;
+use super::draft::{Draft, DraftRun, InputLine};
+use super::fields::{Field, lists};
+use super::usual::{Bounds, Usual};
+use crate::compare::Medium;
 
-const JUNK: [&str; 6] = ["", "", "x", "abc", "?", "1.5"];
+/// A longer list than this shows nothing new.
+const LONG_LIST: usize = 12;
+/// Only so many numbers of a sample are each tried at every boundary.
+const NUMBERS_AT_EDGES: usize = 4;
 
-/// The material for new inputs.
-pub struct Mutator {
+pub struct Mutator<'a> {
+    usual: &'a Usual,
     rng: Rng,
-    /// Every argument and answer of the samples.
-    seen: Vec<String>,
-    /// The numbers of the samples, then those in the reference's source, where its boundaries are.
-    sample_numbers: Vec<f64>,
-    source_numbers: Vec<f64>,
-    /// Short strings in the reference's source, such as `quit`.
-    source_words: Vec<String>,
 }
 
-pub fn number_in(token: &str) -> Option<f64> {
-    token
-        .parse()
-        .ok()
-        .filter(|_| regex!(r"^-?\d{1,15}(\.\d+)?$").is_match(token))
+/// A field, by its line's index and its own.
+type FieldAt = (usize, usize);
+
+pub fn fields_of(run: &DraftRun) -> Vec<(FieldAt, Field)> {
+    let numbered = run.lines.iter().enumerate();
+    numbered
+        .flat_map(|(line, text)| {
+            text.fields()
+                .into_iter()
+                .enumerate()
+                .map(move |(at, field)| ((line, at), field))
+        })
+        .collect()
 }
 
-/// A number with as many decimals as `model` has.
-pub fn written_like(model: &str, value: f64) -> String {
-    let decimals = model
-        .split_once('.')
-        .map_or(0, |(_, fraction)| fraction.len());
-    let value = if decimals == 0 { value.trunc() } else { value };
-    // Adding zero turns -0 into 0.
-    format!("{:.decimals$}", value + 0.0)
+fn numbers_of(run: &DraftRun, usual: &Usual) -> Vec<(FieldAt, Field)> {
+    let is_count =
+        |place: FieldAt| usual.count.is_some() && place == (0, 0) && run.medium != Medium::Session;
+    fields_of(run)
+        .into_iter()
+        .filter(|(place, field)| field.number.is_some() && !is_count(*place))
+        .collect()
 }
 
-impl Mutator {
-    pub fn new(seen: Vec<String>, source: &str, seed: u64) -> Mutator {
-        let mut source_numbers: Vec<f64> = regex!(r"\b\d{1,9}(\.\d+)?\b")
-            .find_iter(source)
-            .flat_map(|found| found.as_str().parse())
-            .collect();
-        source_numbers.sort_by(f64::total_cmp);
-        source_numbers.dedup();
+/// The run with new texts in some of its fields.
+pub fn with_fields(
+    run: &DraftRun,
+    changes: impl IntoIterator<Item = (FieldAt, String)>,
+) -> DraftRun {
+    let mut changes: Vec<_> = changes.into_iter().collect();
+    changes.sort();
+    changes.dedup_by_key(|(place, _)| *place);
 
-        let strings = regex!(r#""([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'"#).find_iter(source);
-        let mut source_words: Vec<_> = strings
-            .map(|found| source[found.start() + 1..found.end() - 1].to_owned())
-            .collect();
-        source_words.retain(|word| regex!(r"^([A-Za-z\d]{1,10}|[!-/:-@])$").is_match(word));
-        source_words.sort();
-        source_words.dedup();
+    let mut changed = run.clone();
+    for ((line, at), text) in changes.into_iter().rev() {
+        changed.lines[line]
+            .text
+            .replace_range(run.lines[line].fields()[at].span.clone(), &text);
+    }
+    changed
+}
 
+/// Makes a count fit what follows it again.
+pub fn recounted(run: DraftRun, usual: &Usual) -> DraftRun {
+    match usual
+        .count
+        .filter(|_| run.medium != Medium::Session)
+        .and_then(|count| count.in_run(&run))
+    {
+        Some((_, following)) => with_fields(&run, [((0, 0), following.to_string())]),
+        None => run,
+    }
+}
+
+/// The sample with each number at each boundary, and with its few numbers tied and in every order.
+pub fn edge_cases(sample: &Draft, usual: &Usual) -> Vec<Draft> {
+    let Some((run, earlier)) = sample.runs.split_last() else {
+        return Vec::new();
+    };
+    let numbers = numbers_of(run, usual);
+    let mut runs = Vec::new();
+    for (place, field) in numbers.iter().rev().take(NUMBERS_AT_EDGES) {
+        let highest = usual
+            .bounds_of(&run.lines[place.0], place.0, place.1)
+            .highest;
+        let beside = usual
+            .source
+            .numbers
+            .iter()
+            .flat_map(|&number| [number, number - 1.0, number + 1.0]);
+        runs.extend(
+            beside
+                .chain([0.0, 1.0, highest])
+                .map(|value| with_fields(run, [(*place, field.written_like(value))])),
+        );
+    }
+
+    if let count @ 2..=3 = numbers.len() {
+        for choice in 0..count.pow(count as u32) {
+            let chosen = |at: usize| {
+                numbers[choice / count.pow(at as u32) % count]
+                    .1
+                    .text
+                    .clone()
+            };
+            runs.push(with_fields(
+                run,
+                (0..count).map(|at| (numbers[at].0, chosen(at))),
+            ));
+        }
+    }
+    runs.into_iter()
+        .map(|run| Draft {
+            runs: [earlier, &[run]].concat(),
+            ..sample.clone()
+        })
+        .collect()
+}
+
+impl<'a> Mutator<'a> {
+    pub fn new(usual: &'a Usual, seed: u64) -> Self {
         Mutator {
+            usual,
             rng: Rng::with_seed(seed),
-            sample_numbers: seen
-                .iter()
-                .flat_map(|line| line.split(' '))
-                .filter_map(number_in)
-                .collect(),
-            seen,
-            source_numbers,
-            source_words,
         }
     }
 
@@ -75,187 +133,238 @@ impl Mutator {
         items.get(self.below(items.len())).cloned()
     }
 
-    /// Makes one change.
-    pub fn change(&mut self, lines: &mut Vec<String>) {
-        let at = self.below(lines.len());
-        let other = self.below(lines.len());
-        match self.below(25) {
-            _ if lines.is_empty() => lines.extend(self.any_line()),
-            0..=7 => lines[at] = self.changed_line(&lines[at]),
-            8..=11 => self.move_token(lines),
-            12 => swap_everywhere(lines, at, other),
-            13 | 14 => lines.insert(at, self.any_line().unwrap_or_default()),
-            15 => lines.insert(at, self.changed_line(&lines[at])),
-            16 => lines.insert(at, lines[other].clone()),
-            17 => drop(lines.remove(at)),
-            18..=22 => self.change_many_numbers(lines),
-            _ => lines.iter_mut().for_each(|line| *line = self.redrawn(line)),
-        }
-    }
-
-    /// Changes the numbers all in one way, as a fault may need every one of them to be negative, 0 or large.
-    fn change_many_numbers(&mut self, lines: &mut [String]) {
-        // A first line of its own is often a count, which says how many others there are.
-        let kept = usize::from(lines.len() > 1 && self.below(4) > 0);
-        let (way, common) = (self.below(7), self.small_number());
-        for line in &mut lines[kept..] {
-            let change = |token: &str| {
-                let Some(value) = number_in(token) else {
-                    return token.to_owned();
-                };
-                let changed = match way {
-                    0 => -value,
-                    1 => 0.0,
-                    2 => common,
-                    3 => self.boundary(),
-                    4 => value * 10_000.0,
-                    _ => self.small_number(),
-                };
-                written_like(token, changed)
-            };
-            *line = line.split(' ').map(change).collect::<Vec<_>>().join(" ");
-        }
-    }
-
-    fn small_number(&mut self) -> f64 {
-        self.pick(&[-1.0, 0.0, 0.0, 1.0, 1.0, 2.0, 3.0])
-            .unwrap_or_default()
-    }
-
-    /// A number from the reference's source, or one beside it.
-    fn boundary(&mut self) -> f64 {
-        let literal = self.pick(&self.source_numbers.clone()).unwrap_or(2.0);
-        literal + [0.0, 0.0, 0.0, 1.0, -1.0, -0.5][self.below(6)]
-    }
-
-    fn any_line(&mut self) -> Option<String> {
-        match self.below(3) {
-            0 => self.pick(&JUNK).map(String::from),
-            1 if !self.source_words.is_empty() => self.pick(&self.source_words.clone()),
-            _ => self.pick(&self.seen.clone()),
-        }
-    }
-
-    /// Swaps two tokens, or copies one over another, which makes a tie.
-    fn move_token(&mut self, lines: &mut [String]) {
-        let mut tokens: Vec<Vec<String>> = lines
-            .iter()
-            .map(|line| line.split(' ').map(String::from).collect())
-            .collect();
-        let mut place = || {
-            let line = self.below(tokens.len());
-            (line, self.below(tokens[line].len()))
-        };
-        let (from, to) = (place(), place());
-        let moved = tokens[from.0][from.1].clone();
-        let replaced = std::mem::replace(&mut tokens[to.0][to.1], moved);
-        if self.rng.bool() {
-            tokens[from.0][from.1] = replaced;
-        }
-        for (line, tokens) in lines.iter_mut().zip(tokens) {
-            *line = tokens.join(" ");
-        }
-    }
-
-    /// The line with each number drawn afresh from the samples' range.
-    pub fn redrawn(&mut self, line: &str) -> String {
-        let lowest = self.sample_numbers.iter().copied().fold(1.0, f64::min);
-        let highest = self.sample_numbers.iter().copied().fold(lowest, f64::max);
-        let redraw = |token: &str| match number_in(token) {
-            Some(value) => {
-                let top = highest.min(value.abs().max(3.0) * 3.0);
-                let bottom = lowest.max(-top);
-                written_like(token, bottom + self.rng.f64() * (top - bottom + 1.0))
+    pub fn changed(&mut self, run: &DraftRun) -> DraftRun {
+        let (fields, numbers) = (fields_of(run), numbers_of(run, self.usual));
+        let changed = match self.below(10) {
+            0..=3 => {
+                let one = self.pick(&fields);
+                with_fields(
+                    run,
+                    one.map(|(place, field)| (place, self.changed_field(run, place, &field))),
+                )
             }
-            None => token.into(),
+            4 | 5 => self.redrawn(run, &numbers),
+            6 => self.with_field_copied(run, &fields),
+            7 | 8 => self.with_list_changed(run),
+            _ => self.with_lines_changed(run),
         };
-        line.split(' ').map(redraw).collect::<Vec<_>>().join(" ")
+        recounted(changed, self.usual)
     }
 
-    pub fn changed_line(&mut self, line: &str) -> String {
-        if line == END_OF_INPUT {
-            return line.into();
+    /// An answer like one that the samples give, for a prompt that no draft foresaw.
+    pub fn answer_like(&mut self, model: InputLine, index: usize) -> String {
+        let run = DraftRun {
+            medium: Medium::Terminal,
+            seed: None,
+            args: Vec::new(),
+            lines: vec![model],
+        };
+        let fields = fields_of(&run);
+        let changed = self
+            .pick(&fields)
+            .map(|(place, field)| (place, self.changed_field(&run, place, &field)));
+        let line = with_fields(&run, changed).lines.remove(0);
+        if self.below(2) == 0 && self.usual.is_plain_line(&line, index) {
+            line.text
+        } else {
+            run.lines[0].text.clone()
         }
-        let mut tokens: Vec<_> = line.split(' ').map(String::from).collect();
-        let at = self.below(tokens.len());
-        match (number_in(&tokens[at]), self.below(16)) {
-            (_, 0) if tokens.len() > 1 => drop(tokens.remove(at)),
-            (_, 0 | 1) => tokens[at] = self.any_line().unwrap_or_default(),
-            (Some(value), 4..) => tokens[at] = self.changed_number(&tokens[at], value),
-            (None, 4..=6) => tokens[at] = in_other_case(&tokens[at]),
-            (None, 7 | 8) => tokens.insert(at, self.any_line().unwrap_or_default()),
-            _ => tokens[at] = self.changed_text(&tokens[at]),
-        }
-        tokens.join(" ").trim_end().into()
     }
 
-    fn changed_number(&mut self, token: &str, value: f64) -> String {
+    fn redrawn(&mut self, run: &DraftRun, numbers: &[(FieldAt, Field)]) -> DraftRun {
+        // A table's numbers depend on one another, so only a few of them change.
+        let stride = numbers.len().div_ceil(LONG_LIST).pow(2).max(1);
+        let chosen: Vec<_> = numbers
+            .iter()
+            .skip(self.below(stride))
+            .step_by(stride)
+            .collect();
+        let negates = self.below(6) == 0;
+        let changes = chosen.into_iter().map(|(place, field)| {
+            let drawn = self.drawn(run, *place, field);
+            (
+                *place,
+                field.written_like(if negates { -drawn.abs() } else { drawn }),
+            )
+        });
+        with_fields(run, changes.collect::<Vec<_>>())
+    }
+
+    /// A plain number, more often one no larger than the field's own.
+    fn drawn(&mut self, run: &DraftRun, (line, at): FieldAt, field: &Field) -> f64 {
+        let Bounds { lowest, highest } = self.usual.bounds_of(&run.lines[line], line, at);
+        let reach = field.number.unwrap_or_default().abs().max(5.0) * 1.5;
+        let (lowest, highest) = if self.below(3) == 0 {
+            (lowest, highest)
+        } else {
+            (lowest.max(-reach), highest.min(reach))
+        };
+        lowest + self.rng.f64() * (highest - lowest + 0.99)
+    }
+
+    fn changed_field(&mut self, run: &DraftRun, place: FieldAt, field: &Field) -> String {
+        let Some(value) = field.number else {
+            return self.changed_word(&field.text, &run.lines[place.0]);
+        };
         let step = if self.rng.bool() { 1.0 } else { -1.0 };
-        let changed = match self.below(17) {
-            0 | 1 => value + step,
-            2 => 0.0,
-            3 => step,
-            4 | 5 => -value,
-            6 => value * 10.0,
-            7 => value / 10.0,
-            8..=12 => self.boundary(),
-            13 if !token.contains('.') => return self.lengthened(token),
-            14 | 15 if !token.contains('.') => return format!("{token}.5"),
-            14 | 15 => value + step * 0.01,
-            _ => return self.redrawn(token),
+        let changed = match self.below(12) {
+            0 => value + step,
+            1 => -value,
+            2 => value * 10_f64.powi(self.below(4) as i32 + 1),
+            3 => {
+                return format!(
+                    "{}5",
+                    if field.decimals() == 0 {
+                        format!("{}.", field.text)
+                    } else {
+                        field.text.clone()
+                    }
+                );
+            }
+            4 | 5 => {
+                self.pick(&self.usual.source.numbers).unwrap_or_default()
+                    + step * self.below(2) as f64
+            }
+            6 | 7 => return self.respelt(&field.text, "0123456789"),
+            _ => self.drawn(run, place, field),
         };
-        written_like(token, changed)
+        field.written_like(changed)
     }
 
-    /// Near the limit of a 32-bit integer, or past what a float holds exactly.
-    fn lengthened(&mut self, number: &str) -> String {
-        let mut longer = number.to_owned();
-        for _ in number.len()..[7, 9, 18][self.below(3)] {
-            longer += &self.below(10).to_string();
-        }
-        longer
+    fn changed_word(&mut self, word: &str, line: &InputLine) -> String {
+        let models = self
+            .usual
+            .answers_to(&line.asked)
+            .iter()
+            .flat_map(InputLine::fields);
+        let known: Vec<_> = models
+            .filter(|field| field.number.is_none())
+            .map(|field| field.text)
+            .collect();
+        let other = match (word, self.below(8)) {
+            ("True", _) => Some("False".into()),
+            ("False", _) => Some("True".into()),
+            (_, 0) => self
+                .pick(&known)
+                .filter(|other| other != "True" && other != "False"),
+            (_, 1) => self.pick(&self.usual.source.words),
+            (_, 2) if word.contains(char::is_uppercase) => Some(word.to_lowercase()),
+            (_, 2) => Some(word.to_uppercase()),
+            _ => None,
+        };
+        other.unwrap_or_else(|| {
+            self.respelt(
+                word,
+                &format!(
+                    "{}abcdefghijklmnopqrstuvwxyz0",
+                    known.concat().replace(['\'', '"'], "")
+                ),
+            )
+        })
     }
 
-    /// Inserts, deletes, repeats or replaces a character.
-    fn changed_text(&mut self, token: &str) -> String {
-        let mut characters: Vec<_> = token.chars().collect();
-        let alphabet: Vec<_> = match number_in(token) {
-            Some(_) => "000123456789".chars().collect(),
-            None => format!("{}{}aeyZ1 ", self.seen.concat(), self.source_words.concat())
-                .chars()
-                .collect(),
-        };
+    /// Inserts, deletes, repeats or replaces a character, or cuts or doubles the whole.
+    fn respelt(&mut self, text: &str, alphabet: &str) -> String {
+        let mut characters: Vec<_> = text.chars().collect();
         let (at, new) = (
             self.below(characters.len()),
-            self.pick(&alphabet).unwrap_or('a'),
+            self.pick(&Vec::from_iter(alphabet.chars())).unwrap_or('a'),
         );
-        match self.below(5) {
+        match self.below(8) {
             _ if characters.is_empty() => characters.push(new),
             0 => characters.insert(at, new),
-            1 => characters.push(new),
-            2 => drop(characters.remove(at)),
-            3 => characters.insert(at, characters[at]),
+            1 => drop(characters.remove(at)),
+            2 => characters.insert(at, characters[at]),
+            3 => characters.truncate(at + 1),
+            4 => characters.extend(text.chars()),
             _ => characters[at] = new,
         }
         characters.into_iter().collect()
     }
-}
 
-pub fn swap_everywhere(lines: &mut [String], one: usize, other: usize) {
-    let (one, other) = (lines[one].clone(), lines[other].clone());
-    for line in lines {
-        if *line == one {
-            line.clone_from(&other);
-        } else if *line == other {
-            line.clone_from(&one);
-        }
+    /// A copy makes a tie, and a swap another order.
+    fn with_field_copied(&mut self, run: &DraftRun, fields: &[(FieldAt, Field)]) -> DraftRun {
+        let Some((from, field)) = self.pick(fields) else {
+            return run.clone();
+        };
+        let is_truth = |field: &Field| matches!(&*field.text, "True" | "False");
+        let alike: Vec<_> = fields
+            .iter()
+            .filter(|(_, other)| {
+                other.number.is_some() == field.number.is_some()
+                    && is_truth(other) == is_truth(&field)
+            })
+            .collect();
+        let Some((to, other)) = self.pick(&alike) else {
+            return run.clone();
+        };
+        let back = self.rng.bool().then(|| (from, other.text.clone()));
+        with_fields(run, [(*to, field.text)].into_iter().chain(back))
     }
-}
 
-fn in_other_case(token: &str) -> String {
-    if token.contains(char::is_uppercase) {
-        token.to_lowercase()
-    } else {
-        token.to_uppercase()
+    fn with_list_changed(&mut self, run: &DraftRun) -> DraftRun {
+        let mut found: Vec<_> = run
+            .lines
+            .iter()
+            .enumerate()
+            .flat_map(|(at, line)| {
+                lists(&line.text, line.is_statement())
+                    .into_iter()
+                    .map(move |list| (at, list))
+            })
+            .collect();
+        found.retain(|(at, list)| list.items.len() > 1 || run.lines[*at].is_statement());
+        if found.is_empty() {
+            return self.with_lines_changed(run);
+        }
+
+        let (at, mut list) = found.swap_remove(self.below(found.len()));
+        self.resize(&mut list.items);
+        let mut changed = run.clone();
+        changed.lines[at].text = list.put_into(&run.lines[at].text);
+        changed
+    }
+
+    /// The first and the last line stay where they are, as they may be a count and an ending.
+    fn with_lines_changed(&mut self, run: &DraftRun) -> DraftRun {
+        let mut changed = run.clone();
+        if self.below(6) == 0 && !run.lines.is_empty() && run.medium != Medium::Session {
+            let at = self.below(run.lines.len());
+            changed.lines.insert(
+                at,
+                InputLine {
+                    text: self.pick(&["", "x"]).unwrap_or_default().into(),
+                    ..run.lines[at].clone()
+                },
+            );
+            return changed;
+        }
+
+        let start = usize::from(self.usual.count.is_some() || run.medium == Medium::Session)
+            .min(run.lines.len());
+        let end = (run.lines.len()
+            - usize::from(self.usual.count.is_none() && run.lines.len() > 1))
+        .max(start);
+        let mut middle = run.lines[start..end].to_vec();
+        self.resize(&mut middle);
+        changed.lines.splice(start..end, middle);
+        changed
+    }
+
+    fn resize<T: Clone>(&mut self, items: &mut Vec<T>) {
+        let (at, other) = (self.below(items.len()), self.below(items.len()));
+        match self.below(7) {
+            _ if items.is_empty() => {}
+            0 => items.truncate(self.below(2)),
+            1 => drop(items.remove(at)),
+            2 | 3 => items.insert(at, items[other].clone()),
+            4 => items.swap(at, other),
+            5 => items.reverse(),
+            _ => {
+                while items.len() < LONG_LIST {
+                    items.push(items[self.below(items.len())].clone());
+                }
+            }
+        }
     }
 }

@@ -35,6 +35,26 @@ pub enum Cause {
     #[error("expected {}, not {}", quote(.expected), quote(.printed))]
     Differs { expected: String, printed: String },
 
+    #[error("the spaces differ: expected {}, not {}", quote(&.expected.replace(' ', "·")), quote(&.printed.replace(' ', "·")))]
+    Spaces { expected: String, printed: String },
+    #[error("{} is right, but comes in the wrong order", quote(.0))]
+    OutOfOrder(String),
+    #[error("{} is printed whatever the input is, so it earns nothing", quote(.0))]
+    AlwaysTheSame(String),
+    /// `wording` and `phrase` are the words of the student's line and of the reference's.
+    #[error("it is unclear whether {} means {}", quote(.printed), quote(.phrase))]
+    Unclear {
+        printed: String,
+        wording: String,
+        phrase: String,
+    },
+    #[error("{statement} {problem}")]
+    Statement { statement: String, problem: String },
+    #[error("{statement} comes to {outcome}, as every such call does, so it earns nothing")]
+    AlwaysReturns { statement: String, outcome: String },
+    #[error("it ends at the right time, but that earns nothing while no result is right")]
+    OnlyEnds,
+
     #[error("ended early: {} should come next", name_line(.0))]
     EndedEarly(String),
     #[error("{} is printed after the point where the program should end", name_line(.0))]

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cause::Class;
+
 /// The output that shows a fault.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Evidence {
@@ -11,6 +13,11 @@ pub enum Evidence {
     /// Output that is wrong in itself, such as a traceback.
     Printed(Excerpt),
     Compared {
+        expected: Excerpt,
+        printed: Excerpt,
+    },
+    /// Lines of text, which are shown one above the other with the differing part marked.
+    Lines {
         expected: Excerpt,
         printed: Excerpt,
     },
@@ -44,6 +51,21 @@ pub struct Reproduction {
     pub transcript: Option<String>,
 }
 
+/// What lets findings be gathered: by fault for one student, and by wrong results for a class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub class: Class,
+    /// Equal for one student's findings that one mistake would explain.
+    pub fault: String,
+    /// Equal for students who get the same results of this test wrong.
+    pub wrong_results: String,
+    pub input_size: usize,
+    /// Each phrase of the reference for which the student's own was unclear, with the student's.
+    pub unclear: Vec<(String, String)>,
+    /// Whether the finding shows something of a hidden test.
+    pub is_hidden: bool,
+}
+
 /// All that a program is given in one run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Invocation {
@@ -72,7 +94,7 @@ impl Evidence {
     pub fn expected(&self) -> &Excerpt {
         match self {
             Evidence::None | Evidence::Printed(_) => &NOTHING,
-            Evidence::Compared { expected, .. } => expected,
+            Evidence::Compared { expected, .. } | Evidence::Lines { expected, .. } => expected,
             Evidence::Rewritten { after, .. } => after,
         }
     }
@@ -81,7 +103,9 @@ impl Evidence {
     pub fn printed(&self) -> &Excerpt {
         match self {
             Evidence::None => &NOTHING,
-            Evidence::Printed(printed) | Evidence::Compared { printed, .. } => printed,
+            Evidence::Printed(printed)
+            | Evidence::Compared { printed, .. }
+            | Evidence::Lines { printed, .. } => printed,
             Evidence::Rewritten { before, .. } => before,
         }
     }

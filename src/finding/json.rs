@@ -7,6 +7,8 @@ use super::{CheckCategory, Outcome, Points, Status};
 #[derive(Serialize)]
 struct PublicOutcome<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
     status: Status,
     message: &'a str,
     #[serde(flatten)]
@@ -73,6 +75,7 @@ impl Serialize for Outcome {
 
         let view = PublicOutcome {
             name: &self.name,
+            title: self.title.as_deref(),
             status: self.status,
             message: &self.message,
             finding,
@@ -96,6 +99,8 @@ pub mod stored {
         name: String,
         status: Status,
         message: String,
+        title: Option<String>,
+        label: Option<String>,
         finding: Option<Box<Finding>>,
         notes: Vec<String>,
         #[serde(skip)]

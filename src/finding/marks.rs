@@ -14,6 +14,10 @@ pub struct Marks {
 }
 
 impl Marks {
+    pub fn is_hidden(self) -> bool {
+        self.visibility == Visibility::Hidden
+    }
+
     pub fn out_of(max_score: Points, kind: CheckCategory, visibility: Visibility) -> Marks {
         Marks {
             kind,
@@ -33,7 +37,7 @@ pub enum CheckCategory {
     Code,
 }
 
-/// When Gradescope shows a result to the student.
+/// When a result is shown to the student.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
@@ -60,6 +64,11 @@ impl Points {
     pub fn share(self, index: usize, shares: usize) -> Points {
         let (each, odd) = (self.0 / shares as u64, self.0 % shares as u64);
         Points(each + u64::from((index as u64) < odd))
+    }
+
+    /// Rounded down, so that only the whole earns all.
+    pub fn part(self, earned: usize, whole: usize) -> Points {
+        Points(self.0 * earned as u64 / whole.max(1) as u64)
     }
 
     /// The nearest number of points from 0 to `most`.

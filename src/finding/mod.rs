@@ -8,10 +8,10 @@ mod outcome;
 mod source;
 
 pub use cause::{Cause, Class, LabCause};
-pub use evidence::{Evidence, Excerpt, Invocation, Reproduction};
+pub use evidence::{Diagnosis, Evidence, Excerpt, Invocation, Reproduction};
 pub use json::stored;
 pub use marks::{CheckCategory, Marks, Points, Visibility};
-pub use outcome::{Outcome, Status, by_fault, score, skipped_by_reason};
+pub use outcome::{Outcome, Status, by_fault, for_student, score, skipped_by_reason};
 pub use source::Source;
 
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,7 @@ pub struct Finding {
     pub context: Vec<String>,
     pub evidence: Evidence,
     pub reproduction: Reproduction,
+    pub diagnosis: Option<Diagnosis>,
     pub hint: Option<String>,
     pub source: Option<Source>,
     /// Whether the program may work in a way that we cannot follow, so that a person should mark it.
@@ -58,6 +59,7 @@ impl Finding {
             context: Vec::new(),
             evidence: Evidence::None,
             reproduction: Reproduction::default(),
+            diagnosis: None,
             hint: None,
             source: None,
             needs_hand_marking: false,

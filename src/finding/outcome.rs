@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Marks, Points, Source, Verdict};
+use super::{Class, Diagnosis, Finding, Marks, Points, Source, Verdict};
 use crate::text::visible;
 
 /// How one run or check came out.
@@ -29,6 +29,10 @@ pub struct Outcome {
     pub status: Status,
     /// The cause in one line. Control characters are spelt out.
     pub message: String,
+    /// What its author calls it.
+    pub(crate) title: Option<String>,
+    /// Its input, by which reports name it if it has no title.
+    pub(crate) label: Option<String>,
     pub(crate) finding: Option<Box<Finding>>,
     pub(crate) notes: Vec<String>,
     /// A slip of layout that a passing run was forgiven.
@@ -46,6 +50,8 @@ impl Outcome {
             name: name.into(),
             status,
             message: message.into(),
+            title: None,
+            label: None,
             finding: None,
             notes: Vec::new(),
             slip: None,
@@ -94,7 +100,51 @@ impl Outcome {
         self.finding.as_ref()?.source.as_ref()
     }
 
+    /// How reports name it.
+    pub(crate) fn heading(&self) -> &str {
+        self.title
+            .as_ref()
+            .or(self.label.as_ref())
+            .unwrap_or(&self.name)
+    }
+
+    pub(crate) fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.finding.as_ref()?.diagnosis.as_ref()
+    }
+
+    /// What a student may be shown of it. `number` tells one hidden check from another.
+    fn without_secrets(&self, number: usize) -> Outcome {
+        let is_hidden = self.marks.is_some_and(Marks::is_hidden);
+        if !is_hidden
+            && !self
+                .diagnosis()
+                .is_some_and(|diagnosis| diagnosis.is_hidden)
+        {
+            return self.clone();
+        }
+        let message = if self.status == Status::Passed {
+            "it passes"
+        } else {
+            "the details are hidden"
+        };
+        Outcome {
+            marks: self.marks,
+            title: is_hidden.then(|| format!("hidden check {number}")),
+            ..Outcome::new(&self.name, self.status, message)
+        }
+    }
+
+    /// Gives the part of the points that so many right results earn.
+    pub(crate) fn earning(mut self, mut marks: Marks, right: usize, results: usize) -> Outcome {
+        marks.score = marks.max_score.part(right, results);
+        self.marks = Some(marks);
+        self
+    }
+
     fn shares_fault_with(&self, other: &Outcome) -> bool {
+        if let (Some(own), Some(theirs)) = (self.diagnosis(), other.diagnosis()) {
+            return own.fault == theirs.fault;
+        }
         match (self.source(), other.source()) {
             (Some(one), Some(other)) => one.is_same_fault(other),
             _ => {
@@ -142,6 +192,7 @@ pub fn score<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> (Points, Po
 }
 
 /// The outcomes that were not skipped, in order, with the failures that share a fault gathered at the first of them.
+/// Among those, the shortest input comes first. Slips of wording come last.
 pub fn by_fault(outcomes: &[Outcome]) -> Vec<Vec<&Outcome>> {
     let mut groups: Vec<Vec<&Outcome>> = Vec::new();
     for outcome in outcomes
@@ -156,7 +207,25 @@ pub fn by_fault(outcomes: &[Outcome]) -> Vec<Vec<&Outcome>> {
             None => groups.push(vec![outcome]),
         }
     }
+    for group in &mut groups {
+        group.sort_by_key(|outcome| outcome.diagnosis().map(|diagnosis| diagnosis.input_size));
+    }
+    groups.sort_by_key(|group| {
+        group[0]
+            .diagnosis()
+            .is_some_and(|diagnosis| diagnosis.class != Class::Result)
+    });
     groups
+}
+
+/// The outcomes as they may be handed back, with nothing of a hidden check's input or output.
+pub fn for_student(outcomes: &[Outcome]) -> Vec<Outcome> {
+    let mut hidden = 0;
+    let shown = outcomes.iter().map(|outcome| {
+        hidden += usize::from(outcome.marks.is_some_and(Marks::is_hidden));
+        outcome.without_secrets(hidden)
+    });
+    shown.collect()
 }
 
 pub fn skipped_by_reason(outcomes: &[Outcome]) -> Vec<(&str, Vec<&Outcome>)> {

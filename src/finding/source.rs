@@ -29,6 +29,13 @@ impl Source {
         }
     }
 
+    pub fn witnessed(self, witness: &str) -> Source {
+        Source {
+            witness: Some(witness.into()),
+            ..self
+        }
+    }
+
     /// The sentence above the code, which says why a reader is sent there.
     pub fn heading(&self) -> String {
         match &self.witness {

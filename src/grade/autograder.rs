@@ -1,14 +1,14 @@
 //! A Gradescope autograder: this binary, a rubric, transcripts and the two scripts.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::process::{Language, PYTHON};
-use crate::rubric::Rubric;
+use crate::rubric::{Rubric, name_inside};
 use crate::text::{files, regex};
 
 pub const RUBRIC_FILE: &str = "rubric.toml";
@@ -47,16 +47,7 @@ pub fn pack(folder: &Path, rubric: &Rubric) -> Result<Vec<u8>> {
     let samples =
         samples.map(|entry| Path::new(TRANSCRIPT_FOLDER).join(files::relative_path(&entry)));
     for path in samples.chain(rubric.named_files()) {
-        let name: PathBuf = path
-            .components()
-            .filter(|part| *part != Component::CurDir)
-            .collect();
-        ensure!(
-            name.components()
-                .all(|part| matches!(part, Component::Normal(_))),
-            "{} is outside the rubric's folder, so it cannot go into the zip",
-            path.display()
-        );
+        let name = name_inside(&path)?.into();
         files.insert(name, folder.join(path));
     }
 

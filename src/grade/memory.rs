@@ -9,6 +9,8 @@ use super::assess::{Assessment, Assessor, Opened};
 use super::results::fingerprint::Fingerprint;
 use super::results::folder::ResultsFolder;
 
+const LEARNED_FILE: &str = "learned";
+
 pub struct Memory<'a> {
     folder: &'a ResultsFolder,
     /// Of all that is the same for every student.
@@ -59,6 +61,21 @@ impl<'a> Memory<'a> {
             file: format!("student-{}.json", &owner[..32]),
             key: key.finish(),
         }
+    }
+
+    /// What was learned from the reference, unless the lab or the machine has changed since.
+    pub fn recall_learned(&self) -> Option<Vec<u8>> {
+        let bytes = self.folder.read_own(LEARNED_FILE)?;
+        bytes
+            .strip_prefix(self.setting.finish().as_bytes())
+            .map(Vec::from)
+    }
+
+    pub fn remember_learned(&self, learned: &[u8]) -> Result<()> {
+        self.folder.write_own(
+            LEARNED_FILE,
+            &[self.setting.finish().as_bytes(), learned].concat(),
+        )
     }
 
     pub fn recall(&self, slot: &Slot) -> Option<Assessment> {

@@ -4,8 +4,10 @@ mod runs;
 mod scored;
 mod source;
 
-pub use runs::{AssignedRun, Assignment, Recording, Replay, Replayed, Stray, Trial, cut_note};
-pub use scored::ScoredTest;
+pub use runs::{
+    AssignedRun, Assignment, RecordRequest, Recording, Replay, Replayed, Stray, Trial, cut_note,
+};
+pub use scored::{Pair, ScoredTest};
 pub use source::show_source;
 
 use std::collections::HashMap;
@@ -54,14 +56,14 @@ pub trait Course: Programs + Sync {
     /// Gets a reference solution ready to run.
     fn prepare(&self, toolchain: &Toolchain) -> Result<()>;
 
-    /// Makes sure that a right program can earn every point, and returns any warnings.
-    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>>;
+    /// Makes sure that a right program can earn every point. `remembered` is what an earlier call learned.
+    fn validate(&self, tests: &[ScoredTest], remembered: Option<&[u8]>) -> Result<Readiness>;
 
     /// An `Err` says why there is nothing to verify.
     fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>>;
 
     /// Starts a program, or else the reference, for a new transcript.
-    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording>;
+    fn record(&self, request: &RecordRequest) -> Result<Recording>;
 }
 
 pub struct CourseFacts {
@@ -73,6 +75,13 @@ pub struct CourseFacts {
     pub private_files: Vec<PathBuf>,
     /// Whether a program could learn its answers from the rubric's folder, and must be kept out of it.
     pub has_secrets: bool,
+}
+
+#[derive(Default)]
+pub struct Readiness {
+    pub warnings: Vec<String>,
+    /// What was learned from the reference, as the bytes of a file.
+    pub learned: Option<Vec<u8>>,
 }
 
 /// What a rubric gives points for.

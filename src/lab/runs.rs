@@ -60,10 +60,21 @@ pub struct Stray {
     pub what: &'static str,
 }
 
+pub struct RecordRequest<'a> {
+    /// Without one, the reference is recorded.
+    pub program: Option<&'a Launcher>,
+    pub args: &'a [String],
+    pub seed: Option<u64>,
+}
+
 /// A run that has been started for a new transcript.
 pub struct Recording {
     pub command_line: String,
     pub program: Driver,
+    /// Whether it is at Python's own prompt.
+    pub is_session: bool,
+    /// Whether the files that it writes belong in the transcript.
+    pub shows_files: bool,
 }
 
 impl<'t> Replayed<'t> {

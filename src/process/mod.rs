@@ -18,7 +18,6 @@ pub use language::{Language, PYTHON, interpreter, is_source};
 pub use launcher::Launcher;
 pub use limits::Limits;
 pub use toolchain::Toolchain;
-pub use trace::PrintedBy;
 
 #[cfg(all(test, unix))]
 mod tests;

@@ -31,10 +31,19 @@ struct WrittenHeading {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a file's name, or a list of them")]
-enum OneOrMore {
+#[serde(untagged, expecting = "a text in quotes, or a list of them")]
+pub enum OneOrMore {
     One(String),
     More(Vec<String>),
+}
+
+impl OneOrMore {
+    pub fn all(&self) -> Vec<String> {
+        match self {
+            OneOrMore::One(one) => vec![one.clone()],
+            OneOrMore::More(more) => more.clone(),
+        }
+    }
 }
 
 impl RubricFile {
@@ -63,10 +72,7 @@ impl RubricFile {
                 file: Vec::new(),
             });
         };
-        let names = match file.get_ref() {
-            OneOrMore::One(name) => vec![name.clone()],
-            OneOrMore::More(names) => names.clone(),
-        };
+        let names = file.get_ref().all();
         if names.is_empty()
             || names
                 .iter()
@@ -101,10 +107,17 @@ impl RubricFile {
 
     /// An error that names the line of this place in the text.
     pub fn flaw(&self, span: Range<usize>, problem: impl ToString) -> anyhow::Error {
-        let above = self.text.bytes().take(span.start);
-        let line = 1 + above.filter(|&byte| byte == b'\n').count();
         let problem = problem.to_string().trim().replace('\n', "; ");
-        anyhow!("{}, line {line}: {problem}", self.path.display())
+        anyhow!("{}: {problem}", self.place_of(span))
+    }
+
+    pub fn place_of(&self, span: Range<usize>) -> String {
+        let above = self.text.bytes().take(span.start);
+        format!(
+            "{}, line {}",
+            self.path.display(),
+            1 + above.filter(|&byte| byte == b'\n').count()
+        )
     }
 
     fn toml_flaw(&self, error: &toml::de::Error) -> anyhow::Error {

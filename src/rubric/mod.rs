@@ -1,9 +1,12 @@
 //! The rubric: points, visibility, limits, the file to look for and further transcripts.
 
 mod file;
+mod matching;
 mod scored;
+mod students;
 
 pub use file::RubricFile;
+pub use students::{Handout, name_inside, students_copy};
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
@@ -14,11 +17,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use crate::compare::{Accepted, MatchOptions};
 use crate::finding::{Marks, Points, Visibility};
 use crate::lab::{Check, Course, Lab, ScoredTest};
 use crate::process::Limits;
 use crate::text::files::{self, MIB};
-use scored::WrittenTranscript;
+use matching::WrittenMatch;
+use scored::{Loader, TestFormat, WrittenTest};
 
 const MOST_DATA_BYTES: u64 = 16 * MIB;
 /// The keys that every rubric may have.
@@ -46,7 +51,10 @@ pub struct Rubric {
     pub limits: Limits,
     /// Where `random` starts in a Python program.
     pub seed: u64,
-    pub transcripts: Vec<ScoredTest>,
+    /// How to compare a run that no entry speaks of.
+    pub options: MatchOptions,
+    pub accepted: Accepted,
+    pub tests: Vec<ScoredTest>,
     /// The error for a folder of transcripts that has none. It can still be recorded into.
     pub empty_folder: Option<String>,
     /// By the name of the lab.
@@ -66,7 +74,9 @@ struct Written {
     #[serde(default)]
     limits: WrittenLimits,
     #[serde(default)]
-    transcripts: Vec<WrittenTranscript>,
+    transcripts: Vec<WrittenTest>,
+    #[serde(default)]
+    tests: Vec<WrittenTest>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -109,7 +119,16 @@ impl Rubric {
             tables.insert(lab.name(), table);
         }
 
-        let (transcripts, empty_folder) = scored::load(written.transcripts, file, course)?;
+        let settings: WrittenMatch = file.read_key("match")?.unwrap_or_default();
+        let options = settings.options(MatchOptions::default(), file)?;
+        let mut loader = Loader::new(file, course, options);
+        for entry in written.transcripts {
+            loader.add(entry, TestFormat::Transcripts)?;
+        }
+        for entry in written.tests {
+            loader.add(entry, TestFormat::Pairs)?;
+        }
+
         Ok(Rubric {
             course,
             path: file.path.clone(),
@@ -126,8 +145,10 @@ impl Rubric {
             seed: written.seed,
             file: file.heading()?.file,
             limits: written.limits.resolve(file)?,
-            transcripts,
-            empty_folder,
+            tests: loader.tests,
+            empty_folder: loader.empty_folder,
+            options,
+            accepted: settings.accepted(file),
             tables,
         })
     }
@@ -152,7 +173,7 @@ impl Rubric {
     }
 
     fn answer_files(&self) -> Vec<PathBuf> {
-        let transcripts = self.transcripts.iter().map(|entry| entry.path.clone());
+        let transcripts = self.tests.iter().flat_map(ScoredTest::paths).cloned();
         transcripts
             .chain(self.course.facts().private_files)
             .collect()
@@ -168,12 +189,9 @@ impl Rubric {
 
     /// The test that is kept in this file.
     pub fn test_at(&self, path: &Path) -> Option<&ScoredTest> {
-        let real = self
-            .transcripts
-            .first()
-            .and_then(|_| path.canonicalize().ok())?;
+        let real = self.tests.first().and_then(|_| path.canonicalize().ok())?;
         let mut same_name = self
-            .transcripts
+            .tests
             .iter()
             .filter(|test| test.path.file_name() == path.file_name());
         same_name.find(|test| {
@@ -221,18 +239,18 @@ impl Rubric {
         checks
     }
 
-    pub fn transcripts_for(&self, lab: &dyn Lab) -> Vec<&ScoredTest> {
+    pub fn tests_for(&self, lab: &dyn Lab) -> Vec<&ScoredTest> {
         let counts = |entry: &&ScoredTest| {
             entry.marks.max_score > Points::ZERO && entry.labs.contains(&lab.name())
         };
-        self.transcripts.iter().filter(counts).collect()
+        self.tests.iter().filter(counts).collect()
     }
 
     /// The name and points of everything that is scored.
     pub fn columns(&self, lab: &dyn Lab) -> Vec<(String, Points)> {
         let checks = self.checks(lab).into_iter();
         let checks = checks.map(|(check, marks)| (check.name.into(), marks.max_score));
-        let transcripts = self.transcripts_for(lab).into_iter();
+        let transcripts = self.tests_for(lab).into_iter();
         checks
             .chain(transcripts.map(|entry| (entry.name(), entry.marks.max_score)))
             .collect()

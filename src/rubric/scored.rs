@@ -1,4 +1,4 @@
-//! The transcripts to which a rubric gives points.
+//! The transcripts and the pairs of files to which a rubric gives points.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -8,42 +8,80 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::file::RubricFile;
+use super::matching::WrittenMatch;
+use crate::compare::MatchOptions;
 use crate::finding::{CheckCategory, Marks, Points, Visibility};
-use crate::lab::{Assignment, Course, Lab, ScoredTest};
+use crate::lab::{Assignment, Course, Lab, Pair, ScoredTest};
 use crate::text::{self, files};
 use crate::transcript;
 
+const OUTPUT_ENDINGS: [&str; 2] = ["out", "ans"];
+const MOST_PAIR_BYTES: u64 = 16 * files::MIB;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct WrittenTranscript {
+pub(super) struct WrittenTest {
     path: Spanned<PathBuf>,
     points: Points,
     #[serde(default)]
     visibility: Visibility,
+    #[serde(rename = "match")]
+    settings: Option<WrittenMatch>,
 }
 
-/// The transcripts, and what to say if a folder has none yet.
-pub(super) fn load(
-    entries: Vec<WrittenTranscript>,
-    file: &RubricFile,
-    course: &dyn Course,
-) -> Result<(Vec<ScoredTest>, Option<String>)> {
-    let checks = course.labs().into_iter().flat_map(Lab::checks);
-    let mut names: HashSet<PathBuf> = checks.map(|check| check.name.into()).collect();
-    let (mut transcripts, mut gap) = (Vec::new(), None);
-    for entry in entries {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TestFormat {
+    Transcripts,
+    Pairs,
+}
+
+pub(super) struct Loader<'a> {
+    file: &'a RubricFile,
+    course: &'a dyn Course,
+    usual: MatchOptions,
+    names: HashSet<PathBuf>,
+    pub tests: Vec<ScoredTest>,
+    /// What to say if a folder has no test yet.
+    pub empty_folder: Option<String>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(file: &'a RubricFile, course: &'a dyn Course, usual: MatchOptions) -> Self {
+        let checks = course.labs().into_iter().flat_map(Lab::checks);
+        Loader {
+            file,
+            course,
+            usual,
+            names: checks.map(|check| check.name.into()).collect(),
+            tests: Vec::new(),
+            empty_folder: None,
+        }
+    }
+
+    pub fn add(&mut self, entry: WrittenTest, format: TestFormat) -> Result<()> {
+        let file = self.file;
         let flaw = |path: &Path, error| {
             file.flaw(entry.path.span(), format!("{}: {error:#}", path.display()))
         };
-        let paths = files_at(entry.path.get_ref(), file.folder())
+        let options = self.options(&entry)?;
+        let paths = self
+            .files_at(entry.path.get_ref(), format)
             .map_err(|error| flaw(entry.path.get_ref(), error))?;
         if paths.is_empty() {
-            let problem =
-                anyhow!("it holds no transcript; paste a sample run into a .txt file there");
-            gap = Some(flaw(entry.path.get_ref(), problem).to_string());
+            let problem = match format {
+                TestFormat::Transcripts => {
+                    anyhow!("it holds no transcript; paste a sample run into a .txt file there")
+                }
+                TestFormat::Pairs => anyhow!("it holds no pair of NAME.in and NAME.out"),
+            };
+            self.empty_folder = Some(flaw(entry.path.get_ref(), problem).to_string());
         }
+
         for (index, path) in paths.iter().enumerate() {
-            if !names.insert(path.strip_prefix(".").unwrap_or(path).into()) {
+            if !self
+                .names
+                .insert(path.strip_prefix(".").unwrap_or(path).into())
+            {
                 return Err(flaw(path, anyhow!("two checks would have this name")));
             }
             let marks = Marks::out_of(
@@ -51,44 +89,97 @@ pub(super) fn load(
                 CheckCategory::Format,
                 entry.visibility,
             );
-            transcripts.push(
-                load_file(path.clone(), marks, file, course).map_err(|error| flaw(path, error))?,
-            );
+            let (text, pair, labs) = self.read(path, format).map_err(|error| flaw(path, error))?;
+            self.tests.push(ScoredTest {
+                path: path.clone(),
+                text,
+                pair,
+                options,
+                marks,
+                labs,
+            });
         }
+        Ok(())
     }
-    Ok((transcripts, gap))
-}
 
-/// The file itself, or the transcripts in a folder.
-fn files_at(path: &Path, rubric_folder: &Path) -> Result<Vec<PathBuf>> {
-    let folder = rubric_folder.join(path);
-    if !folder.is_dir() {
-        return Ok(vec![path.into()]);
+    fn options(&self, entry: &WrittenTest) -> Result<MatchOptions> {
+        let Some(settings) = &entry.settings else {
+            return Ok(self.usual);
+        };
+        if !self.course.facts().rubric_keys.contains(&"match")
+            || !settings.accepted(self.file).phrases.is_empty()
+        {
+            return Err(self.file.flaw(
+                entry.path.span(),
+                "only a custom lab's entry has a `match`, and `accept` belongs under [match]",
+            ));
+        }
+        settings.options(self.usual, self.file)
     }
-    let found = transcript::find_in(&folder)?;
-    Ok(found
-        .iter()
-        .flat_map(|file| file.strip_prefix(&folder))
-        .map(|inside| path.join(inside))
-        .collect())
-}
 
-fn load_file(
-    path: PathBuf,
-    marks: Marks,
-    file: &RubricFile,
-    course: &dyn Course,
-) -> Result<ScoredTest> {
-    let bytes =
-        files::read(&file.folder().join(&path), transcript::MAX_BYTES).context("cannot read it")?;
-    let text = text::decode(&bytes).into_owned();
-    let labs = labs_in(&text, course)?;
-    Ok(ScoredTest {
-        path,
-        text,
-        marks,
-        labs,
-    })
+    /// The file itself, or the transcripts or inputs in a folder.
+    fn files_at(&self, path: &Path, format: TestFormat) -> Result<Vec<PathBuf>> {
+        let folder = self.file.folder().join(path);
+        if !folder.is_dir() {
+            return Ok(vec![path.into()]);
+        }
+        let find = |endings: &[&str]| -> Result<Vec<PathBuf>> {
+            let found = transcript::find_in(&folder, endings)?;
+            Ok(found
+                .iter()
+                .flat_map(|file| file.strip_prefix(&folder))
+                .map(|inside| path.join(inside))
+                .collect())
+        };
+        if format == TestFormat::Transcripts {
+            return find(&["txt"]);
+        }
+
+        let inputs = find(&["in"])?;
+        let stems: HashSet<_> = inputs
+            .iter()
+            .map(|input| input.with_extension(""))
+            .collect();
+        if let Some(alone) = find(&OUTPUT_ENDINGS)?
+            .iter()
+            .find(|output| !stems.contains(&output.with_extension("")))
+        {
+            bail!("{} has no .in file beside it", alone.display());
+        }
+        Ok(inputs)
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        format: TestFormat,
+    ) -> Result<(String, Option<Pair>, Vec<&'static str>)> {
+        let read = |path: &Path, limit| {
+            let bytes =
+                files::read(&self.file.folder().join(path), limit).context("cannot read it")?;
+            anyhow::Ok(text::decode(&bytes).into_owned())
+        };
+        if format == TestFormat::Transcripts {
+            let text = read(path, transcript::MAX_BYTES)?;
+            let labs = labs_in(&text, self.course)?;
+            return Ok((text, None, labs));
+        }
+
+        let input = read(path, MOST_PAIR_BYTES)?.replace("\r\n", "\n");
+        let endings = OUTPUT_ENDINGS
+            .iter()
+            .flat_map(|ending| [ending.to_string(), ending.to_uppercase()]);
+        let output_path = endings
+            .map(|ending| path.with_extension(ending))
+            .find(|output| output != path && self.file.folder().join(output).is_file());
+        let output_path = output_path.context("it has no .out or .ans file beside it")?;
+        let labs = self.course.labs().into_iter().map(Lab::name).collect();
+        Ok((
+            read(&output_path, MOST_PAIR_BYTES)?,
+            Some(Pair { input, output_path }),
+            labs,
+        ))
+    }
 }
 
 fn labs_in(text: &str, course: &dyn Course) -> Result<Vec<&'static str>> {

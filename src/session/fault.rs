@@ -24,6 +24,8 @@ pub enum Fault {
     FileSize(u32),
     /// With the line that holds the byte, escaped.
     NotText(String),
+    /// With why a file that it should have written cannot be compared.
+    NoFile(String),
 }
 
 impl Fault {
@@ -31,7 +33,11 @@ impl Fault {
     pub fn is_slow(&self) -> bool {
         !matches!(
             self,
-            Fault::Crashed(_) | Fault::DoesNotCompile(_) | Fault::Signal(..) | Fault::NotText(_)
+            Fault::Crashed(_)
+                | Fault::DoesNotCompile(_)
+                | Fault::Signal(..)
+                | Fault::NotText(_)
+                | Fault::NoFile(_)
         )
     }
 
@@ -63,6 +69,7 @@ impl fmt::Display for Fault {
                     "flooded: it printed over {mib} MiB or {lines} lines more than expected"
                 )
             }
+            Fault::NoFile(reason) => write!(f, "{reason}"),
             Fault::Memory(mib) => write!(f, "went over the memory limit of {mib} MiB"),
             Fault::Processes(most) => write!(f, "went over the limit of {most} processes"),
             Fault::FileSize(mib) => write!(f, "went over the file size limit of {mib} MiB"),

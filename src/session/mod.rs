@@ -2,9 +2,11 @@
 
 mod driver;
 mod fault;
+mod reply;
 
 pub use driver::{Driver, END_OF_INPUT, Next};
 pub use fault::Fault;
+pub use reply::{CONTINUATION_PROMPT, Reply, Returned, STATEMENT_PROMPT, TRACEBACK_HEADING};
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -15,7 +15,7 @@ pub struct Crash {
     pub frames: Vec<Frame>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 pub struct Frame {
     pub file: String,
     pub function: String,

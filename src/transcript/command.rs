@@ -1,5 +1,7 @@
 //! The program that a command line names. Nothing is executed.
 
+pub const SEED_VARIABLE: &str = "HANOI_SEED";
+
 /// Tells the reader which programs a course is about.
 pub trait Programs {
     /// Whether this command runs one of them, by its name alone.
@@ -16,6 +18,10 @@ pub struct Command {
     pub is_program: bool,
     /// Whether the line has a pipe or a redirection.
     pub redirected: bool,
+    /// What the line sets the seed to, as it is written.
+    pub seed: Option<String>,
+    /// Whether Python is started for a session, with or without a file.
+    pub is_interactive: bool,
 }
 
 impl Command {
@@ -52,11 +58,19 @@ impl Command {
         } else {
             (first, rest, false)
         };
+        let mut wrappers = words.iter().take_while(|word| *word != first);
+        let options = &rest[..script_position(rest).unwrap_or(rest.len())];
+        let is_python = is_interpreter(file_name(first)) && file_name(first).contains("py");
         Command {
             name: file_name(path).into(),
             args: args.to_vec(),
             is_program,
             redirected: false,
+            seed: wrappers
+                .find_map(|word| word.strip_prefix(SEED_VARIABLE)?.strip_prefix('='))
+                .map(String::from),
+            is_interactive: is_python
+                && (rest.is_empty() || options.iter().any(|word| word == "-i")),
         }
     }
 }

@@ -5,7 +5,7 @@ mod reader;
 mod shell;
 pub mod writer;
 
-pub use command::{Command, Programs};
+pub use command::{Command, Programs, SEED_VARIABLE};
 pub use reader::{Part, read};
 
 use std::path::{Path, PathBuf};
@@ -98,12 +98,37 @@ pub fn split_at_commentary(lines: Lines) -> Option<(Lines, Lines)> {
     }
 }
 
+/// A run as a transcript holds it. It is quoted if some line of it would read as a shell's prompt.
+pub fn written_run(command_line: &str, session: &str, programs: &dyn Programs) -> String {
+    let plain = format!("{command_line}{session}");
+    // The first part is the empty text above the command.
+    if read(&plain, programs).count() == 2 {
+        plain
+    } else {
+        writer::quoted_run(command_line, session)
+    }
+}
+
 pub fn is_command_line(line: &str) -> bool {
     shell::after_usual_prompt(line).is_some_and(|command| !command.is_empty())
 }
 
-/// The `.txt` files in a folder and below it, in name order.
-pub fn find_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The text of a line such as `# hint: Look again`, above the first run.
+pub fn heading<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    let mut above = Lines::new(text)
+        .take_while(|line| !is_command_line(line) && !line.trim_start().starts_with(">>>"));
+    above
+        .find_map(|line| heading_in(line, key))
+        .filter(|words| !words.is_empty())
+}
+
+pub fn heading_in<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let (name, words) = line.trim_start().strip_prefix('#')?.split_once(':')?;
+    name.trim().eq_ignore_ascii_case(key).then(|| words.trim())
+}
+
+/// The files with one of these endings in a folder and below it, in name order.
+pub fn find_in(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     let walk = WalkDir::new(folder)
         .min_depth(1)
@@ -113,7 +138,11 @@ pub fn find_in(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in walk.filter_entry(|entry| !files::is_hidden(entry)) {
         let entry = entry.with_context(|| format!("cannot search {}", folder.display()))?;
         let ending = entry.path().extension().unwrap_or_default();
-        if entry.file_type().is_file() && ending.eq_ignore_ascii_case("txt") {
+        if entry.file_type().is_file()
+            && endings
+                .iter()
+                .any(|wanted| ending.eq_ignore_ascii_case(wanted))
+        {
             found.push(entry.into_path());
         }
     }

@@ -51,6 +51,11 @@ impl<'a> Shell<'a> {
         let (prompt, written) = (prompt.trim_end(), written.trim());
 
         let command = self.parse(written);
+        // At Python's own prompt, `jar.size` is a statement, even if the program is jar.py.
+        let first_word = written.split(' ').next().unwrap_or_default();
+        if prompt == ">>>" && !is_interpreter(first_word) {
+            return None;
+        }
         let is_environment = prompt.starts_with('(') && command.is_program && !is_amount(written);
         if is_environment {
             self.learnt = Some(prompt.into());

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::compare::{Conversation, Judgement, MATCHES, MatchOptions, Questions, align, compare};
+use crate::compare::{Conversation, Judgement, MATCHES, MatchOptions, align, compare_one};
 use crate::finding::Verdict;
 use crate::session::Driver;
 use crate::text::{is_blank, quote, traceback};
@@ -10,7 +10,7 @@ use crate::transcript::Run;
 
 pub fn replay(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result<Verdict> {
     let (pasted, played) = align(run, program, options)?;
-    let judgement = compare(&pasted, &played, options, &Questions::default());
+    let judgement = compare_one(&pasted, &played, options);
     Ok(verdict(
         &judgement.doubting_the_transcript(&pasted),
         &pasted,
@@ -20,15 +20,18 @@ pub fn replay(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result
 
 /// The program's session for this run's answers, or why writing it would lose something.
 pub fn rewrite(run: &Run, program: &mut Driver, options: &MatchOptions) -> Result<String> {
-    ensure_no_traceback(run)?;
-    ensure!(
-        !run.body.clone().any(|line| options.has_wildcard(line)),
-        "its wildcards would be lost"
-    );
     let (pasted, played) = align(run, program, options)?;
-    if let Some((fault, _)) = &played.fault {
-        bail!("the program {fault}");
-    }
+    rewrite_aligned(run, &pasted, &played, options)
+}
+
+pub fn rewrite_aligned(
+    run: &Run,
+    pasted: &Conversation,
+    played: &Conversation,
+    options: &MatchOptions,
+) -> Result<String> {
+    ensure_no_traceback(run)?;
+    ensure_nothing_is_lost(run, played, options)?;
 
     let mut session = String::new();
     for (old, new) in pasted.exchanges.iter().zip(&played.exchanges) {
@@ -53,6 +56,21 @@ pub fn rewrite(run: &Run, program: &mut Driver, options: &MatchOptions) -> Resul
         session.extend(new.shown().map(|line| line + "\n"));
     }
     Ok(session)
+}
+
+pub fn ensure_nothing_is_lost(
+    run: &Run,
+    played: &Conversation,
+    options: &MatchOptions,
+) -> Result<()> {
+    ensure!(
+        !run.body.clone().any(|line| options.has_wildcard(line)),
+        "its wildcards would be lost"
+    );
+    played
+        .fault
+        .as_ref()
+        .map_or(Ok(()), |(fault, _)| bail!("the program {fault}"))
 }
 
 pub fn ensure_no_traceback(run: &Run) -> Result<()> {

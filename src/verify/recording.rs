@@ -9,34 +9,30 @@ use crate::transcript::{self, writer};
 
 impl Verifier<'_> {
     /// The plain form if it verifies as one whole run, or else the quoted form, with what is still wrong.
+    /// `below` is the rest of the transcript.
     pub fn form_that_reads_back(
         &self,
         command_line: &str,
         session: &str,
+        below: &str,
     ) -> (String, Option<String>) {
-        let plain = format!("{command_line}{session}");
-        let parts = transcript::read(&plain, self.course).count();
         let problem_in = |text: &str| {
             let outcomes = self.verify("", text);
-            let fault = outcomes
+            outcomes
                 .into_iter()
-                .find(|outcome| outcome.status != Status::Passed);
-            fault.map(|outcome| outcome.message)
+                .find(|outcome| outcome.status != Status::Passed)
+                .map(|outcome| outcome.message)
         };
-        // The first part is the empty text above the command.
-        let problem = if parts == 2 {
-            problem_in(&plain)
-        } else {
-            Some("it holds a shell's prompt".into())
+        let usual = transcript::written_run(command_line, session, self.course) + below;
+        let Some(problem) = problem_in(&usual) else {
+            return (usual, None);
         };
-        if problem.is_none() {
-            return (plain, None);
-        }
 
-        let quoted = writer::quoted_run(command_line, session);
-        match problem_in(&quoted) {
-            Some(_) if parts == 2 => (plain, problem),
-            problem => (quoted, problem),
+        let quoted = writer::quoted_run(command_line, session) + below;
+        if problem_in(&quoted).is_none() {
+            (quoted, None)
+        } else {
+            (usual, Some(problem))
         }
     }
 }

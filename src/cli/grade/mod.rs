@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (checks, points): (Vec<_>, Vec<_>) = rubric.columns(lab).into_iter().unzip();
     // Otherwise the lab is tried only if someone must be run, as its reference may be slow.
     if checks.is_empty() {
-        ready_to_mark(&rubric, &runner)?;
+        ready_to_mark(&rubric, &runner, None)?;
     }
     ensure!(
         !checks.is_empty(),
@@ -224,7 +224,15 @@ impl Round<'_> {
             ));
         }
         if unchanged < recalled.len() {
-            ready_to_mark(self.assessor.rubric, self.assessor.runner)?;
+            let remembered = self.memory.recall_learned().filter(|_| !is_fresh);
+            let learned = ready_to_mark(
+                self.assessor.rubric,
+                self.assessor.runner,
+                remembered.as_deref(),
+            )?;
+            if let Some(learned) = learned.filter(|learned| Some(learned) != remembered.as_ref()) {
+                self.memory.remember_learned(&learned)?;
+            }
         }
 
         let progress = console::progress(recalled.len() - unchanged);

@@ -1,54 +1,58 @@
-//! Any other console lab: a reference solution and pasted sample runs.
+//! Any other lab: a reference solution, and pasted sample runs or pairs of files.
 
+mod knowledge;
+mod marking;
+mod pasted;
 mod prompts;
+mod reading;
+mod replay;
 mod rubric;
-mod runs;
+mod settings;
 
 pub use rubric::template;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::compare::{Comparison, Conversation, MatchOptions, Questions, Unit, align, compare};
-use crate::finding::{CheckCategory, Evidence, Finding, Outcome, Points, Status, Verdict};
+use crate::compare::{Comparison, Conversation, MatchOptions, Unit};
+use crate::explore::{Contestant, Explorer, Maker, Proposal};
+use crate::finding::{CheckCategory, Points};
 use crate::lab::{
-    AssignedRun, Assignment, Check, Course, CourseFacts, Examination, Lab, Recording, Replay,
-    Replayed, Scheme, ScoredTest, Trial, cut_note,
+    AssignedRun, Assignment, Check, Course, CourseFacts, Examination, Lab, Readiness,
+    RecordRequest, Recording, Replay, Scheme, ScoredTest, Trial,
 };
-use crate::process::{self, Bundle, Launcher, Toolchain};
+use crate::process::{Launcher, Toolchain, is_source};
 use crate::rubric::{Rubric, RubricFile};
-use crate::session::{Driver, GUESSED_NOTE, Spawn};
-use crate::text::{decode, excerpt};
+use crate::scenario::{Form, Played, Player, Repl, Step};
+use crate::session::{Driver, Launch, Stop};
+use crate::text::lines::Lines;
 use crate::transcript::{Command, Programs, Run};
-use crate::verify::{Verifier, command_line_of, plain, what_a_run_is};
+use crate::verify::what_a_run_is;
+use knowledge::{Knowledge, Teacher};
+use marking::Marker;
+use pasted::{Look, Pasted};
+use reading::TestReader;
+use replay::Retrial;
+use rubric::Materials;
+use settings::Settings;
 
 pub const NAME: &str = "custom";
 const LAYOUT: Check = Check {
     name: "layout",
     kind: CheckCategory::Format,
     points: Points::ZERO,
-    rule: "the output is laid out as in the sample runs",
+    rule: "the output is worded and laid out as in the sample runs",
 };
 
 /// A course of one lab.
 pub struct CustomLab {
-    folder: PathBuf,
-    rubric_path: PathBuf,
-    /// The name on a new command line, and whether `layout` has points.
-    settings: OnceLock<(PathBuf, bool)>,
-    /// Relative to `folder`.
-    reference_path: Option<PathBuf>,
-    /// The reference and the code beside it that it uses.
-    solution: Option<Bundle>,
-    /// The rubric's names for a student's file.
-    file: Vec<String>,
-    pub matching: MatchOptions,
-    reference: OnceLock<Launcher>,
-    /// Each run as the reference reads it, by its line, command and text.
-    scripts: Mutex<HashMap<(usize, String), Arc<Conversation>>>,
+    materials: Materials,
+    /// Reading the rubric needs the course, so this is set just after.
+    settings: OnceLock<Settings>,
+    reference: OnceLock<Player>,
+    knowledge: Mutex<Option<Arc<Knowledge>>>,
 }
 
 impl CustomLab {
@@ -58,251 +62,127 @@ impl CustomLab {
             file.heading()?.lab.as_deref() == Some(NAME),
             "this needs a custom lab; `check` already tries every move of a Hanoi program"
         );
-        let (reference_path, matching) = rubric::read(file)?;
+        let (materials, learned) = Materials::read(file)?;
         let lab: &CustomLab = Box::leak(Box::new(CustomLab {
-            folder: file.folder().into(),
-            rubric_path: file.path.clone(),
+            materials,
             settings: OnceLock::new(),
-            solution: reference_path
-                .as_ref()
-                .map(|path| solution(&file.folder().join(path)))
-                .transpose()?,
-            reference_path,
-            file: file.heading()?.file,
-            matching,
             reference: OnceLock::new(),
-            scripts: Mutex::default(),
+            knowledge: Mutex::new(learned.map(Arc::new)),
         }));
+
         let mut rubric = Rubric::new(file, lab)?;
         if rubric.file.is_empty() {
-            rubric.file = lab.likely_files(&rubric);
+            rubric.file = lab.materials.likely_files(&rubric.tests);
         }
-        lab.settings
-            .get_or_init(|| (rubric.sample_file(), !rubric.checks(lab).is_empty()));
+        lab.settings.get_or_init(|| Settings {
+            rubric_path: rubric.path.clone(),
+            program_name: rubric.sample_file(),
+            tests: rubric.tests.clone(),
+            options: rubric.options,
+            accepted: rubric.accepted.clone(),
+            charges_layout: !rubric.checks(lab).is_empty(),
+            seed: rubric.seed,
+        });
         Ok((lab, rubric))
     }
 
-    /// The programs that the transcripts run, and the reference's name.
-    fn likely_files(&self, rubric: &Rubric) -> Vec<String> {
-        let runs = rubric
-            .transcripts
-            .iter()
-            .flat_map(|entry| runs::read(&entry.text, self).0);
-        let commands = runs.map(|claimed| PathBuf::from(claimed.run.command.name));
-        // `./median` was compiled from a file like the reference.
-        let ending = self
-            .reference_path
-            .as_ref()
-            .and_then(|path| path.extension()?.to_str())
-            .unwrap_or("*");
-        let mut names = Vec::new();
-        for path in commands.chain(self.reference_path.clone()) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let name = if process::is_source(&path) {
-                name.into_owned()
-            } else {
-                format!("{name}.{ending}")
-            };
-            if !name.starts_with('.') && !names.contains(&name) {
-                names.push(name);
-            }
+    /// Returns the proposals, and how many of the contestants pass every test.
+    pub fn explore(
+        &self,
+        mut contestants: Vec<Contestant>,
+        toolchain: &Toolchain,
+        inputs: usize,
+        advance: &(dyn Fn() + Sync),
+    ) -> Result<(Vec<Proposal>, usize)> {
+        let settings = self.settings();
+        let solution = self.materials.solution.clone().with_context(|| {
+            format!(
+                "{}, line 1: explore needs a `reference`",
+                settings.rubric_path.display()
+            )
+        })?;
+        let knowledge = self
+            .knowledge()?
+            .context("nothing was learned from the reference")?;
+        for contestant in &mut contestants {
+            contestant.player =
+                Player::new(contestant.player.program.without_files(&knowledge.written));
         }
-        names
+
+        let samples = knowledge::samples(&knowledge, &settings.tests)?;
+        let explorer = Explorer {
+            maker: Maker::new(self.reference()?, &samples),
+            sanitized: toolchain.sanitized_reference(solution)?.map(Player::new),
+            accepted: &settings.accepted,
+            seed: settings.seed,
+        };
+        explorer.propose(&contestants, inputs, advance)
     }
 
-    pub fn reference_launcher(&self) -> Result<&Launcher> {
+    fn settings(&self) -> &Settings {
+        self.settings.get_or_init(Settings::default)
+    }
+
+    fn reference(&self) -> Result<&Player> {
         self.reference.get().context(
             "the rubric names no `reference`, so there is only --program to replay against",
         )
     }
 
-    fn matching_for(&self, trial: &Trial) -> MatchOptions {
-        MatchOptions {
-            wildcards: self.matching.wildcards && trial.test.is_some(),
-            ..self.matching
-        }
+    /// It is learned when it is first needed. A lab with no reference has none.
+    fn knowledge(&self) -> Result<Option<Arc<Knowledge>>> {
+        self.knowledge_of(&self.settings().tests, None)
     }
 
-    /// A run as the reference reads it.
-    fn script(&self, run: &Run, matching: &MatchOptions) -> Result<Arc<Conversation>> {
-        let key = (
-            run.line,
-            format!(
-                "{} {} {}\n{}",
-                matching.wildcards,
-                run.ended,
-                run.text,
-                run.body.rest()
-            ),
-        );
-        let scripts = || self.scripts.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(script) = scripts().get(&key) {
-            return Ok(script.clone());
-        }
-
-        let (pasted, played) = align(run, &mut self.reference(run)?, matching)?;
-        if let Some(finding) = plain::verdict(
-            &compare(&pasted, &played, matching, &Questions::default()),
-            &pasted,
-            &played,
-        )
-        .finding()
-        {
-            bail!(
-                "the reference fails this run at line {}: {}",
-                finding.line.unwrap_or(run.line),
-                finding.cause
-            );
-        }
-        Ok(scripts().entry(key).or_insert(pasted.into()).clone())
-    }
-
-    /// The arguments and the script of each run in the rubric.
-    pub fn samples(&self, rubric: &Rubric) -> Result<Vec<(Vec<String>, Conversation)>> {
-        let runs = rubric
-            .transcripts
-            .iter()
-            .flat_map(|entry| runs::read(&entry.text, self).0);
-        let sample = |run: Run| {
-            Ok((
-                run.command.args.clone(),
-                Conversation::clone(&*self.script(&run, &self.matching)?),
-            ))
-        };
-        runs.map(|claimed| sample(claimed.run)).collect()
-    }
-
-    /// The transcript's side of a run, and the program's.
-    fn both_sides(
+    fn knowledge_of(
         &self,
-        run: &Run,
-        program: &mut Driver,
-        trial: &Trial,
-    ) -> Result<(Arc<Conversation>, Conversation)> {
-        let matching = self.matching_for(trial);
-        if trial.program.is_some() && self.reference_path.is_some() {
-            let pasted = self.script(run, &matching)?;
-            let played = pasted.play(program)?;
-            return Ok((pasted, played));
+        tests: &[ScoredTest],
+        remembered: Option<&[u8]>,
+    ) -> Result<Option<Arc<Knowledge>>> {
+        let mut knowledge = self
+            .knowledge
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let (None, Some(reference)) = (
+            &*knowledge,
+            self.reference.get().filter(|_| !tests.is_empty()),
+        ) {
+            let teacher = Teacher {
+                reference,
+                settings: self.settings(),
+                programs: self,
+            };
+            let recalled = remembered.and_then(|bytes| Knowledge::from_json(bytes).ok());
+            *knowledge = Some(recalled.map_or_else(|| teacher.learn(tests), Ok)?.into());
         }
-        let (pasted, played) = align(run, program, &matching)?;
-        Ok((pasted.into(), played))
+        Ok(knowledge.clone())
     }
 
-    /// A warning for the instructor, when the reference has played one of the rubric's runs.
-    fn unchecked_result(&self, run: &Run, played: &Conversation, trial: &Trial) -> Option<String> {
-        let tries_reference = trial.test.is_some() && trial.program.is_none();
-        if !tries_reference || self.matching.compares_prompts() {
-            return None;
+    fn options_for(&self, trial: &Trial) -> MatchOptions {
+        match (trial.comparison, trial.test) {
+            (Comparison::Exact, _) => MatchOptions {
+                is_exact: true,
+                ..MatchOptions::default()
+            },
+            (_, Some(test)) => test.options,
+            // Only the rubric's own transcripts may hold wildcards.
+            (_, None) => MatchOptions {
+                wildcards: false,
+                ..self.settings().options
+            },
         }
-        let sources = self.solution.as_ref()?.files();
-        let mut given: Vec<_> = sources.map(|(_, bytes)| decode(bytes)).collect();
-        given.push(run.command.args.join(" ").into());
-        prompts::unchecked_result(played, &given.join("\n"))
     }
 
-    fn ensure_replayable(&self, run: &Run) -> Result<()> {
-        ensure!(
-            !run.command.redirected,
-            "the command has a pipe or a redirection, so the run does not show all that happened; type the answers, or use `hanoi record`"
-        );
-        let mut lines = run.body;
-        ensure!(
-            lines.any(|line| self.matching.has_substance(line)),
-            self.nothing_to_compare()
-        );
-        Ok(())
-    }
-
-    fn reference(&self, run: &Run) -> Result<Driver> {
-        self.reference_launcher()?
-            .start(&run.command.args, run.body.rest().len())
-    }
-
-    fn verdict(&self, run: &Run, program: &mut Driver, trial: &Trial) -> Result<Verdict> {
-        if trial.comparison == Comparison::Exact {
-            return plain::replay(
-                run,
-                program,
-                &MatchOptions {
-                    is_exact: true,
-                    ..MatchOptions::default()
-                },
-            );
+    /// Whether a new transcript is a session: it is asked for with `-i`, or the program only defines things.
+    fn records_a_session(program: &Launcher, args: &[String]) -> Result<bool> {
+        if !program.is_python() || !args.is_empty() {
+            return Ok(program.is_python() && args == ["-i"]);
         }
-        let matching = self.matching_for(trial);
-        let (pasted, played) = self.both_sides(run, program, trial)?;
-        let mut verdict = plain::verdict(
-            &compare(
-                &pasted,
-                &played,
-                &matching,
-                &Questions::asked_in(&[&played]),
-            ),
-            &pasted,
-            &played,
-        );
-        if let Verdict::Broken(mut finding) = verdict {
-            if trial.program.is_none() {
-                blame_transcript(&mut finding);
-            }
-            if !run.command.args.is_empty() {
-                let answers = finding
-                    .reproduction
-                    .input
-                    .map(|answers| format!(", then {answers}"));
-                finding.reproduction.input =
-                    Some(excerpt(&run.text) + &answers.unwrap_or_default());
-            }
-            return Ok(Verdict::Broken(finding));
-        }
-
-        ensure!(
-            matching.compares_anything_in(&pasted),
-            self.nothing_to_compare()
-        );
-        if let Verdict::Holds { notes, .. } = &mut verdict {
-            notes.extend(self.unchecked_result(run, &played, trial));
-        }
-        Ok(verdict)
-    }
-
-    fn start(&self, run: &Run, trial: &Trial) -> Result<Driver> {
-        trial.program.map_or_else(
-            || self.reference(run),
-            |program| program.start(&run.command.args, run.body.rest().len()),
-        )
-    }
-
-    fn replay_run<'t>(&self, pasted: runs::Pasted<'t>, trial: &Trial) -> Replayed<'t> {
-        let (run, mut notes) = (pasted.run, Vec::new());
-        let verdict = self.ensure_replayable(&run).and_then(|()| {
-            let mut program = self.start(&run, trial)?;
-            let verdict = self.verdict(&run, &mut program, trial);
-            notes.extend(program.guessed().then(|| GUESSED_NOTE.into()));
-            verdict
-        });
-        let mut replayed = Replayed {
-            notes,
-            ..Replayed::new(run, verdict)
-        };
-        if replayed.has_passed() {
-            replayed.notes.extend(pasted.cut_at.map(cut_note));
-        }
-        if trial.rewrites && replayed.has_failed() {
-            let rewrite = |mut program| plain::rewrite(&replayed.run, &mut program, &self.matching);
-            replayed.rewritten = Some(self.start(&replayed.run, trial).and_then(rewrite));
-        }
-        replayed
-    }
-
-    fn nothing_to_compare(&self) -> &'static str {
-        match self.matching.unit {
-            Unit::Numbers => {
-                "this run has no number outside its prompts and answers, so any program would pass it"
-            }
-            _ => "this run has no output to compare, so any program would pass it",
-        }
+        let mut driver = program.launch(&Launch::default())?;
+        let turn = driver.listen()?;
+        Ok(turn.stop == Stop::Ended
+            && turn.output.trim().is_empty()
+            && driver.written_files()?.is_empty())
     }
 }
 
@@ -312,7 +192,7 @@ impl Lab for CustomLab {
     }
 
     fn title(&self) -> String {
-        let folder = self.folder.canonicalize().unwrap_or_default();
+        let folder = self.materials.folder.canonicalize().unwrap_or_default();
         format!(
             "Lab {}",
             folder.file_name().unwrap_or_default().to_string_lossy()
@@ -332,78 +212,32 @@ impl Lab for CustomLab {
     }
 
     fn examine(&self, program: &Launcher, scheme: &Scheme) -> Result<Examination> {
-        let (mut examination, mut passed) = (Examination::default(), Vec::new());
-        for &test in &scheme.tests {
-            let trial = Trial {
-                program: Some(program),
-                test: Some(test),
-                ..Trial::default()
-            };
-            let runs = Verifier {
-                course: self,
-                trial,
-            }
-            .verify(&test.name(), &test.text);
-            if let Some(error) = runs.iter().find(|run| run.status == Status::Error) {
-                bail!("{}: {}", error.name, error.message);
-            }
-            let outcome = match runs.iter().find(|run| run.status == Status::Failed) {
-                Some(failure) => Outcome {
-                    name: test.name(),
-                    ..failure.clone()
-                },
-                None => Outcome {
-                    notes: runs[0].notes.clone(),
-                    ..Outcome::new(
-                        test.name(),
-                        Status::Passed,
-                        "the program matches this transcript",
-                    )
-                },
-            };
-            examination.tests.push(outcome.marked(test.marks));
-            passed.extend(runs.into_iter().filter(|run| run.status == Status::Passed));
+        let knowledge = self.knowledge()?;
+        let player = Player::new(
+            program.without_files(
+                knowledge
+                    .as_ref()
+                    .map_or(&[], |knowledge| &knowledge.written),
+            ),
+        );
+        let marked = Marker {
+            player: &player,
+            settings: self.settings(),
+            knowledge: knowledge.as_deref(),
         }
-        let layout = if passed.is_empty() {
-            Verdict::Untestable("no run matches, so there is no layout to judge".into())
-        } else {
-            passed
-                .into_iter()
-                .find_map(|run| run.slip)
-                .map_or(Verdict::HOLDS, Verdict::Broken)
-        };
-        examination.verdicts.insert(LAYOUT.name, layout);
-        Ok(examination)
+        .mark(&scheme.tests, self)?;
+        Ok(Examination {
+            verdicts: [(LAYOUT.name, marked.layout)].into(),
+            tests: marked.tests,
+            guessed: marked.guessed,
+            ..Examination::default()
+        })
     }
-}
-
-/// Data that only the reference could read would fail every student, so it gets only its own code.
-fn solution(reference: &Path) -> Result<Bundle> {
-    let is_code = |path: &Path| {
-        process::is_source(path) || path.extension().is_some_and(|ending| ending == "h")
-    };
-    Ok(Bundle::of_path(reference, |path| !is_code(path))?.without_unused())
-}
-
-/// Words a finding for a transcript that the reference does not print.
-fn blame_transcript(finding: &mut Finding) {
-    if finding.cause.fault().is_some() {
-        // The transcript may be a student's, and a traceback quotes the solution.
-        finding.evidence = Evidence::None;
-    }
-    finding.cause = finding.cause.clone().introduced("the reference differs: ");
 }
 
 impl Programs for CustomLab {
     fn includes(&self, command: &Command) -> bool {
-        let stem = Path::new(&command.name).file_stem();
-        let mut known = self
-            .file
-            .iter()
-            .map(Path::new)
-            .chain(self.reference_path.as_deref());
-        known.any(|name| name.file_stem() == stem)
-            || (command.is_program && process::is_source(Path::new(&command.name)))
+        self.materials.includes(command)
     }
 }
 
@@ -417,120 +251,207 @@ impl Course for CustomLab {
     }
 
     fn named_by_file(&self, path: &Path) -> Option<&dyn Lab> {
-        process::is_source(path).then_some(self)
+        is_source(path).then_some(self)
     }
 
     fn facts(&self) -> CourseFacts {
-        let folder = self
-            .reference_path
-            .as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""));
-        let files = self.solution.iter().flat_map(Bundle::files);
         CourseFacts {
-            rubric_keys: rubric::KEYS,
+            rubric_keys: &["reference", "learned", "match", "tests"],
             example_commands: "`$ python3 median.py` or `$ ./median`",
-            private_files: files.map(|(path, _)| folder.join(path)).collect(),
+            private_files: self.materials.private_files(),
             has_secrets: true,
         }
     }
 
-    fn prepare(&self, runner: &Toolchain) -> Result<()> {
-        let Some(solution) = &self.solution else {
-            return Ok(());
-        };
-        let launcher = runner.reference_launcher(solution.clone())?;
-        if let Some(fault) = launcher.compile_error() {
-            bail!("the reference {fault}");
-        }
-        self.reference.get_or_init(|| launcher);
-        Ok(())
-    }
-
     fn assign<'t>(&'t self, text: &'t str) -> Assignment<'t> {
-        let (runs, strays) = runs::read(text, self);
-        let assigned = runs
-            .into_iter()
-            .map(|runs::Pasted { run, .. }| AssignedRun {
-                lab: Some(NAME),
-                suits_a_program: true,
-                is_mere_mention: !run.has_command_line() || self.reference_path.is_none(),
-                flaw: self.ensure_replayable(&run).err(),
-                run,
-            });
+        let (mut parts, strays) = pasted::read(text, self);
+        parts.retain(|part| !matches!(part.looks_like, Look::File(_)));
+        let assigned = parts.into_iter().map(|part| AssignedRun {
+            lab: Some(NAME),
+            suits_a_program: true,
+            is_mere_mention: !part.run.has_command_line() || self.materials.solution.is_none(),
+            flaw: part.ensure_replayable().err(),
+            run: part.run,
+        });
         Assignment {
             runs: assigned.collect(),
             strays,
         }
     }
 
-    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>> {
+    fn prepare(&self, toolchain: &Toolchain) -> Result<()> {
+        let Some(solution) = self
+            .materials
+            .solution
+            .as_ref()
+            .filter(|_| self.reference.get().is_none())
+        else {
+            return Ok(());
+        };
+        let launcher = toolchain.reference_launcher(solution.clone())?;
+        if let Some(fault) = launcher.compile_error() {
+            bail!("the reference {fault}");
+        }
+        self.reference.get_or_init(|| Player::new(launcher));
+        Ok(())
+    }
+
+    fn validate(&self, tests: &[ScoredTest], remembered: Option<&[u8]>) -> Result<Readiness> {
+        let settings = self.settings();
+        let rubric = settings.rubric_path.display();
         ensure!(
             !tests.is_empty(),
-            "{}, line 1: a custom lab needs [[transcripts]], and this has none",
-            self.rubric_path.display()
+            "{rubric}, line 1: a custom lab needs [[transcripts]] or [[tests]], and this has none"
         );
-        let (mut notes, mut said) = (Vec::new(), std::collections::HashSet::new());
-        for test in tests.iter().filter(|_| self.solution.is_some()) {
-            let trial = Trial {
-                test: Some(test),
-                ..Trial::default()
-            };
-            for run in (Verifier {
-                course: self,
-                trial,
-            })
-            .verify(&test.name(), &test.text)
-            {
-                ensure!(!run.is_amiss(), "{}: {}", run.place(), run.message);
-                if let Some(slip) = run
-                    .slip
-                    .as_ref()
-                    .filter(|_| self.settings.get().is_some_and(|settings| settings.1))
-                {
-                    bail!(
-                        "{}: the reference would lose the `layout` points: {}",
-                        slip.place.as_deref().unwrap_or_default(),
-                        slip.cause
-                    );
-                }
-                notes.extend(
-                    run.notes
-                        .iter()
-                        .filter(|&note| said.insert(note.clone()))
-                        .map(|note| format!("{}: {note}", run.name)),
-                );
-            }
+        let Some(knowledge) = self.knowledge_of(tests, remembered)? else {
+            let mut lines = tests.iter().flat_map(|test| {
+                Lines::new(&test.text).map(|line| test.options.has_substance(line))
+            });
+            ensure!(
+                lines.any(|has_substance| has_substance),
+                "{rubric}, line 1: no test has any output to compare, so any program would pass"
+            );
+            return Ok(Readiness::default());
+        };
+
+        knowledge::samples(&knowledge, tests)?;
+        let unused = settings.accepted.phrases.first().filter(|_| {
+            settings
+                .tests
+                .iter()
+                .all(|test| test.options.unit != Unit::Meaning)
+        });
+        if let Some(phrase) = unused {
+            bail!("{}: [match.accept] needs text = \"meaning\"", phrase.place);
         }
-        Ok(notes)
+        if let Some(flaw) = settings
+            .accepted
+            .flaw(&knowledge.lore.learned)
+            .filter(|_| tests.len() == settings.tests.len() && self.reference.get().is_some())
+        {
+            bail!("{flaw}");
+        }
+        Ok(Readiness {
+            warnings: knowledge.warnings.clone(),
+            learned: Some(serde_json::to_vec(&*knowledge)?),
+        })
     }
 
     fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>> {
-        let (runs, strays) = runs::read(text, self);
+        let (mut pasted, mut strays) = pasted::read(text, self);
+        if trial.test.is_some_and(|test| test.pair.is_some()) {
+            (pasted, strays) = (
+                vec![Pasted::new(Run::unmarked(Lines::new(""), true), Look::Run)],
+                Vec::new(),
+            );
+        }
         ensure!(
-            !runs.is_empty() || !strays.is_empty(),
+            !pasted.is_empty() || !strays.is_empty(),
             "no run found: {}",
             what_a_run_is(self)
         );
+
+        let (settings, options) = (self.settings(), self.options_for(trial));
+        let program_name = &settings.program_name;
+        let own = trial.program.map(|program| Player::new(program.clone()));
+        let reads_itself = own
+            .as_ref()
+            .filter(|_| self.reference.get().is_none() || options.is_exact || trial.rewrites);
+        let player = reads_itself.map_or_else(|| self.reference(), Ok)?;
+        let knowledge = own.as_ref().filter(|_| {
+            !options.is_exact
+                && !trial.rewrites
+                && (options.is_by_meaning() || options.free_prompts || trial.test.is_some())
+        });
+        let knowledge = knowledge.map_or(Ok(None), |_| self.knowledge())?;
+
+        let mut reading = TestReader {
+            player,
+            is_reference: reads_itself.is_none(),
+            options,
+            program_name,
+        }
+        .read(trial.test, &pasted)?;
+        let mut judgements = reading.judgements(&options);
+        let mut played = std::mem::take(&mut reading.played);
+        if let Some(own) = own.as_ref().filter(|_| reads_itself.is_none()) {
+            let failure = reading
+                .scenario
+                .conversations()
+                .zip(&judgements)
+                .find_map(|(run, judgement)| Some((run, judgement.wrong().next()?)));
+            if let Some((run, wrong)) = failure {
+                bail!(
+                    "the reference fails this transcript at line {}: {}",
+                    run.line_at(wrong.expected_at),
+                    wrong.cause
+                );
+            }
+            let player = &Player::new(own.program.without_files(&reading.written));
+            let marker = Marker {
+                player,
+                settings,
+                knowledge: knowledge.as_deref(),
+            };
+            let judged = marker
+                .judge(vec![Played::by(player, &reading.scenario, options)?])?
+                .remove(0);
+            (played, judgements) = (judged.played.conversations, judged.steps);
+        }
+
+        let retrial = Retrial {
+            pasted,
+            reading: &reading,
+            played: &played,
+            judgements,
+            options,
+            program_name,
+        };
         Ok(Replay {
-            runs: runs
-                .into_iter()
-                .map(|pasted| self.replay_run(pasted, trial))
-                .collect(),
+            runs: retrial.runs(trial),
             strays,
         })
     }
 
-    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording> {
-        let name = program.map_or(
-            &*self.settings.get().context("no rubric")?.0,
-            Launcher::name,
-        );
+    fn record(&self, request: &RecordRequest) -> Result<Recording> {
+        let program = request
+            .program
+            .map_or_else(|| Ok::<_, anyhow::Error>(&self.reference()?.program), Ok)?;
+        let name: PathBuf = request
+            .program
+            .map_or(&*self.settings().program_name, Launcher::name)
+            .into();
+        let is_session = CustomLab::records_a_session(program, request.args)?;
+        let (form, args) = if is_session {
+            (
+                Form::Session { typed: Vec::new() },
+                vec![name.to_string_lossy().into()],
+            )
+        } else {
+            (Form::Run, request.args.to_vec())
+        };
+
+        let launch = Launch {
+            args: args.clone(),
+            seed: request.seed,
+            ..Launch::default()
+        };
+        let driver = if is_session {
+            Driver::new(Repl::new(program.session()?.launch(&launch)?))
+        } else {
+            program.launch(&launch)?
+        };
+        let step = Step {
+            form,
+            args,
+            seed: request.seed,
+            expected: Conversation::default(),
+        };
         Ok(Recording {
-            command_line: command_line_of(name, args),
-            program: program
-                .map_or_else(|| self.reference_launcher(), Ok)?
-                .start(args, 0)?,
+            command_line: step.command_line(&name),
+            program: driver,
+            is_session,
+            shows_files: request.program.is_none(),
         })
     }
 }

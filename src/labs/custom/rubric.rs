@@ -1,65 +1,152 @@
-//! What a rubric says about a custom lab.
+//! The files that a custom lab's rubric names, and a new lab's rubric.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Deserialize;
-use toml::Spanned;
 
-use crate::compare::{MatchOptions, Unit};
+use super::knowledge::Knowledge;
+use super::pasted::{self, Look, imported_module};
+use crate::lab::ScoredTest;
+use crate::process::{self, Bundle};
 use crate::rubric::RubricFile;
+use crate::text::{decode, files};
+use crate::transcript::{self, Command, Programs};
 
-pub const KEYS: &[&str] = &["reference", "match"];
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct WrittenMatch {
-    text: Unit,
-    prompts: Option<Spanned<Prompts>>,
-    tolerance: Option<Spanned<f64>>,
-    wildcards: bool,
+pub struct Materials {
+    pub folder: PathBuf,
+    /// Relative to `folder`, as is the file of what was learned from it.
+    reference_path: Option<PathBuf>,
+    learned_path: Option<PathBuf>,
+    /// The reference and the code beside it that it uses.
+    pub solution: Option<Bundle>,
+    /// The rubric's names for a student's file.
+    file: Vec<String>,
 }
 
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Prompts {
-    Same,
-    Free,
+impl Materials {
+    /// A students' copy has what was learned in place of the reference.
+    pub fn read(file: &RubricFile) -> Result<(Materials, Option<Knowledge>)> {
+        let path_at = |key: &str, what: &str| -> Result<Option<PathBuf>> {
+            match file.read_key::<PathBuf>(key)? {
+                Some(path) if !file.folder().join(&path).is_file() => Err(file.flaw(
+                    file.span_of(key),
+                    format!("{what} {} is missing", path.display()),
+                )),
+                path => Ok(path),
+            }
+        };
+        let (reference_path, learned_path) = (
+            path_at("reference", "the reference")?,
+            path_at("learned", "the file")?,
+        );
+
+        let read_learned = |path: &PathBuf| {
+            let knowledge = files::read(&file.folder().join(path), transcript::MAX_BYTES)
+                .map_err(Into::into)
+                .and_then(|bytes| Knowledge::from_json(&bytes));
+            knowledge.map_err(|error| {
+                file.flaw(
+                    file.span_of("learned"),
+                    format!("{}: {error}", path.display()),
+                )
+            })
+        };
+        let learned = learned_path
+            .as_ref()
+            .filter(|_| reference_path.is_none())
+            .map(read_learned)
+            .transpose()?;
+        let solution = reference_path
+            .as_ref()
+            .map(|path| solution(&file.folder().join(path)))
+            .transpose()?;
+        Ok((
+            Materials {
+                folder: file.folder().into(),
+                reference_path,
+                learned_path,
+                solution,
+                file: file.heading()?.file,
+            },
+            learned,
+        ))
+    }
+
+    pub fn private_files(&self) -> Vec<PathBuf> {
+        let folder = self
+            .reference_path
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new(""));
+        let files = self.solution.iter().flat_map(Bundle::files);
+        files
+            .map(|(path, _)| folder.join(path))
+            .chain(self.learned_path.clone())
+            .collect()
+    }
+
+    /// The programs that the transcripts run or import, and the reference's name.
+    pub fn likely_files(&self, tests: &[ScoredTest]) -> Vec<String> {
+        let source = self
+            .solution
+            .iter()
+            .flat_map(Bundle::files)
+            .next()
+            .map(|(_, bytes)| decode(bytes))
+            .unwrap_or_default();
+        let parts = tests
+            .iter()
+            .filter(|test| test.pair.is_none())
+            .flat_map(|test| pasted::read(&test.text, self).0);
+        let named = parts.filter_map(|part| match part.looks_like {
+            Look::File(_) => None,
+            Look::Session if !part.run.command.is_program => {
+                imported_module(part.run.body, &source)
+            }
+            Look::Session | Look::Run => Some(part.run.command.name),
+        });
+
+        // `./median` was compiled from a file like the reference.
+        let ending = self
+            .reference_path
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str())
+            .unwrap_or("*");
+        let mut names = Vec::new();
+        for path in named.map(PathBuf::from).chain(self.reference_path.clone()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = if process::is_source(&path) {
+                name.into_owned()
+            } else {
+                format!("{name}.{ending}")
+            };
+            if !name.starts_with('.') && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
 }
 
-/// The reference's path as the rubric gives it, and how to compare.
-pub fn read(file: &RubricFile) -> Result<(Option<PathBuf>, MatchOptions)> {
-    let reference: Option<PathBuf> = file.read_key("reference")?;
-    if let Some(path) = reference
-        .as_ref()
-        .filter(|path| !file.folder().join(path).is_file())
-    {
-        let problem = format!("the reference {} is missing", path.display());
-        return Err(file.flaw(file.span_of("reference"), problem));
+impl Programs for Materials {
+    fn includes(&self, command: &Command) -> bool {
+        let stem = Path::new(&command.name).file_stem();
+        let mut known = self
+            .file
+            .iter()
+            .map(Path::new)
+            .chain(self.reference_path.as_deref());
+        known.any(|name| name.file_stem() == stem)
+            || (command.is_program && process::is_source(Path::new(&command.name)))
     }
+}
 
-    let written: WrittenMatch = file.read_key("match")?.unwrap_or_default();
-    let free = written
-        .prompts
-        .filter(|prompts| *prompts.get_ref() == Prompts::Free);
-    if let (Some(free), None) = (&free, &reference) {
-        let problem = "free prompts need a `reference`, which tells the prompts from the answers";
-        return Err(file.flaw(free.span(), problem));
-    }
-    if let Some(tolerance) = &written.tolerance
-        && !(0.0..f64::INFINITY).contains(tolerance.get_ref())
-    {
-        return Err(file.flaw(tolerance.span(), "the tolerance is a number, 0 or more"));
-    }
-
-    let matching = MatchOptions {
-        unit: written.text,
-        free_prompts: free.is_some(),
-        tolerance: written.tolerance.map_or(0.0, Spanned::into_inner),
-        wildcards: written.wildcards,
-        is_exact: false,
+/// Data that only the reference could read would fail every student, so it gets only its own code.
+fn solution(reference: &Path) -> Result<Bundle> {
+    let is_code = |path: &Path| {
+        process::is_source(path) || path.extension().is_some_and(|ending| ending == "h")
     };
-    Ok((reference, matching))
+    Ok(Bundle::of_path(reference, |path| !is_code(path))?.without_unused())
 }
 
 /// A new lab's rubric, with comments.
@@ -67,11 +154,12 @@ pub fn template(reference: &str) -> String {
     // A JSON string is a TOML string too.
     let reference = serde_json::Value::from(reference);
     format!(
-        r#"# Paste each sample run into its own .txt file in transcripts/, or use `hanoi record`.
-# Then run `hanoi verify --rubric` with this file, and `hanoi grade --rubric`.
+        r#"# Paste each sample run or Python session into its own .txt file in transcripts/.
+# Then run `hanoi explore --rubric` with this file, and `hanoi grade --rubric`.
 lab = "custom"
 
-# Your solution. Paths are relative to this file.
+# Your solution. Paths are relative to this file. Have it assert the handout's limits, as in
+# `assert 0 <= score <= 20`, and no input beyond them is ever made up.
 reference = {reference}
 
 # The file to look for in each submission. It may be a list, or hold a *.
@@ -87,20 +175,18 @@ reference = {reference}
 # Where `random` starts in a Python program.
 seed = 0
 
+# Results earn the transcripts' points. Other wording costs only `layout`, once.
 [match]
-text = "lines"       # "words" frees letter case and spacing; "numbers" compares only the numbers
-prompts = "same"     # "free" lets students word their own prompts
-tolerance = 0        # how much two numbers may differ
-wildcards = false    # in your transcripts, [..] is any text and a line of ... is any lines
+text = "meaning"
 
-# With "words", "numbers" or "free", these points go to programs that match line for line too.
 [custom]
-layout = {{ points = 0 }}
+layout = {{ points = 5 }}
 
-# The files of a folder share its points equally.
+# The files of a folder share its points equally. For a folder of NAME.in and NAME.out
+# files, write [[tests]] in place of [[transcripts]].
 [[transcripts]]
 path = "transcripts"
-points = 100
+points = 95
 "#
     )
 }
@@ -111,6 +197,7 @@ mod tests {
 
     use super::super::CustomLab;
     use super::*;
+    use crate::compare::{MatchOptions, Unit};
     use crate::lab::Lab;
     use crate::rubric::Rubric;
 
@@ -143,13 +230,13 @@ mod tests {
         )
         .unwrap();
         assert_eq!(
-            lab.matching,
+            rubric.options,
             MatchOptions {
                 unit: Unit::Words,
                 free_prompts: true,
                 tolerance: 0.5,
                 wildcards: true,
-                is_exact: false
+                ..MatchOptions::default()
             }
         );
         assert_eq!(

@@ -3,17 +3,19 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::marking;
 use super::replay::claim::{Claimed, Transcript};
 use super::replay::labs::Labs;
 use super::replay::subject::Subject;
 use super::variant::HANDOUT;
+use crate::finding::Outcome;
 use crate::lab::{
-    AssignedRun, Assignment, Course, CourseFacts, Lab, Recording, Replay, ScoredTest, Trial,
+    AssignedRun, Assignment, Course, CourseFacts, Lab, Readiness, RecordRequest, Recording, Replay,
+    ScoredTest, Trial,
 };
-use crate::process::{Launcher, Toolchain};
+use crate::process::Toolchain;
 use crate::transcript::{Command, Programs, writer};
 use crate::verify::{command_line_of, what_a_run_is};
 
@@ -112,26 +114,37 @@ impl Course for HanoiCourse {
     }
 
     /// A transcript may differ from the lab on purpose, so that is only a warning.
-    fn validate(&self, tests: &[ScoredTest]) -> Result<Vec<String>> {
+    fn validate(&self, tests: &[ScoredTest], _: Option<&[u8]>) -> Result<Readiness> {
         let departures = tests
             .iter()
             .filter_map(|test| marking::departure(test, self));
-        Ok(departures
-            .map(|run| {
-                format!(
-                    "a correct program will fail the rubric's {}: {}",
-                    run.place(),
-                    run.message
-                )
-            })
-            .collect())
+        let warning = |run: Outcome| {
+            format!(
+                "a correct program will fail the rubric's {}: {}",
+                run.place(),
+                run.message
+            )
+        };
+        Ok(Readiness {
+            warnings: departures.map(warning).collect(),
+            learned: None,
+        })
     }
 
     fn replay<'t>(&'t self, text: &'t str, trial: &Trial) -> Result<Replay<'t>> {
         self.subject(*trial).replay(text, &what_a_run_is(self))
     }
 
-    fn record(&self, program: Option<&Launcher>, args: &[String]) -> Result<Recording> {
+    fn record(&self, request: &RecordRequest) -> Result<Recording> {
+        let RecordRequest {
+            program,
+            args,
+            seed,
+        } = *request;
+        ensure!(
+            seed.is_none(),
+            "--seed is for a custom lab; give its --rubric"
+        );
         let command_line = match program {
             Some(program) => command_line_of(program.name(), args),
             None => engine_command_line(args),
@@ -149,6 +162,8 @@ impl Course for HanoiCourse {
         Ok(Recording {
             program: subject.start_afresh(&run, claim.known())?,
             command_line,
+            is_session: false,
+            shows_files: false,
         })
     }
 }

@@ -53,7 +53,9 @@ pub fn with_transcripts(
             let (name, text) = restyled.unwrap_or_else(|| (test.name(), test.text.clone()));
             sum_up(test.name(), &verifier.verify(&name, &text))?
         };
-        examination.tests.push(outcome.marked(test.marks));
+        examination
+            .tests
+            .push(test.headed(outcome).marked(test.marks));
     }
     Ok(examination)
 }

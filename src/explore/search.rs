@@ -1,0 +1,126 @@
+//! Choosing the next input to try.
+
+use std::collections::HashSet;
+
+use super::draft::Draft;
+use super::mutate::{Mutator, edge_cases};
+use super::usual::Usual;
+use crate::compare::shape;
+use crate::scenario::Scenario;
+
+/// One in so many random inputs may be unusual.
+const UNUSUAL_ONE_IN: usize = 5;
+const TRIES_PER_INPUT: usize = 30;
+
+pub struct Search<'a> {
+    usual: &'a Usual,
+    samples: &'a [Draft],
+    pub mutator: Mutator<'a>,
+    edges: Vec<Draft>,
+    /// The plain inputs that made the reference print a kind of line, or a pair of them, for the first time.
+    novel: Vec<Draft>,
+    shapes: HashSet<(String, String)>,
+    pub tried: HashSet<Draft>,
+    varies_seed: bool,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        usual: &'a Usual,
+        samples: &'a [Draft],
+        inputs: usize,
+        seed: u64,
+        varies_seed: bool,
+    ) -> Self {
+        let mut mutator = Mutator::new(usual, seed);
+        let mut models = samples.to_vec();
+        models.sort_by_key(Draft::size);
+        // One sample of each form will do, or else the same boundary would be tried many times.
+        let mut forms = HashSet::new();
+        models.retain(|draft| {
+            forms.insert(Vec::from_iter(
+                draft
+                    .lines()
+                    .map(|line| (line.asked.clone(), line.fields().len().min(4))),
+            ))
+        });
+
+        let mut seen = HashSet::new();
+        let mut edges: Vec<_> = models
+            .iter()
+            .flat_map(|draft| edge_cases(draft, usual))
+            .filter(|draft| usual.is_plain(draft) && seen.insert(draft.clone()))
+            .collect();
+        edges.sort_by_cached_key(|draft| (draft.lines().count(), mutator.below(1 << 30)));
+        edges.truncate(inputs / 2);
+        edges.reverse();
+
+        let tried = samples.iter().cloned().collect();
+        Search {
+            usual,
+            samples,
+            mutator,
+            edges,
+            novel: Vec::new(),
+            shapes: HashSet::new(),
+            tried,
+            varies_seed,
+        }
+    }
+
+    pub fn next_draft(&mut self, may_be_unusual: bool) -> Option<Draft> {
+        let may_be_unusual = may_be_unusual && self.mutator.below(UNUSUAL_ONE_IN) == 0;
+        for _ in 0..TRIES_PER_INPUT {
+            let mut draft = self.edges.pop().or_else(|| self.changed_draft())?;
+            if self.varies_seed {
+                draft = draft.with_seed(self.mutator.below(100) as u64);
+            }
+            if (may_be_unusual || self.usual.is_plain(&draft)) && self.tried.insert(draft.clone()) {
+                return Some(draft);
+            }
+        }
+        None
+    }
+
+    fn changed_draft(&mut self) -> Option<Draft> {
+        let mutator = &mut self.mutator;
+        let parents = if self.novel.is_empty() || mutator.below(2) == 0 {
+            self.samples
+        } else {
+            &self.novel
+        };
+        let mut draft = mutator
+            .pick(parents)
+            .filter(|draft| !draft.runs.is_empty())?;
+        for _ in 0..=mutator.below(3) {
+            let at = mutator.below(draft.runs.len());
+            draft.runs[at] = mutator.changed(&draft.runs[at]);
+        }
+        Some(draft)
+    }
+
+    pub fn learn_from(&mut self, draft: &Draft, scenario: &Scenario) {
+        let lines = scenario
+            .conversations()
+            .flat_map(|run| &run.exchanges)
+            .flat_map(|exchange| {
+                exchange.output().map(shape).chain(
+                    exchange
+                        .reply
+                        .iter()
+                        .map(|reply| shape(&reply.outcome.summary())),
+                )
+            });
+        let shapes: Vec<_> = lines.chain([String::new()]).collect();
+
+        let before = self.shapes.len();
+        self.shapes.extend(
+            shapes
+                .windows(2)
+                .map(|pair| (pair[0].clone(), pair[1].clone())),
+        );
+        if self.shapes.len() > before {
+            self.novel.push(draft.clone());
+        }
+    }
+}
