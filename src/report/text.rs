@@ -7,6 +7,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
 use crate::finding::{self, Evidence, Finding, Outcome, Source, Status};
 use crate::text::count;
+use crate::text::marking::{MarkedLine, mark_all};
 
 /// Whether to write colour codes.
 #[derive(Clone, Copy)]
@@ -55,24 +56,36 @@ pub fn runs(outcomes: &[Outcome], palette: Palette) -> String {
 
 /// The report of `check`. Failures with one cause stand together, above the evidence for the first.
 pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
-    let names = outcomes.iter().map(|outcome| outcome.name.chars().count());
+    let names = outcomes
+        .iter()
+        .map(|outcome| outcome.heading().chars().count());
     let width = names.max().unwrap_or_default();
     let mut out = String::new();
     for group in finding::by_fault(outcomes) {
-        for outcome in &group {
+        // Tests that one fault fails are named on one line. A check of its own says what it found.
+        let (own_line, others) = group.split_at(if group[0].diagnosis().is_some() {
+            1
+        } else {
+            group.len()
+        });
+        for outcome in own_line {
             let (score, most) = finding::score([*outcome]);
             let (label, points) = (palette.label(outcome.status), format!("{score}/{most}"));
             let _ = writeln!(
                 out,
                 "{label} {:width$} {points:>5}  {}",
-                outcome.name, outcome.message
+                outcome.heading(),
+                outcome.message
             );
         }
         write_details(group[0], palette, &mut out);
+        if !others.is_empty() {
+            let _ = writeln!(out, "  {}\n", also_fails(others));
+        }
     }
 
     for (reason, skipped) in finding::skipped_by_reason(outcomes) {
-        let names: Vec<_> = skipped.iter().map(|outcome| &*outcome.name).collect();
+        let names: Vec<_> = skipped.iter().map(|outcome| outcome.heading()).collect();
         let (label, (_, cost)) = (palette.label(Status::Skipped), finding::score(skipped));
         let _ = writeln!(
             out,
@@ -86,6 +99,20 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
     let (score, most) = finding::score(outcomes);
     let _ = writeln!(out, "Score: {score}/{most} ({})", tally(outcomes));
     out
+}
+
+fn also_fails(others: &[&Outcome]) -> String {
+    const MOST_NAMED: usize = 12;
+    let mut names: Vec<_> = others
+        .iter()
+        .take(MOST_NAMED)
+        .map(|outcome| outcome.heading().to_owned())
+        .collect();
+    names.extend(
+        (others.len() > MOST_NAMED).then(|| format!("and {} more", others.len() - MOST_NAMED)),
+    );
+    let (score, most) = finding::score(others.iter().copied());
+    format!("also fails ({score}/{most}): {}", names.join("; "))
 }
 
 fn tally(outcomes: &[Outcome]) -> String {
@@ -191,6 +218,12 @@ fn comparison(outcome: &Outcome, finding: &Finding, palette: Palette) -> Vec<Str
     );
     if let Evidence::Rewritten { before, after } = &finding.evidence {
         diff(&before.lines, &after.lines, ["before", "after"], palette)
+    } else if let Evidence::Lines { .. } = finding.evidence {
+        [
+            marked("expected:", expected, printed),
+            marked("printed:", printed, expected),
+        ]
+        .concat()
     } else if expected.is_empty() && !printed.is_empty() {
         let indented = printed.iter().map(|line| format!("  {line}"));
         ["printed:".into()].into_iter().chain(indented).collect()
@@ -199,6 +232,28 @@ fn comparison(outcome: &Outcome, finding: &Finding, palette: Palette) -> Vec<Str
     } else {
         diff(expected, printed, ["expected", "printed"], palette)
     }
+}
+
+/// One side's lines, each with a row of carets below the part that differs.
+fn marked(title: &str, lines: &[String], others: &[String]) -> Vec<String> {
+    let mut rows = Vec::new();
+    for MarkedLine {
+        before,
+        marked,
+        after,
+    } in mark_all(lines, others)
+    {
+        rows.push(format!(
+            "{:10}{before}{marked}{after}",
+            if rows.is_empty() { title } else { "" }
+        ));
+        let (indent, width) = (
+            10 + before.chars().count(),
+            marked.trim_end().chars().count(),
+        );
+        rows.extend((width > 0).then(|| " ".repeat(indent) + &"^".repeat(width)));
+    }
+    rows
 }
 
 /// A diff with two lines of context.

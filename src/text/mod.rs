@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod lines;
+pub mod marking;
 pub mod python;
 pub mod stream;
 pub mod traceback;
