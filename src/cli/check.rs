@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -6,9 +8,9 @@ use indicatif::ProgressBar;
 use super::programs::{LabName, RunArgs, bundle_without, chosen_lab, read_rubric, ready_to_mark};
 use super::{Exit, console};
 use crate::check;
-use crate::finding::{self, Outcome, Status};
+use crate::finding::{self, Outcome};
 use crate::grade::{self, Search, Submission, Wanted};
-use crate::lab::Lab;
+use crate::lab::{Lab, ScoredTest};
 use crate::process::Bundle;
 use crate::report;
 use crate::rubric::Rubric;
@@ -86,7 +88,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         || check::check(&launcher, lab, &rubric),
     )?;
     if let Some(folder) = &args.save {
-        save(folder, &outcomes)?;
+        save(folder, &outcomes, &rubric)?;
     }
     let (score, most) = finding::score(&outcomes);
     console::print(&match args.format {
@@ -144,31 +146,50 @@ fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, &'static dyn L
     )
 }
 
-fn save(folder: &Path, outcomes: &[Outcome]) -> Result<()> {
-    let mut saved = 0;
-    for outcome in outcomes
+fn save(folder: &Path, outcomes: &[Outcome], rubric: &Rubric) -> Result<()> {
+    let mut saved = BTreeSet::new();
+    for (name, finding) in outcomes
         .iter()
-        .filter(|outcome| outcome.status == Status::Failed)
+        .filter_map(|outcome| Some((&outcome.name, outcome.finding.as_ref()?)))
     {
-        if let Some(session) = outcome
-            .finding
-            .as_ref()
-            .and_then(|finding| finding.reproduction.transcript.as_ref())
-        {
+        if let Some(session) = &finding.reproduction.transcript {
             let text = format!(
-                "# What the lab prints for the input that fails the {} check.\n{session}",
-                outcome.name
+                "# What the lab prints for the input that fails the {name} check.\n{session}"
             );
-            files::overwrite(
-                &folder.join(format!("{}.txt", outcome.name)),
-                text.as_bytes(),
-            )?;
-            saved += 1;
+            files::overwrite(&folder.join(format!("{name}.txt")), text.as_bytes())?;
+            saved.insert(name.clone());
+        }
+
+        let shows_it = |test: &&ScoredTest| {
+            finding.place.as_ref().is_some_and(|place| {
+                test.paths()
+                    .any(|path| place.starts_with(&format!("{}:", path.display())))
+            })
+        };
+        if let Some(test) = rubric
+            .tests
+            .iter()
+            .find(shows_it)
+            .filter(|_| finding.diagnosis.is_some())
+        {
+            for path in test.paths() {
+                // Tests in two folders may have one name.
+                let words: Vec<_> = path
+                    .iter()
+                    .map(|part| part.to_string_lossy())
+                    .filter(|part| !part.starts_with(['.', '/']))
+                    .collect();
+                files::overwrite(
+                    &folder.join(words.join("-")),
+                    &fs::read(rubric.folder.join(path))?,
+                )?;
+            }
+            saved.insert(test.name());
         }
     }
     console::note(format_args!(
         "saved {} in {}",
-        count(saved, "transcript"),
+        count(saved.len(), "transcript"),
         folder.display()
     ));
     Ok(())
