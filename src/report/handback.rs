@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::class::feedback;
-use crate::finding::Status;
+use crate::finding::{Status, for_student};
 use crate::grade::Student;
 use crate::grade::lms::Feedback;
 use crate::grade::results::gradebook::Gradebook;
@@ -92,9 +92,11 @@ fn answer_upload(student: &Student, text: &str) -> Result<Option<(String, Vec<u8
 pub fn comment(student: &Student) -> String {
     let score = student.score.unwrap_or_default();
     let mut text = format!("Score: {score}/{}.", student.max_score);
-    let results = student.results.iter();
-    let failed = results.filter(|result| result.status == Status::Failed);
-    let names: Vec<_> = failed.map(|result| &*result.name).collect();
+    let results = for_student(&student.results);
+    let failed = results
+        .iter()
+        .filter(|result| result.status == Status::Failed);
+    let names: Vec<_> = failed.map(|result| result.heading()).collect();
     if !names.is_empty() {
         let _ = write!(text, " Failed: {}.", names.join(", "));
     }

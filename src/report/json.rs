@@ -68,10 +68,15 @@ struct GradescopeTest<'a> {
 
 /// Gradescope's `results.json`. The format is `text` throughout, as its default renders HTML.
 pub fn gradescope(output: &str, outcomes: &[Outcome]) -> String {
+    let outcomes = &finding::for_student(outcomes);
     let tests = outcomes.iter().filter_map(|outcome| {
         let marks = outcome.marks?;
         Some(GradescopeTest {
-            name: &outcome.name,
+            name: outcome
+                .title
+                .as_ref()
+                .filter(|_| !marks.is_hidden())
+                .unwrap_or(&outcome.name),
             score: marks.score,
             max_score: marks.max_score,
             status: if outcome.status == Status::Passed {
