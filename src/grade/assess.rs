@@ -9,7 +9,7 @@ use super::downloads::wanted::Wanted;
 use super::mistakes::{self, MistakeKey};
 use super::results::fingerprint::Fingerprint;
 use crate::check;
-use crate::finding::{CheckCategory, Outcome, Status, stored};
+use crate::finding::{Cause, CheckCategory, Outcome, Points, Status, stored};
 use crate::lab::Course;
 use crate::process::{Bundle, Toolchain};
 use crate::rubric::Rubric;
@@ -260,9 +260,15 @@ impl Assessment {
 fn shows_a_start(outcome: &Outcome) -> bool {
     match &outcome.finding {
         Some(finding) => {
-            finding.place.is_some()
-                && finding.cause.fault().is_none()
-                && !finding.evidence.printed().lines.is_empty()
+            let has_earned = outcome
+                .marks
+                .is_some_and(|marks| marks.score > Points::ZERO);
+            let differs =
+                finding.cause.fault().is_none() && !finding.evidence.printed().lines.is_empty();
+            has_earned
+                || (finding.place.is_some()
+                    && differs
+                    && !matches!(finding.cause, Cause::Statement { .. }))
         }
         None => {
             outcome.status == Status::Passed

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::results::fingerprint::Fingerprint;
-use crate::finding::{self, Outcome};
+use crate::finding::{self, Class, Outcome};
+use crate::session::Fault;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MistakeKey {
@@ -26,6 +27,10 @@ pub struct Group<'a> {
 
 /// One mistake for each thing to mend. Of the transcripts, only the first that fails counts, as the rest tend to repeat it.
 pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
+    if results.iter().any(|result| result.diagnosis().is_some()) {
+        return vec![by_wrong_results(results)];
+    }
+
     let (mut mistakes, mut has_transcript) = (Vec::new(), false);
     for group in finding::by_fault(results) {
         let Outcome {
@@ -63,6 +68,58 @@ pub fn of(results: &[Outcome]) -> Vec<MistakeKey> {
         });
     }
     mistakes
+}
+
+/// Students who get the same results wrong have most likely made the same mistake, whatever they print instead.
+fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
+    const MOST_NAMED: usize = 3;
+    let mut wrong: Vec<_> = results
+        .iter()
+        .filter_map(|result| Some((result, result.diagnosis()?)))
+        .collect();
+    wrong.retain(|(_, diagnosis)| diagnosis.class == Class::Result);
+    wrong.sort_by_key(|(_, diagnosis)| diagnosis.input_size);
+    let Some(&(first, diagnosis)) = wrong.first() else {
+        return MistakeKey {
+            key: "wording".into(),
+            label: "right results, in other wording or layout".into(),
+        };
+    };
+
+    let is_unclear = !diagnosis.unclear.is_empty();
+    let key: Vec<_> = wrong
+        .iter()
+        .map(|(result, diagnosis)| (&result.name, &diagnosis.wrong_results))
+        .collect();
+    let mut inputs: Vec<_> = wrong
+        .iter()
+        .take(MOST_NAMED)
+        .map(|(result, _)| result.heading().to_owned())
+        .collect();
+    inputs.extend((wrong.len() > MOST_NAMED).then(|| format!("{} more", wrong.len() - MOST_NAMED)));
+
+    let fault = first
+        .finding
+        .as_ref()
+        .and_then(|finding| finding.cause.fault());
+    let what = match fault {
+        Some(Fault::Crashed(crash)) if !crash.exception.is_empty() => {
+            format!("crashed with {}", crash.exception)
+        }
+        Some(Fault::DoesNotCompile(_)) => {
+            return MistakeKey {
+                key: "compile".into(),
+                label: "does not compile".into(),
+            };
+        }
+        Some(fault) => fault.to_string(),
+        None if is_unclear => "unclear".into(),
+        None => "wrong".into(),
+    };
+    MistakeKey {
+        key: format!("{key:?} {is_unclear}"),
+        label: format!("{what} for {}", inputs.join(" and ")),
+    }
 }
 
 /// From each student's mistakes, with the most common first.

@@ -12,6 +12,7 @@ pub mod results;
 mod roster;
 mod spreadsheet;
 mod student;
+pub mod wordings;
 
 pub use assess::{Assessment, Assessor, CodeListing, Opened, Standing};
 pub use downloads::files::archive_stem;

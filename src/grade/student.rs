@@ -71,6 +71,15 @@ fn by_name<S: serde::Serializer>(lab: &&dyn Lab, serializer: S) -> Result<S::Ok,
 }
 
 impl GradedClass {
+    /// How reports name a check: by its title or its input, if it has one.
+    pub fn heading_of<'a>(&'a self, check: &'a str) -> &'a str {
+        let mut results = self
+            .students
+            .iter()
+            .filter_map(|student| student.result(check));
+        results.next().map_or(check, Outcome::heading)
+    }
+
     /// Each check that someone failed, with how many did, most first.
     pub fn failures(&self) -> Vec<(&str, usize)> {
         let mut failures = Vec::new();

@@ -1,6 +1,6 @@
 //! The students whom a grader must look at, and what to do about each.
 
-use crate::finding::Status;
+use crate::finding::{Status, by_fault};
 use crate::grade::{GradedClass, Standing, Student, as_text};
 
 pub struct Attention<'a> {
@@ -45,10 +45,8 @@ fn of(index: usize, student: &Student) -> Option<Attention<'_>> {
         item.next_step = "Run it yourself, and put your score in place of the 0 in this row:";
         item.row = Some(row(student, "0", ""));
     } else if student.has_unseen_zero() {
-        let failure = student
-            .results
-            .iter()
-            .find(|result| result.status == Status::Failed);
+        let mut faults = by_fault(&student.results).into_iter().map(|group| group[0]);
+        let failure = faults.find(|result| result.status == Status::Failed);
         (item.what, item.why) = ("no points", failure.map_or("", |result| &result.message));
         item.next_step = "Read the code. To confirm the 0 or give another score, add this row:";
         item.row = Some(row(student, "0", ""));

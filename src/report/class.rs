@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::attention::{self, Attention};
 use super::text::{self, Palette};
-use crate::finding::Points;
+use crate::finding::{Points, for_student};
+use crate::grade::wordings;
 use crate::grade::{GradedClass, Standing, Student, as_text};
 use crate::text::{count, visible};
 
@@ -42,7 +43,7 @@ pub fn feedback(student: &Student) -> String {
     }
     let (status, message) = (student.status.name(), &student.message);
     out += &if student.automatic_score.is_some() {
-        let checks = text::checks(&student.results, Palette(false));
+        let checks = text::checks(&for_student(&student.results), Palette(false));
         format!("Program: {message}\n\n{checks}")
     } else if student.score.is_some() {
         format!("\nNot checked automatically: {message}\n")
@@ -92,10 +93,27 @@ pub fn overview(class: &GradedClass) -> Vec<String> {
 
 pub fn summary(class: &GradedClass) -> String {
     const MOST_LISTED: usize = 20;
+    const MOST_WORDINGS: usize = 3;
     let mut lines = overview(class);
     let most_failed = class.failures().into_iter().take(3);
-    let failures = Vec::from_iter(most_failed.map(|(name, count)| format!("{name} ({count})")));
+    let failures = Vec::from_iter(
+        most_failed.map(|(name, count)| format!("{} ({count})", class.heading_of(name))),
+    );
     lines.extend((!failures.is_empty()).then(|| format!("Failed most: {}", failures.join(", "))));
+    for wording in wordings::unclear(&class.students)
+        .into_iter()
+        .take(MOST_WORDINGS)
+    {
+        let students = count(wording.students.len(), "student");
+        lines.push(format!("Unclear wording, of {students}. If it is right, add this to the rubric and grade again:"));
+        lines.extend(
+            wording
+                .rubric_lines()
+                .into_iter()
+                .map(|line| format!("    {line}")),
+        );
+    }
+    lines.extend(wordings::advice(&class.students));
     let line = |item: Attention| {
         let name = visible(&class.students[item.student].student);
         format!("  {}: {name}: {}", item.what, item.why)

@@ -4,9 +4,11 @@ use anyhow::Result;
 use askama::Template;
 
 use super::attention::{self, Attention};
-use crate::finding::{self, Finding, Outcome, Points, Source, Status};
+use crate::finding::{self, Evidence, Finding, Outcome, Points, Source, Status};
 use crate::grade::results::fingerprint::Fingerprint;
+use crate::grade::wordings::{self, UnclearWording};
 use crate::grade::{CodeListing, GradedClass, Student, mistakes};
+use crate::text::marking::{MarkedLine, mark_all};
 use crate::text::{regex, visible};
 
 /// The chart of mistakes starts with so many, and the rest unfold.
@@ -18,6 +20,8 @@ struct Page<'a> {
     class: &'a GradedClass,
     overview: Vec<String>,
     attention: Vec<Attention<'a>>,
+    wordings: Vec<UnclearWording>,
+    advice: Option<String>,
     spread: Vec<Bar>,
     mistakes: Vec<Bar>,
     rows: Vec<StudentRow<'a>>,
@@ -43,7 +47,7 @@ struct StudentRow<'a> {
 /// One side of a comparison.
 struct Panel<'a> {
     title: &'static str,
-    lines: &'a [String],
+    lines: Vec<MarkedLine>,
     /// SVG that the lab made, which holds no text of a student's.
     picture: Option<&'a str>,
 }
@@ -66,6 +70,8 @@ pub fn render(class: &GradedClass) -> Result<String> {
         class,
         overview: super::class::overview(class),
         attention: attention::list(class),
+        wordings: wordings::unclear(&class.students),
+        advice: wordings::advice(&class.students),
         spread: (0..=10).rev().map(|band| score_band(class, band)).collect(),
         mistakes: groups.into_iter().map(mistake).collect(),
         rows: rows.collect(),
@@ -221,9 +227,7 @@ impl Page<'_> {
             .checks()
             .into_iter()
             .find(|known| known.name == check);
-        known.map_or("the program prints what this transcript shows", |known| {
-            known.rule
-        })
+        known.map_or("the program does what this test shows", |known| known.rule)
     }
 
     fn column(&self, outcome: &Outcome) -> usize {
@@ -235,7 +239,8 @@ impl Page<'_> {
     }
 
     fn cost(&self, outcome: &Outcome) -> Points {
-        finding::score([outcome]).1
+        let (score, most) = finding::score([outcome]);
+        Points::within(most.as_f64() - score.as_f64(), most)
     }
 
     fn excerpt(&self, source: &Source) -> Vec<CodeLine> {
@@ -252,13 +257,15 @@ impl Page<'_> {
         } else {
             "Expected"
         };
+        let (expected, printed) = (finding.evidence.expected(), finding.evidence.printed());
+        let is_marked = matches!(finding.evidence, Evidence::Lines { .. });
         let sides = [
-            (first_title, finding.evidence.expected()),
-            ("Printed", finding.evidence.printed()),
+            (first_title, expected, printed),
+            ("Printed", printed, expected),
         ];
-        let panels = sides.into_iter().map(|(title, side)| Panel {
+        let panels = sides.into_iter().map(|(title, side, other)| Panel {
             title,
-            lines: &side.lines,
+            lines: mark_all(&side.lines, if is_marked { &other.lines } else { &[] }),
             picture: side.picture.as_deref(),
         });
         panels
