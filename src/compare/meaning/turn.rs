@@ -232,6 +232,7 @@ impl<'r> Reader<'r> {
                     .get(&above.line.key[..])
                     .map(|&index| &self.learned.messages[index]);
                 message.is_some_and(|message| message.always_has_values)
+                    && above.line.has_words()
                     && !above.line.has_values()
                     && !above.is_prompt
             };
