@@ -198,6 +198,7 @@ impl Learned {
                 .all(|(one, _)| unchanging.contains(&one.segment.path()));
             self.messages.push(Message {
                 is_fixed,
+                points: own_points.into_iter().cloned().collect(),
                 ..Message::of(&instances, is_choice)
             });
         }

@@ -14,6 +14,8 @@ const ECHO_REACH: usize = 24;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Message {
     pub key: Vec<String>,
+    /// The points of a run at which it is printed.
+    pub points: BTreeSet<String>,
     /// Marks and spellings that come and go with the input, such as a row of stars.
     pub varying: BTreeSet<String>,
     /// The places, among its values, of those that only repeat an answer or the source.

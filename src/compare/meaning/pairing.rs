@@ -38,6 +38,61 @@ pub fn pair(reader: &Reader, runs: &mut [Vec<Turn>]) {
         }
     }
     drop_double_meanings(reader, runs, &paired);
+    excuse_stray_values(reader, runs);
+    remove_margin(reader, runs);
+}
+
+/// A bare value, at a point where the reference never prints one, is debugging.
+fn excuse_stray_values(reader: &Reader, runs: &mut [Vec<Turn>]) {
+    for turn in runs.iter_mut().flatten() {
+        let belongs_here = |&index: &usize| {
+            reader.learned.messages[index]
+                .points
+                .contains(&turn.segment.point)
+        };
+        for said in turn
+            .said
+            .iter_mut()
+            .filter(|said| !said.line.has_words() && !said.reads_as.iter().any(belongs_here))
+        {
+            said.is_a_claim = false;
+        }
+    }
+}
+
+/// A picture of several rows is the same picture if all of it stands further to the right, in every run.
+fn remove_margin(reader: &Reader, runs: &mut [Vec<Turn>]) {
+    let is_row = |said: &Said| {
+        said.reads_as
+            .iter()
+            .any(|&index| reader.learned.messages[index].is_exact)
+            && !said.is_prompt
+    };
+    let indent = |text: &str| text.len() - text.trim_start_matches(' ').len();
+    let (mut margins, mut most_rows) = (HashSet::new(), 0);
+    for turn in runs.iter().flatten() {
+        let rows: Vec<_> = turn
+            .results()
+            .filter(|item| reader.message(item).is_exact)
+            .collect();
+        let own = turn.said.iter().filter(|said| is_row(said));
+        margins.extend(
+            rows.iter()
+                .zip(own)
+                .map(|(row, own)| indent(&own.text).checked_sub(indent(&row.line.text))),
+        );
+        most_rows = most_rows.max(rows.len());
+    }
+
+    if let ([Some(margin @ 1..)], 2..) = (&Vec::from_iter(margins)[..], most_rows) {
+        for said in lines(runs).filter(|said| is_row(said) && indent(&said.text) >= *margin) {
+            said.line.text.drain(..margin);
+            said.line
+                .pieces
+                .iter_mut()
+                .for_each(|piece| piece.span = piece.span.start - margin..piece.span.end - margin);
+        }
+    }
 }
 
 fn lines<'a>(runs: &'a mut [Vec<Turn>]) -> impl Iterator<Item = &'a mut Said> {

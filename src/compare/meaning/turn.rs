@@ -60,6 +60,7 @@ pub struct Reader<'a> {
 /// Stands for a message that was never learned, of which every part must match.
 static UNLEARNED: Message = Message {
     key: Vec::new(),
+    points: BTreeSet::new(),
     varying: BTreeSet::new(),
     optional: BTreeSet::new(),
     may_have_values: true,
