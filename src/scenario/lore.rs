@@ -13,6 +13,8 @@ use crate::compare::{
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lore {
     pub learned: Learned,
+    /// Whether the reference's results were seen to depend on the seed.
+    pub is_random: bool,
     /// Made-up tests that earn nothing. These show a program that gives one answer to everything.
     probes: Vec<Scenario>,
     /// These show what a program means by words of its own.
@@ -94,8 +96,13 @@ impl Lore {
         let (for_all, for_wording) = choose_probes(&learned, &tests_runs, &plain_runs);
         let [probes, probes_of_wording] = [for_all, for_wording]
             .map(|indexes| Vec::from_iter(indexes.into_iter().map(|index| plain[index].clone())));
+        let is_random = plain
+            .iter()
+            .flat_map(|scenario| &scenario.steps)
+            .any(|step| step.seed.is_some());
         Lore {
             learned,
+            is_random,
             probes,
             probes_of_wording,
         }

@@ -87,11 +87,40 @@ impl Marker<'_> {
             }
             outcomes.push(outcome);
         }
+        self.doubt_other_draws(&judged, &mut outcomes);
         Ok(Marked {
             tests: outcomes,
             layout: self.layout(tests, &judged),
             guessed,
         })
+    }
+
+    /// Two right programs that call `random` in different ways draw different numbers, which no comparison can judge.
+    fn doubt_other_draws(&self, judged: &[Judged], outcomes: &mut [Outcome]) {
+        let is_random = self
+            .knowledge
+            .is_some_and(|knowledge| knowledge.lore.is_random)
+            && self.player.source().contains("random");
+        let has_fault = judged
+            .iter()
+            .flat_map(Judged::wrong)
+            .any(|(_, wrong)| wrong.cause.fault().is_some());
+        if !is_random
+            || has_fault
+            || outcomes
+                .iter()
+                .any(|outcome| outcome.status == Status::Passed)
+        {
+            return;
+        }
+        for outcome in outcomes {
+            outcome.message +=
+                "; it may only be calling `random` in another way than the reference";
+            outcome
+                .finding
+                .iter_mut()
+                .for_each(|finding| finding.needs_hand_marking = true);
+        }
     }
 
     pub fn judge<'p>(&self, played: Vec<Played<'p>>) -> Result<Vec<Judged<'p>>> {
