@@ -210,6 +210,10 @@ impl Learned {
             .map(|message| message.key.clone())
             .collect();
         for message in &mut self.messages {
+            let says_it = |one: &&Seen| one.says(&message.key);
+            message.is_chosen = paths
+                .values()
+                .any(|group| group.iter().any(says_it) && !group.iter().all(says_it));
             message.has_look_alike = paths
                 .values()
                 .any(|group| is_replaced(&message.key, group, &valued));

@@ -31,6 +31,8 @@ pub struct Message {
     pub picks_an_answer: bool,
     /// Whether another message with values can stand in its place, so that only words tell the two apart.
     pub has_look_alike: bool,
+    /// Whether some turns of a path have it and others do not.
+    pub is_chosen: bool,
 }
 
 /// A line that the reference printed.

@@ -69,6 +69,7 @@ static UNLEARNED: Message = Message {
     is_fixed: true,
     picks_an_answer: true,
     has_look_alike: true,
+    is_chosen: true,
 };
 
 impl<'r> Reader<'r> {

@@ -70,6 +70,7 @@ pub fn judge(
         match said.map(|at| &turn.said[at]) {
             Some(said) if is_constant(item, said) => verdict.note(|| {
                 difference(
+                    reader,
                     turn,
                     Some(item),
                     Some(said),
@@ -102,7 +103,15 @@ pub fn judge(
             None if verdict.results == 1 && verdict.right == 1 => verdict.right = 0,
             _ => verdict.results += 1,
         }
-        verdict.note(|| difference(turn, None, Some(extra), Cause::Extra(extra.text.clone())));
+        verdict.note(|| {
+            difference(
+                reader,
+                turn,
+                None,
+                Some(extra),
+                Cause::Extra(extra.text.clone()),
+            )
+        });
     }
     verdict
 }
@@ -152,6 +161,7 @@ fn miss(
         if turn.is_complete {
             verdict.note(|| {
                 difference(
+                    reader,
                     turn,
                     Some(item),
                     None,
@@ -180,7 +190,7 @@ fn miss(
     if is_same_message(said) {
         verdict.corrections.push((said.spot, item.spot));
     }
-    verdict.note(|| difference(turn, Some(item), Some(said), cause));
+    verdict.note(|| difference(reader, turn, Some(item), Some(said), cause));
 }
 
 /// Whether a line's words are all that could be wrong with it, and stand for no message.
@@ -254,20 +264,22 @@ fn differs_only_in_line_breaks(reader: &Reader, turn: &Turn) -> bool {
             .all(|(one, other)| one.matches(other, turn.options.tolerance))
 }
 
-fn difference(turn: &Turn, item: Option<&Item>, said: Option<&Said>, cause: Cause) -> Difference {
+fn difference(
+    reader: &Reader,
+    turn: &Turn,
+    item: Option<&Item>,
+    said: Option<&Said>,
+    cause: Cause,
+) -> Difference {
     let start = Spot {
         exchange: turn.segment.exchanges.start,
         line: 0,
     };
     let expected_at = item.map_or(start, |item| item.spot);
     // All verdicts at one point are one decision in the program, and each value is another.
-    let subject = item.filter(|item| {
-        item.line.has_values()
-            && said.is_none_or(|said| said.line.key == item.line.key || !said.is_a_claim)
-    });
-    let subject = subject
-        .map(|item| item.line.key.join(" "))
-        .filter(|_| !matches!(cause, Cause::Unclear { .. } | Cause::AlwaysTheSame(_)));
+    let own_value =
+        item.filter(|item| reader.message(item).may_have_values && !reader.message(item).is_chosen);
+    let subject = own_value.map(|item| &item.line.key);
     Difference {
         fault: format!("{} {subject:?}", turn.segment.point),
         expected: Vec::from_iter(item.map(|item| item.line.text.clone())),
