@@ -1,6 +1,8 @@
 //! Making up inputs, and having the reference say what each should come to.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
+use std::thread;
 
 use anyhow::Result;
 
@@ -17,6 +19,8 @@ use crate::text::regex;
 const LEAST_ANSWERS: usize = 30;
 /// So many samples are tried with other seeds.
 const SAMPLES_RESEEDED: usize = 10;
+/// So many inputs are chosen before any of them is learned from, whatever the number of jobs.
+const BATCH: usize = 8;
 /// Each costs seconds, so after these only plain inputs are tried, and after twice as many none.
 const MOST_RUNAWAYS: usize = 2;
 
@@ -95,26 +99,48 @@ impl<'a> Maker<'a> {
             self.depends_on_seed()?,
         );
         let (mut cases, mut runaways) = (Vec::new(), 0);
-        for _ in 0..inputs {
-            advance();
-            let Some(draft) = search
-                .next_draft(runaways < MOST_RUNAWAYS)
-                .filter(|_| runaways < 2 * MOST_RUNAWAYS)
-            else {
-                continue;
-            };
-            match self.run(&draft, Some(&mut search.mutator))? {
-                Ok(case) if case.draft == draft || search.tried.insert(case.draft.clone()) => {
-                    if case.is_plain {
-                        search.learn_from(&case.draft, &case.scenario);
+        for start in (0..inputs).step_by(BATCH) {
+            let mut batch = Vec::new();
+            for _ in start..inputs.min(start + BATCH) {
+                advance();
+                let draft = search
+                    .next_draft(runaways < MOST_RUNAWAYS)
+                    .filter(|_| runaways < 2 * MOST_RUNAWAYS);
+                batch.extend(draft.map(|draft| (draft, search.mutator.below(1 << 30) as u64)));
+            }
+
+            for ((draft, _), made) in batch.iter().zip(self.run_all(&batch)) {
+                match made? {
+                    Ok(case) if case.draft == *draft || search.tried.insert(case.draft.clone()) => {
+                        if case.is_plain {
+                            search.learn_from(&case.draft, &case.scenario);
+                        }
+                        cases.push(case);
                     }
-                    cases.push(case);
+                    Err(Refusal::Runaway) => runaways += 1,
+                    Ok(_) | Err(Refusal::Other) => {}
                 }
-                Err(Refusal::Runaway) => runaways += 1,
-                Ok(_) | Err(Refusal::Other) => {}
             }
         }
         Ok(cases)
+    }
+
+    /// Each draft has a seed for any further answers. The caller may hold a lock, so rayon, which would
+    /// take up other work while it waits, is not used.
+    fn run_all(&self, batch: &[(Draft, u64)]) -> Vec<Result<Result<Case, Refusal>>> {
+        let run = |(draft, seed): &(Draft, u64)| {
+            self.run(draft, Some(&mut Mutator::new(&self.usual, *seed)))
+        };
+        let shares = batch.chunks(BATCH.div_ceil(rayon::current_num_threads()));
+        thread::scope(|scope| {
+            let workers: Vec<_> = shares
+                .map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(run))))
+                .collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
+        })
     }
 
     /// What the reference makes of exactly this input, if that could be a test.
