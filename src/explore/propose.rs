@@ -1,6 +1,5 @@
 //! Choosing a few short inputs that between them show every fault that was seen.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -81,7 +80,14 @@ impl Explorer<'_> {
     ) -> Result<(Vec<Proposal>, usize)> {
         let wildcards = self.wildcards()?;
         let mut cases = self.maker.make(inputs, self.seed, advance)?;
-        cases.sort_by_cached_key(|case| (!case.is_plain, case.draft.size()));
+        cases.sort_by_cached_key(|case| {
+            (
+                !case.is_plain,
+                case.draft.size().0,
+                self.maker.usual.new_words(&case.draft),
+                case.draft.size().1,
+            )
+        });
         let lore = self.lore(&cases);
         cases
             .iter_mut()
@@ -270,13 +276,8 @@ impl<'a> Contest<'a> {
                     faults
                 };
                 open.retain(|&index| !new_faults(index).is_empty());
-                let rank = |&index: &usize| {
-                    (
-                        self.cases[index].draft.lines().count(),
-                        Reverse(new_faults(index).len()),
-                        index,
-                    )
-                };
+                // An input that many programs fail may be one that the handout rules out, and would hide their own faults.
+                let rank = |&index: &usize| (self.faults_on(index).len(), index);
                 let Some(index) = open.iter().copied().min_by_key(rank) else {
                     break;
                 };

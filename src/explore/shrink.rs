@@ -5,6 +5,9 @@ use super::fields::lists;
 use super::mutate::{fields_of, recounted, with_fields};
 use super::usual::Usual;
 
+/// Half of a shorter word would be nonsense.
+const LONG_TEXT: usize = 16;
+
 /// The boldest come first.
 pub fn simpler(draft: &Draft, usual: &Usual) -> Vec<Draft> {
     let mut drafts: Vec<_> = without_stretches(&draft.runs)
@@ -69,7 +72,7 @@ fn with_shorter_fields(run: &DraftRun) -> Vec<DraftRun> {
     let mut runs = Vec::new();
     for (_, field) in fields
         .iter()
-        .filter(|(_, field)| field.text.len() > 2 && !matches!(&*field.text, "True" | "False"))
+        .filter(|(_, field)| field.text.len() > if field.number.is_some() { 2 } else { LONG_TEXT })
     {
         let half = field.text[..field.text.floor_char_boundary(field.text.len().div_ceil(2))]
             .trim_end_matches(['.', ' ']);

@@ -74,7 +74,7 @@ impl SourceFacts {
             words: words.into_iter().map(String::from).collect(),
             has_limits: regex!(r"\bassert\b *[^.]").is_match(&code),
             tests_for_zero: regex!(r"(?:[<>=!]=|<) *0\b[^.]|\b0 *<=").is_match(&branches),
-            tests_for_negatives: regex!(r"<=? *0\b[^.]|\babs\(").is_match(&branches)
+            tests_for_negatives: regex!(r"(<=?|>=) *0\b[^.]|\b0 *<=|\babs\(").is_match(&branches)
                 || regex!(r"[<>]=? *-\d|-\d+ *<").is_match(&code),
             folds_case: regex!(r"(?i)lower|upper|casefold").is_match(&code),
         }
@@ -159,6 +159,22 @@ impl Usual {
 
     pub fn answers_to(&self, asked: &Asked) -> &[InputLine] {
         self.lines.get(asked).map_or(&[], |lines| lines)
+    }
+
+    /// How many of an input's words no sample has.
+    pub fn new_words(&self, draft: &Draft) -> usize {
+        let is_new = |line: &InputLine, word: &str| {
+            self.answers_to(&line.asked)
+                .iter()
+                .flat_map(InputLine::fields)
+                .all(|known| !known.text.eq_ignore_ascii_case(word))
+        };
+        let words = draft
+            .lines()
+            .flat_map(|line| line.fields().into_iter().map(move |field| (line, field)));
+        words
+            .filter(|(line, field)| field.number.is_none() && is_new(line, &field.text))
+            .count()
     }
 
     pub fn is_plain(&self, draft: &Draft) -> bool {
