@@ -122,7 +122,12 @@ impl<'a> Catalogue<'a> {
             .max_by_key(|word| word.len())
             .filter(|word| word.len() >= TELLING_LETTERS);
         let has = |word: &&str| line.contains(word);
-        self.share(telling, line) > 0.6
+        let unique: Vec<_> = telling
+            .iter()
+            .filter(|word| self.spread[**word] == 1)
+            .collect();
+        (!unique.is_empty() && unique.into_iter().all(has))
+            || self.share(telling, line) > 0.6
             || longest.is_some_and(has)
             || telling.iter().any(|word| *word == VALUES && has(word))
     }

@@ -195,9 +195,8 @@ impl<'r> Reader<'r> {
         given: &Given,
     ) -> Said {
         let mut line = lexicon.read(text, given);
-        if !(line.has_words() && self.by_key.contains_key(&line.key[..]))
-            && !self.accepted.phrases.is_empty()
-        {
+        let is_verbatim = line.has_words() && self.by_key.contains_key(&line.key[..]);
+        if !is_verbatim && !self.accepted.phrases.is_empty() {
             line = lexicon.read(&self.accepted.translate(text), given);
         }
         Said {
