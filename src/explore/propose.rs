@@ -62,10 +62,7 @@ struct Contest<'a> {
 fn first_wrong(judgements: Vec<Judgement>) -> Option<Difference> {
     let mut wrong = judgements.iter().flat_map(Judgement::wrong);
     let is_fault = |difference: &&Difference| {
-        !matches!(
-            difference.cause,
-            Cause::Unclear { .. } | Cause::AlwaysTheSame(_) | Cause::AlwaysReturns { .. }
-        )
+        !matches!(difference.cause, Cause::Unclear { .. }) && !difference.cause.is_a_constant()
     };
     wrong.find(is_fault).cloned()
 }

@@ -161,6 +161,11 @@ impl Cause {
         }
     }
 
+    /// Whether a right result earns nothing, because the program gives no other.
+    pub fn is_a_constant(&self) -> bool {
+        matches!(self, Cause::AlwaysTheSame(_) | Cause::AlwaysReturns { .. })
+    }
+
     pub fn fault(&self) -> Option<&Fault> {
         match self.root() {
             Cause::Fault(fault) => Some(fault),

@@ -10,6 +10,8 @@ use crate::compare::{
     compare,
 };
 
+const SECOND_CHANCES: usize = 10;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lore {
     pub learned: Learned,
@@ -19,6 +21,8 @@ pub struct Lore {
     probes: Vec<Scenario>,
     /// These show what a program means by words of its own.
     probes_of_wording: Vec<Scenario>,
+    /// These give a program that seems to have one answer more chances to show another.
+    second_chances: Vec<Scenario>,
 }
 
 /// A test, and what a program made of each of its steps.
@@ -96,6 +100,11 @@ impl Lore {
         let (for_all, for_wording) = choose_probes(&learned, &tests_runs, &plain_runs);
         let [probes, probes_of_wording] = [for_all, for_wording]
             .map(|indexes| Vec::from_iter(indexes.into_iter().map(|index| plain[index].clone())));
+        let spread = plain
+            .iter()
+            .rev()
+            .step_by(plain.len().div_ceil(SECOND_CHANCES).max(1));
+        let second_chances = spread.map(|&scenario| scenario.clone()).collect();
         let is_random = plain
             .iter()
             .flat_map(|scenario| &scenario.steps)
@@ -105,6 +114,7 @@ impl Lore {
             is_random,
             probes,
             probes_of_wording,
+            second_chances,
         }
     }
 
@@ -116,25 +126,34 @@ impl Lore {
             return Ok(Vec::new());
         };
 
-        let mut probed = Vec::new();
-        for scenario in self
+        let wanted = self
             .probes
             .iter()
-            .chain(self.probes_of_wording.iter().filter(|_| wanting.is_some()))
-        {
-            probed.push(Played::by(
-                player,
-                scenario,
-                MatchOptions {
-                    wildcards: false,
-                    ..model.options
-                },
-            )?);
-            if probed.last().is_some_and(Played::has_runaway) {
-                break;
-            }
-        }
-        Ok(probed)
+            .chain(self.probes_of_wording.iter().filter(|_| wanting.is_some()));
+        play_all(player, wanted, model.options)
+    }
+
+    /// Judges the tests, with as many made-up runs as that takes.
+    pub fn examine(
+        &self,
+        player: &Player,
+        tests: &[Played],
+        accepted: &Accepted,
+    ) -> Result<Vec<Vec<Judgement>>> {
+        let (mut evidence, source) = (self.probe(player, tests)?, player.source());
+        let judged = self.judge(tests, &evidence, accepted, &source);
+        let seems_constant = |(_, steps): &(&Played, &Vec<Judgement>)| {
+            steps
+                .iter()
+                .flat_map(Judgement::wrong)
+                .any(|wrong| wrong.cause.is_a_constant())
+        };
+        let Some((test, _)) = tests.iter().zip(&judged).find(seems_constant) else {
+            return Ok(judged);
+        };
+
+        evidence.extend(play_all(player, self.second_chances.iter(), test.options)?);
+        Ok(self.judge(tests, &evidence, accepted, &source))
     }
 
     /// A judgement for each step of each test. `evidence` is judged beside them, and then dropped.
@@ -164,4 +183,27 @@ impl Lore {
             .map(|test| judged.by_ref().take(test.conversations.len()).collect())
             .collect()
     }
+}
+
+/// It stops at a runaway, since each costs seconds.
+fn play_all<'a>(
+    player: &Player,
+    scenarios: impl Iterator<Item = &'a Scenario>,
+    options: MatchOptions,
+) -> Result<Vec<Played<'a>>> {
+    let mut played = Vec::new();
+    for scenario in scenarios {
+        played.push(Played::by(
+            player,
+            scenario,
+            MatchOptions {
+                wildcards: false,
+                ..options
+            },
+        )?);
+        if played.last().is_some_and(Played::has_runaway) {
+            break;
+        }
+    }
+    Ok(played)
 }

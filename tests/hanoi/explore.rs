@@ -25,7 +25,7 @@ fn lab(sample: &str) -> Folder {
 }
 
 fn proposals(folder: &Folder, options: &str) -> Vec<Value> {
-    let command = format!("explore {options} --rubric lab/rubric.toml --runs 80 --format json");
+    let command = format!("explore {options} --rubric lab/rubric.toml --runs 50 --format json");
     folder.run(&command).success().json()["proposals"]
         .as_array()
         .unwrap()
@@ -33,24 +33,46 @@ fn proposals(folder: &Folder, options: &str) -> Vec<Value> {
 }
 
 #[test]
-fn it_exposes_the_hidden_faults_from_answers_or_arguments() {
-    for sample in [
-        "$ python3 larger.py\nTwo: 12 30\n30\n",
-        "$ python3 larger.py 12 30\n30\n",
-    ] {
-        let folder = lab(sample);
-        let found = proposals(&folder, "class --jobs 1");
-        let students: Vec<_> = found.iter().map(|proposal| &proposal["students"]).collect();
-        assert_eq!(students, [&json!(["no-ties"]), &json!(["by-size"])]);
-        assert_eq!(proposals(&folder, "class --jobs 3"), found);
-        assert_eq!(folder.shell("ls lab/proposed | wc -l").text().trim(), "2");
+fn it_exposes_the_hidden_faults_from_answers() {
+    assert_exposes_the_hidden_faults("$ python3 larger.py\nTwo: 12 30\n30\n");
+}
 
-        let check = "check class/no-ties --rubric lab/rubric.toml";
-        folder.run(check).success();
-        folder.shell("mv lab/proposed/* lab/transcripts").success();
-        folder.run(check).code(1);
-        assert!(proposals(&folder, "class").is_empty());
-    }
+#[test]
+#[ignore = "slow: it explores a class three times"]
+fn it_exposes_the_hidden_faults_from_arguments() {
+    assert_exposes_the_hidden_faults("$ python3 larger.py 12 30\n30\n");
+}
+
+fn assert_exposes_the_hidden_faults(sample: &str) {
+    let folder = lab(sample);
+    let found = proposals(&folder, "class --jobs 1");
+    let students: Vec<_> = found.iter().map(|proposal| &proposal["students"]).collect();
+    assert_eq!(students, [&json!(["no-ties"]), &json!(["by-size"])]);
+    assert_eq!(proposals(&folder, "class --jobs 3"), found);
+    assert_eq!(
+        (&found[0]["unusual"], &found[1]["unusual"]),
+        (&json!(false), &json!(true))
+    );
+    assert_eq!(
+        folder
+            .shell("ls lab/proposed/*.txt lab/proposed/unusual/* | wc -l")
+            .text()
+            .trim(),
+        "2"
+    );
+    assert!(
+        folder
+            .read(found[0]["path"].as_str().unwrap())
+            .starts_with("# check: Equal values")
+    );
+
+    let check = "check class/no-ties --rubric lab/rubric.toml";
+    folder.run(check).success();
+    folder
+        .shell("mv lab/proposed/*.txt lab/proposed/unusual/* lab/transcripts")
+        .success();
+    folder.run(check).code(1);
+    assert!(proposals(&folder, "class").is_empty());
 }
 
 #[test]

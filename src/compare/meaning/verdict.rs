@@ -282,7 +282,10 @@ fn difference(
     let subject = own_value.map(|item| &item.line.key);
     Difference {
         fault: format!("{} {subject:?}", turn.segment.point),
-        expected: Vec::from_iter(item.map(|item| item.line.text.clone())),
+        expected: Vec::from_iter(
+            item.filter(|_| !matches!(cause, Cause::AlwaysTheSame(_)))
+                .map(|item| item.line.text.clone()),
+        ),
         printed: Vec::from_iter(said.map(|said| said.text.clone())),
         ..Difference::result(
             cause,

@@ -142,12 +142,7 @@ impl Marker<'_> {
             return Ok(played.into_iter().map(judge).collect());
         };
 
-        let judged = lore.judge(
-            &played,
-            &lore.probe(self.player, &played)?,
-            accepted,
-            &source,
-        );
+        let judged = lore.examine(self.player, &played, accepted)?;
         let fails_literally = |played: &Played, steps: &[Judgement]| {
             !played.options.is_by_meaning() && !all_right(steps)
         };
