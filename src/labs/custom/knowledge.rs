@@ -7,13 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::pasted;
-use super::prompts::unchecked_result;
+use super::prompts::warning_for;
 use super::reading::{Reading, TestReader};
 use super::settings::Settings;
 use crate::compare::{Difference, Unit};
 use crate::explore::{Maker, Sample};
 use crate::lab::{ScoredTest, cut_note};
-use crate::scenario::{Form, Lore, Player, Scenario};
+use crate::scenario::{Lore, Player, Scenario};
 use crate::session::GUESSED_NOTE;
 use crate::text::decode;
 use crate::transcript::Programs;
@@ -215,15 +215,10 @@ impl Teacher<'_> {
             }
 
             let line = step.expected.exchanges[0].first_line.saturating_sub(1);
-            if step.form == Form::Run
-                && !test.options.compares_prompts()
-                && !test.options.is_by_meaning()
-            {
-                let given = [self.reference.source(), step.args.join(" ")].join("\n");
-                unchecked_result(played, &given)
-                    .into_iter()
-                    .for_each(|warning| warn(line, warning));
-            }
+            let unchecked = warning_for(step, played, &test.options, &self.reference.source());
+            unchecked
+                .into_iter()
+                .for_each(|warning| warn(line, warning));
         }
         if test.pair.is_none() {
             ensure_substance(test, &reading.scenario)?;

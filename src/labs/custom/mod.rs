@@ -406,6 +406,7 @@ impl Course for CustomLab {
             judgements,
             options,
             program_name,
+            source: player.source(),
         };
         Ok(Replay {
             runs: retrial.runs(trial),

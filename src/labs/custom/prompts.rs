@@ -1,11 +1,24 @@
 //! Noticing a result inside a prompt that the rubric does not compare.
 
-use crate::compare::Conversation;
+use crate::compare::{Conversation, MatchOptions};
+use crate::scenario::{Form, Step};
 use crate::text::{quote, regex};
+
+/// A warning about one of the reference's runs, if the rubric would not notice a wrong prompt in it.
+pub fn warning_for(
+    step: &Step,
+    played: &Conversation,
+    options: &MatchOptions,
+    source: &str,
+) -> Option<String> {
+    let is_unchecked =
+        step.form == Form::Run && !options.compares_prompts() && !options.is_by_meaning();
+    is_unchecked.then(|| unchecked_result(played, &[source, &step.args.join(" ")].join("\n")))?
+}
 
 /// A warning about the first prompt with a number that the reference worked out.
 /// `given` is the text that it could merely have copied a number from: its source and its arguments.
-pub fn unchecked_result(script: &Conversation, given: &str) -> Option<String> {
+fn unchecked_result(script: &Conversation, given: &str) -> Option<String> {
     let answers = script.answers().join("\n");
     let copied: Vec<_> = numbers(given).chain(numbers(&answers)).collect();
     script

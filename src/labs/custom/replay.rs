@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::marking::step_finding;
 use super::pasted::Pasted;
+use super::prompts::warning_for;
 use super::reading::Reading;
 use crate::compare::{Conversation, Judgement, MatchOptions};
 use crate::finding::{Evidence, Verdict};
@@ -23,6 +24,8 @@ pub struct Retrial<'a, 't> {
     pub judgements: Vec<Judgement>,
     pub options: MatchOptions,
     pub program_name: &'a Path,
+    /// The text of the program that read the transcript.
+    pub source: String,
 }
 
 impl<'t> Retrial<'_, 't> {
@@ -63,6 +66,14 @@ impl<'t> Retrial<'_, 't> {
             replayed
                 .notes
                 .extend(self.reading.guessed.then(|| GUESSED_NOTE.into()));
+            if trial.test.is_some() && trial.program.is_none() {
+                replayed.notes.extend(warning_for(
+                    &self.reading.scenario.steps[at],
+                    &self.played[at],
+                    &self.options,
+                    &self.source,
+                ));
+            }
             if trial.rewrites && replayed.has_failed() {
                 replayed.rewritten = Some(self.rewrite(
                     &part.run,
