@@ -316,12 +316,20 @@ fn a_message_is_right_if_it_is_told_from_the_others() {
         ["unclear", "same"]
     );
     assert_eq!(
-        with_choices(&["Code: K", "Code: k"], &["Code: k", "code k"]),
-        ["wrong", "right"]
+        with_choices(&["Code: K", "Code: k"], &["Code: k", "code K"]),
+        ["wrong", "wrong"]
     );
     assert_eq!(
-        with_choices(&["a < b", "a > b"], &["a > b", "a>b"]),
-        ["wrong", "right"]
+        with_choices(&["Code: K", "Code: k"], &["code K", "code k"]),
+        ["right", "right"]
+    );
+    assert_eq!(
+        with_choices(&["a < b", "a > b"], &["a > b", "a<b"]),
+        ["wrong", "wrong"]
+    );
+    assert_eq!(
+        with_choices(&["a < b", "a > b"], &["a<b", "a>b"]),
+        ["right", "right"]
     );
 }
 
