@@ -9,7 +9,7 @@ use super::programs::{LabName, RunArgs, bundle_without, chosen_lab, read_rubric,
 use super::{Exit, console};
 use crate::check;
 use crate::finding::{self, Outcome};
-use crate::grade::{self, Search, Submission, Wanted};
+use crate::grade::{self, Lookup, Submission, Wanted};
 use crate::lab::{Lab, ScoredTest};
 use crate::process::Bundle;
 use crate::report;
@@ -139,8 +139,8 @@ fn search(args: &Args, rubric: &Rubric) -> Result<Result<(Bundle, &'static dyn L
             file: &rubric.file,
             any_language,
         }) {
-            Ok(Search::Found(program)) => Ok((program.bundle, lab)),
-            Ok(Search::Missing(reason, _) | Search::Ambiguous(reason)) => Err(reason),
+            Ok(Lookup::Found(program)) => Ok((program.bundle, lab)),
+            Ok(Lookup::Missing(reason, _) | Lookup::Ambiguous(reason)) => Err(reason),
             Err(error) => Err(format!("{error:#}")),
         },
     )

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::programs::{Jobs, RunArgs, bundle_without, ready_to_mark};
 use super::{Exit, console};
 use crate::explore::{Contestant, Proposal};
-use crate::grade::{self, Search, Wanted};
+use crate::grade::{self, Lookup, Wanted};
 use crate::labs::custom::CustomLab;
 use crate::process::Bundle;
 use crate::report;
@@ -136,7 +136,7 @@ fn programs(
     let mut programs = Vec::new();
     for student in enrolled {
         match student.submission.unpacked().search(wanted) {
-            Ok(Search::Found(program) | Search::Missing(_, Some(program))) => {
+            Ok(Lookup::Found(program) | Lookup::Missing(_, Some(program))) => {
                 programs.push((student.student, program.bundle))
             }
             _ => console::note(format_args!(

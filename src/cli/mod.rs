@@ -38,11 +38,11 @@ Examples:
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     Play(play::Args),
     Solve(solve::Args),
     Verify(verify::Args),
@@ -95,17 +95,17 @@ pub fn run_command_line() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn run(command: Command) -> Result<Exit> {
+fn run(command: CliCommand) -> Result<Exit> {
     match command {
-        Command::Play(args) => play::run(args),
-        Command::Solve(args) => solve::run(&args),
-        Command::Verify(args) => verify::run(&args),
-        Command::Record(args) => record::run(&args),
-        Command::Check(args) => check::run(&args),
-        Command::Grade(args) => grade::run(&args),
-        Command::Explore(args) => explore::run(&args),
-        Command::Init(args) => init::run(&args),
-        Command::Completions { shell } => {
+        CliCommand::Play(args) => play::run(args),
+        CliCommand::Solve(args) => solve::run(&args),
+        CliCommand::Verify(args) => verify::run(&args),
+        CliCommand::Record(args) => record::run(&args),
+        CliCommand::Check(args) => check::run(&args),
+        CliCommand::Grade(args) => grade::run(&args),
+        CliCommand::Explore(args) => explore::run(&args),
+        CliCommand::Init(args) => init::run(&args),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hanoi", &mut script);
             console::print(&String::from_utf8_lossy(&script))?;

@@ -90,14 +90,14 @@ impl Read for FlushFirst<'_> {
     }
 }
 
-struct Screen<'a> {
+struct GameView<'a> {
     out: &'a RefCell<BufWriter<host::Stdout>>,
     echo: bool,
     by_hand: bool,
     reply: String,
 }
 
-impl Screen<'_> {
+impl GameView<'_> {
     fn show(&mut self, game: &Game) -> Result<()> {
         game.write_reply(&mut self.reply);
         self.out.borrow_mut().write_all(self.reply.as_bytes())?;
@@ -116,7 +116,7 @@ impl Screen<'_> {
     }
 }
 
-impl Audience for Screen<'_> {
+impl Audience for GameView<'_> {
     fn answered(&mut self, answer: &str, game: &Game) -> Result<()> {
         if self.echo {
             writeln!(self.out.borrow_mut(), "{}", visible(answer))?;
@@ -153,7 +153,7 @@ fn show(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
     );
     let kind = args.input.or(by_hand.then_some(InputFormat::Answers));
     let out = RefCell::new(BufWriter::with_capacity(64 * 1024, host::quick_stdout()?));
-    let mut screen = Screen {
+    let mut screen = GameView {
         out: &out,
         echo: !args.no_echo && !by_hand,
         by_hand,
@@ -230,7 +230,7 @@ impl Audience for Refusals {
 }
 
 #[derive(serde::Serialize)]
-struct Judgement {
+struct JudgedMoves {
     #[serde(flatten)]
     summary: Summary,
     left_over: u64,
@@ -261,7 +261,7 @@ fn summarise(args: &Args, source: File, course: &HanoiCourse) -> Result<Exit> {
         Exit::AtFault
     };
     console::print(&match args.format {
-        Some(Format::Json) => report::json::versioned(Judgement { summary, left_over }),
+        Some(Format::Json) => report::json::versioned(JudgedMoves { summary, left_over }),
         _ => summary.report(&refusals.0, left_over),
     })?;
     Ok(exit)

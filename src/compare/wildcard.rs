@@ -57,7 +57,7 @@ impl<U> Pattern<U> {
         let mut effort = EFFORT_PER_UNIT * (self.units.len() + text.length + 1);
         let mut dead_ends = HashSet::new();
         let mut furthest = Miss { unit: 0, at: 0 };
-        let mut path = vec![Attempt {
+        let mut path = vec![Placement {
             stretch: 0,
             from: 0,
             next_start: 0,
@@ -85,7 +85,7 @@ impl<U> Pattern<U> {
                 path.clear();
             }
             if !dead_ends.contains(&(stretch, from)) {
-                path.push(Attempt {
+                path.push(Placement {
                     stretch,
                     from,
                     next_start: from,
@@ -104,7 +104,7 @@ impl<U> Pattern<U> {
     }
 
     /// The first and the last start for which there is room. The last stretch must end the text.
-    fn room(&self, attempt: &Attempt, text: &Text<U>) -> (usize, usize) {
+    fn room(&self, attempt: &Placement, text: &Text<U>) -> (usize, usize) {
         let latest = text
             .length
             .saturating_sub(self.stretch(attempt.stretch).len())
@@ -114,7 +114,7 @@ impl<U> Pattern<U> {
     }
 
     /// The next place where a stretch fits.
-    fn place(&self, attempt: &Attempt, text: &Text<U>, effort: &mut usize) -> Option<usize> {
+    fn place(&self, attempt: &Placement, text: &Text<U>, effort: &mut usize) -> Option<usize> {
         let (gap, units) = (self.gaps[attempt.stretch].1, self.stretch(attempt.stretch));
         let (earliest, latest) = self.room(attempt, text);
         // What stopped the last try most often stops the next, which keeps repetitive text from being slow.
@@ -142,7 +142,7 @@ impl<U> Pattern<U> {
         None
     }
 
-    fn miss(&self, attempt: &Attempt, text: &Text<U>) -> Miss {
+    fn miss(&self, attempt: &Placement, text: &Text<U>) -> Miss {
         let ((first_unit, gap), units) =
             (self.gaps[attempt.stretch], self.stretch(attempt.stretch));
         let start = if gap == Gap::Anything {
@@ -161,7 +161,7 @@ impl<U> Pattern<U> {
 }
 
 /// The search for one stretch's place, whose gap begins at `from`.
-struct Attempt {
+struct Placement {
     stretch: usize,
     from: usize,
     next_start: usize,

@@ -50,7 +50,7 @@ pub struct Maker<'a> {
 }
 
 /// Why an input is no test.
-enum Refusal {
+enum Unusable {
     Runaway,
     Other,
 }
@@ -117,8 +117,8 @@ impl<'a> Maker<'a> {
                         }
                         cases.push(case);
                     }
-                    Err(Refusal::Runaway) => runaways += 1,
-                    Ok(_) | Err(Refusal::Other) => {}
+                    Err(Unusable::Runaway) => runaways += 1,
+                    Ok(_) | Err(Unusable::Other) => {}
                 }
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Maker<'a> {
 
     /// Each draft has a seed for any further answers. The caller may hold a lock, so rayon, which would
     /// take up other work while it waits, is not used.
-    fn run_all(&self, batch: &[(Draft, u64)]) -> Vec<Result<Result<Case, Refusal>>> {
+    fn run_all(&self, batch: &[(Draft, u64)]) -> Vec<Result<Result<Case, Unusable>>> {
         let run = |(draft, seed): &(Draft, u64)| {
             self.run(draft, Some(&mut Mutator::new(&self.usual, *seed)))
         };
@@ -153,7 +153,7 @@ impl<'a> Maker<'a> {
         &self,
         draft: &Draft,
         mut mutator: Option<&mut Mutator>,
-    ) -> Result<Result<Case, Refusal>> {
+    ) -> Result<Result<Case, Unusable>> {
         let mut stage = Stage::new(self.reference, draft.carries_files);
         let mut scenario = Scenario {
             steps: Vec::new(),
@@ -266,12 +266,12 @@ impl<'a> Maker<'a> {
     }
 
     /// A failed `assert` is how the reference says that an input is not allowed.
-    fn refusal(&self, run: &Conversation) -> Option<Refusal> {
+    fn refusal(&self, run: &Conversation) -> Option<Unusable> {
         if let Some((fault, _)) = &run.fault {
             return Some(if fault.is_slow() {
-                Refusal::Runaway
+                Unusable::Runaway
             } else {
-                Refusal::Other
+                Unusable::Other
             });
         }
         let mut replies = run
@@ -279,14 +279,14 @@ impl<'a> Maker<'a> {
             .iter()
             .filter_map(|exchange| exchange.reply.as_ref());
         if replies.any(|reply| matches!(reply.outcome, Returned::Stopped { .. })) {
-            return Some(Refusal::Runaway);
+            return Some(Unusable::Runaway);
         }
         let has_slipped = run
             .exchanges
             .iter()
             .filter_map(raised_in)
             .any(|raised| !self.exceptions.contains(raised));
-        (has_slipped || !run.can_be_written()).then_some(Refusal::Other)
+        (has_slipped || !run.can_be_written()).then_some(Unusable::Other)
     }
 
     /// Whether another seed changes what the reference prints for some sample.

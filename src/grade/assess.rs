@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::downloads::files::FileEntry;
-use super::downloads::submission::{FoundProgram, Search, Submission};
+use super::downloads::submission::{FoundProgram, Lookup, Submission};
 use super::downloads::wanted::Wanted;
 use super::mistakes::{self, MistakeKey};
 use super::results::fingerprint::Fingerprint;
@@ -85,7 +85,7 @@ pub struct Assessor<'a> {
 /// A submission that has been unpacked and searched, but not run.
 pub struct Opened {
     files: Submission,
-    search: Result<Search>,
+    search: Result<Lookup>,
     /// The files to choose from, unless the program was found.
     candidates: Vec<CodeListing>,
 }
@@ -107,11 +107,11 @@ impl Opened {
                 let entry = files.file_named(name).context("the chosen program is gone");
                 entry
                     .and_then(|entry| files.program(entry, wanted))
-                    .map(Search::Found)
+                    .map(Lookup::Found)
             }
         };
         let candidates = match search {
-            Ok(Search::Found(_)) => Vec::new(),
+            Ok(Lookup::Found(_)) => Vec::new(),
             _ => candidates(&files, wanted),
         };
         Opened {
@@ -124,9 +124,9 @@ impl Opened {
     /// Adds all that the assessment depends on.
     pub fn add_to(&self, fingerprint: &mut Fingerprint) {
         let (message, program) = match &self.search {
-            Ok(Search::Found(program)) => (String::new(), Some(program)),
-            Ok(Search::Missing(reason, only)) => (reason.clone(), only.as_ref()),
-            Ok(Search::Ambiguous(reason)) => (reason.clone(), None),
+            Ok(Lookup::Found(program)) => (String::new(), Some(program)),
+            Ok(Lookup::Missing(reason, only)) => (reason.clone(), only.as_ref()),
+            Ok(Lookup::Ambiguous(reason)) => (reason.clone(), None),
             Err(error) => (format!("{error:#}"), None),
         };
         fingerprint
@@ -190,12 +190,12 @@ impl Assessor<'_> {
         assessment
     }
 
-    fn judge(&self, search: Search) -> Result<Assessment> {
+    fn judge(&self, search: Lookup) -> Result<Assessment> {
         match search {
-            Search::Found(program) => self.grade(program),
-            Search::Ambiguous(reason) => Ok(Assessment::ungraded(Standing::Ambiguous, reason)),
-            Search::Missing(reason, None) => Ok(Assessment::ungraded(Standing::Missing, reason)),
-            Search::Missing(reason, Some(only)) => {
+            Lookup::Found(program) => self.grade(program),
+            Lookup::Ambiguous(reason) => Ok(Assessment::ungraded(Standing::Ambiguous, reason)),
+            Lookup::Missing(reason, None) => Ok(Assessment::ungraded(Standing::Missing, reason)),
+            Lookup::Missing(reason, Some(only)) => {
                 let mut assessment = self.grade(only)?;
                 if !assessment.results.iter().any(shows_a_start) {
                     return Ok(Assessment::ungraded(Standing::Missing, reason));

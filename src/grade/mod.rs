@@ -16,7 +16,7 @@ pub mod wordings;
 
 pub use assess::{Assessment, Assessor, CodeListing, Opened, Standing};
 pub use downloads::files::archive_stem;
-pub use downloads::submission::{Search, Submission, lab_of};
+pub use downloads::submission::{Lookup, Submission, lab_of};
 pub use downloads::wanted::Wanted;
 pub use memory::Memory;
 pub use roster::enrol::enrol;

@@ -34,7 +34,7 @@ const SANITIZER_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:symbolize=0";
 /// What all the runs of one call share.
 pub struct Toolchain {
     pub limits: Limits,
-    pub python_settings: python::Settings,
+    pub python_settings: python::RunnerSettings,
     /// Files that every program gets a copy of.
     pub data: Vec<(PathBuf, Vec<u8>)>,
     /// The words of the command that compiles a program, if not the usual one.
@@ -66,7 +66,7 @@ impl Toolchain {
             pythons: Mutex::default(),
             data: Vec::new(),
             build: None,
-            python_settings: python::Settings::default(),
+            python_settings: python::RunnerSettings::default(),
         })
     }
 

@@ -22,7 +22,7 @@ fn line(content: impl Serialize) -> String {
 }
 
 #[derive(Serialize)]
-struct Results<'a> {
+struct ScoredOutcomes<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<Points>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,7 +31,7 @@ struct Results<'a> {
 }
 
 pub fn runs(results: &[Outcome]) -> String {
-    versioned(Results {
+    versioned(ScoredOutcomes {
         score: None,
         max_score: None,
         results,
@@ -40,7 +40,7 @@ pub fn runs(results: &[Outcome]) -> String {
 
 pub fn checks(results: &[Outcome]) -> String {
     let (score, most) = finding::score(results);
-    versioned(Results {
+    versioned(ScoredOutcomes {
         score: Some(score),
         max_score: Some(most),
         results,

@@ -142,7 +142,7 @@ fn exception(traceback: &[String]) -> Returned {
 }
 
 /// A program at Python's prompt, which is started again if a statement kills it.
-pub struct Interpreter<'a> {
+pub struct LiveSession<'a> {
     program: &'a Launcher,
     launch: &'a Launch,
     pub driver: Driver,
@@ -150,9 +150,9 @@ pub struct Interpreter<'a> {
     pub typed: Vec<Vec<String>>,
 }
 
-impl<'a> Interpreter<'a> {
+impl<'a> LiveSession<'a> {
     pub fn start(program: &'a Launcher, launch: &'a Launch) -> Result<Self> {
-        Ok(Interpreter {
+        Ok(LiveSession {
             program,
             launch,
             driver: program.launch(launch)?,

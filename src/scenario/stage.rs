@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::session::Interpreter;
+use super::session::LiveSession;
 use super::step::{Form, Scenario, Step};
 use crate::compare::{Conversation, Exchange, MatchOptions, Medium};
 use crate::process::Launcher;
@@ -139,7 +139,7 @@ impl<'a> Stage<'a> {
         statements: &[String],
         answer: &mut dyn FnMut(usize, &str) -> Option<String>,
     ) -> Result<(Conversation, Vec<Vec<String>>)> {
-        let mut interpreter = Interpreter::start(self.player.loaded()?, launch)?;
+        let mut interpreter = LiveSession::start(self.player.loaded()?, launch)?;
         let conversation = interpreter.converse(statements, answer)?;
         self.finish(&mut interpreter.driver, &conversation)?;
         Ok((conversation, interpreter.typed))

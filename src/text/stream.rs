@@ -13,15 +13,15 @@ pub struct LineStream<'a> {
     decoder: Decoder,
     chunk: Vec<u8>,
     text: String,
-    place: Place,
-    mark: Option<Place>,
+    place: StreamPosition,
+    mark: Option<StreamPosition>,
     ended: bool,
     /// When false, only what has arrived is read, since another program may be waiting for us.
     pub may_wait: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct StreamPosition {
     offset: usize,
     line: usize,
     after_cr: bool,
@@ -34,7 +34,7 @@ impl<'a> LineStream<'a> {
             decoder: UTF_8.new_decoder(),
             chunk: vec![0; HELD_BYTES],
             text: String::new(),
-            place: Place::default(),
+            place: StreamPosition::default(),
             mark: None,
             ended: false,
             may_wait: true,
@@ -62,7 +62,7 @@ impl<'a> LineStream<'a> {
             );
             if end.is_some() || (self.ended && length > 0) {
                 let start = self.place.offset;
-                self.place = Place {
+                self.place = StreamPosition {
                     offset: start + length + usize::from(end.is_some()),
                     line: self.place.line + 1,
                     after_cr: rest.get(length) == Some(&b'\r'),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::line::{Line, Piece};
 use super::message::Message;
-use super::turn::{Item, Reader, Turn};
+use super::turn::{ComparedTurn, LineReader, ReferenceLine};
 use crate::session::Reply;
 
 /// The results of one turn, each as text that is equal for equal results.
@@ -59,14 +59,14 @@ pub fn of_reply(reply: &Reply) -> String {
     format!("reply {}", reply.outcome.summary())
 }
 
-pub fn expected(reader: &Reader, items: &[Item], reply: Option<&Reply>) -> Results {
+pub fn expected(reader: &LineReader, items: &[ReferenceLine], reply: Option<&Reply>) -> Results {
     let results = items.iter().filter(|item| item.is_result);
     let lines =
         results.filter_map(|item| Some(of_line(item.message?, reader.message(item), &item.line)));
     lines.chain(reply.map(of_reply)).collect()
 }
 
-pub fn printed(reader: &Reader, turn: &Turn, reply: Option<&Reply>) -> Results {
+pub fn printed(reader: &LineReader, turn: &ComparedTurn, reply: Option<&Reply>) -> Results {
     let mut results: Results = reply.map(of_reply).into_iter().collect();
     for said in &turn.said {
         results.extend(

@@ -8,7 +8,7 @@ use super::learn::{Learned, printed_words};
 use super::line::literals;
 use super::pairing::pair;
 use super::segment::segments;
-use super::turn::{Item, Reader, Said, Turn};
+use super::turn::{ComparedTurn, LineReader, ReferenceLine, Said};
 use super::verdict::{self, TurnVerdict};
 use crate::compare::conversation::{Conversation, Exchange, Medium, Spot};
 use crate::compare::difference::{Attempt, Difference, Judgement};
@@ -19,7 +19,7 @@ use crate::finding::Cause;
 use crate::session::Reply;
 
 struct Judge<'a> {
-    reader: Reader<'a>,
+    reader: LineReader<'a>,
     /// The results that the reference, and the program, give in every turn of a point or a path.
     expected: Common,
     printed: Common,
@@ -33,9 +33,9 @@ pub fn judge(
     source: &str,
     own_questions: Questions,
 ) -> Vec<Judgement> {
-    let reader = Reader {
+    let reader = LineReader {
         own_questions,
-        ..Reader::new(learned, accepted, own_words(attempts, source))
+        ..LineReader::new(learned, accepted, own_words(attempts, source))
     };
     let parts: Vec<_> = attempts
         .iter()
@@ -90,7 +90,7 @@ fn own_words(attempts: &[Attempt], source: &str) -> BTreeSet<String> {
     own
 }
 
-fn reply_in<'a>(run: &'a Conversation, turn: &Turn) -> Option<&'a Reply> {
+fn reply_in<'a>(run: &'a Conversation, turn: &ComparedTurn) -> Option<&'a Reply> {
     run.exchanges
         .get(turn.segment.exchanges.start)?
         .reply
@@ -98,7 +98,7 @@ fn reply_in<'a>(run: &'a Conversation, turn: &Turn) -> Option<&'a Reply> {
 }
 
 impl Judge<'_> {
-    fn note_results(&mut self, attempt: &Attempt, turn: &Turn) {
+    fn note_results(&mut self, attempt: &Attempt, turn: &ComparedTurn) {
         let printed = constant::printed(&self.reader, turn, reply_in(attempt.played, turn));
         // A crash is no other result.
         if turn.is_complete || !printed.is_empty() {
@@ -109,15 +109,15 @@ impl Judge<'_> {
         }
     }
 
-    fn is_constant(&self, turn: &Turn, expected: &str, printed: &str) -> bool {
+    fn is_constant(&self, turn: &ComparedTurn, expected: &str, printed: &str) -> bool {
         turn.segment
             .scopes()
             .iter()
             .any(|scope| self.printed.has(scope, printed) && !self.expected.has(scope, expected))
     }
 
-    fn lines(&self, attempt: &Attempt, turn: &Turn) -> TurnVerdict {
-        let is_constant = |item: &Item, said: &Said| {
+    fn lines(&self, attempt: &Attempt, turn: &ComparedTurn) -> TurnVerdict {
+        let is_constant = |item: &ReferenceLine, said: &Said| {
             let Some(index) = item.message else {
                 return false;
             };
@@ -142,7 +142,7 @@ impl Judge<'_> {
     }
 
     /// A statement is one result, however many lines it prints.
-    fn statement(&self, attempt: &Attempt, turn: &Turn) -> TurnVerdict {
+    fn statement(&self, attempt: &Attempt, turn: &ComparedTurn) -> TurnVerdict {
         let at = turn.segment.exchanges.start;
         let mut verdict = self.lines(attempt, turn);
         let (expected, printed) = (
@@ -178,7 +178,7 @@ impl Judge<'_> {
         verdict
     }
 
-    fn run(&self, attempt: &Attempt, turns: &[Turn]) -> Judgement {
+    fn run(&self, attempt: &Attempt, turns: &[ComparedTurn]) -> Judgement {
         let medium = attempt.expected.medium;
         let mut judgement = Judgement::default();
         // The run with its wrong values put right, as far as it can be, in which only slips are left.

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::turn::{Reader, Turn};
+use super::turn::{ComparedTurn, LineReader};
 
 /// A search that needs more comparisons than this takes the lines as they come, which keeps it near linear.
 const MOST_COMPARISONS: usize = 40_000;
 
 /// For each item, the index of its line.
-pub fn line_up(reader: &Reader, turn: &Turn) -> Vec<Option<usize>> {
+pub fn line_up(reader: &LineReader, turn: &ComparedTurn) -> Vec<Option<usize>> {
     let fits = |item: usize, said: usize| reader.fits(turn, &turn.items[item], &turn.said[said]);
     let mut found = vec![None; turn.items.len()];
     let results: Vec<_> = (0..turn.items.len())
@@ -61,7 +61,7 @@ pub fn line_up(reader: &Reader, turn: &Turn) -> Vec<Option<usize>> {
     found
 }
 
-fn by_text(turn: &Turn, results: &[usize], found: &mut [Option<usize>]) {
+fn by_text(turn: &ComparedTurn, results: &[usize], found: &mut [Option<usize>]) {
     let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
     for (at, said) in turn.said.iter().enumerate().rev() {
         places.entry(&said.text).or_default().push(at);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::line::VALUES;
 use super::nearest::{Catalogue, Wording, likeness};
-use super::turn::{Reader, Said, Turn};
+use super::turn::{ComparedTurn, LineReader, Said};
 
 /// A program with more different wordings than this is printing noise, and the rest stand for nothing.
 const MOST_WORDINGS: usize = 500;
@@ -22,7 +22,7 @@ struct Tally {
     is_only_a_prompt: bool,
 }
 
-pub fn pair(reader: &Reader, runs: &mut [Vec<Turn>]) {
+pub fn pair(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     read_by_words(reader, runs);
     find_steady_lines(reader, runs);
 
@@ -43,7 +43,7 @@ pub fn pair(reader: &Reader, runs: &mut [Vec<Turn>]) {
 }
 
 /// A bare value, at a point where the reference never prints one, is debugging.
-fn excuse_stray_values(reader: &Reader, runs: &mut [Vec<Turn>]) {
+fn excuse_stray_values(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     for turn in runs.iter_mut().flatten() {
         let belongs_here = |&index: &usize| {
             reader.learned.messages[index]
@@ -61,7 +61,7 @@ fn excuse_stray_values(reader: &Reader, runs: &mut [Vec<Turn>]) {
 }
 
 /// A picture of several rows is the same picture if all of it stands further to the right, in every run.
-fn remove_margin(reader: &Reader, runs: &mut [Vec<Turn>]) {
+fn remove_margin(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     let is_row = |said: &Said| {
         said.reads_as
             .iter()
@@ -95,11 +95,11 @@ fn remove_margin(reader: &Reader, runs: &mut [Vec<Turn>]) {
     }
 }
 
-fn lines<'a>(runs: &'a mut [Vec<Turn>]) -> impl Iterator<Item = &'a mut Said> {
+fn lines<'a>(runs: &'a mut [Vec<ComparedTurn>]) -> impl Iterator<Item = &'a mut Said> {
     runs.iter_mut().flatten().flat_map(|turn| &mut turn.said)
 }
 
-fn read_by_words(reader: &Reader, runs: &mut [Vec<Turn>]) {
+fn read_by_words(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     let keys: HashSet<_> = lines(runs).map(|said| said.line.key.clone()).collect();
     let (mut used, mut reused) = (HashSet::new(), HashSet::new());
     for word in keys.iter().flat_map(HashSet::<&String>::from_iter) {
@@ -139,12 +139,12 @@ fn read_by_words(reader: &Reader, runs: &mut [Vec<Turn>]) {
 }
 
 /// Whether a line has the very words of one of the reference's messages.
-fn is_verbatim(reader: &Reader, said: &Said) -> bool {
+fn is_verbatim(reader: &LineReader, said: &Said) -> bool {
     said.line.has_words() && reader.by_key.contains_key(&said.line.key[..])
 }
 
 /// A title or a prompt may share words with a result. It is told by being there in every run.
-fn find_steady_lines(reader: &Reader, runs: &mut [Vec<Turn>]) {
+fn find_steady_lines(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     let whole: Vec<_> = runs
         .iter()
         .filter(|run| run.iter().all(|turn| turn.is_complete))
@@ -184,7 +184,7 @@ fn find_steady_lines(reader: &Reader, runs: &mut [Vec<Turn>]) {
 }
 
 /// If a program uses a nearer wording of a message where the message is wrong, its farther one means something else.
-fn drop_outdone_wordings(reader: &Reader, runs: &mut [Vec<Turn>], index: usize) {
+fn drop_outdone_wordings(reader: &LineReader, runs: &mut [Vec<ComparedTurn>], index: usize) {
     let key = &reader.learned.messages[index].key;
     let nearness = |said: &Said| likeness(key, &said.line.key) + likeness(&said.line.key, key);
     let elsewhere = runs
@@ -201,7 +201,11 @@ fn drop_outdone_wordings(reader: &Reader, runs: &mut [Vec<Turn>], index: usize) 
 }
 
 /// Finds the student's wording of a message that has values. Other lines with such values are debugging.
-fn read_by_values(reader: &Reader, runs: &mut [Vec<Turn>], index: usize) -> Option<Key> {
+fn read_by_values(
+    reader: &LineReader,
+    runs: &mut [Vec<ComparedTurn>],
+    index: usize,
+) -> Option<Key> {
     let key = &reader.learned.messages[index].key;
     let mut tallies = tally(reader, runs, index);
     let is_close =
@@ -242,7 +246,7 @@ fn read_by_values(reader: &Reader, runs: &mut [Vec<Turn>], index: usize) -> Opti
     main
 }
 
-fn tally(reader: &Reader, runs: &[Vec<Turn>], index: usize) -> BTreeMap<Key, Tally> {
+fn tally(reader: &LineReader, runs: &[Vec<ComparedTurn>], index: usize) -> BTreeMap<Key, Tally> {
     let needs_words = reader.learned.messages[index].has_look_alike;
     let mut tallies: BTreeMap<Key, Tally> = BTreeMap::new();
     for turn in runs.iter().flatten().filter(|turn| turn.expects(index)) {
@@ -281,7 +285,7 @@ fn tally(reader: &Reader, runs: &[Vec<Turn>], index: usize) -> BTreeMap<Key, Tal
 }
 
 /// Whether a line is read by its words, and not only by its values.
-fn is_read_by_words(reader: &Reader, said: &Said) -> bool {
+fn is_read_by_words(reader: &LineReader, said: &Said) -> bool {
     said.reads_as
         .iter()
         .any(|&index| likeness(&reader.learned.messages[index].key, &said.line.key) >= 0.5)
@@ -289,8 +293,8 @@ fn is_read_by_words(reader: &Reader, said: &Said) -> bool {
 
 /// One wording cannot stand for two messages that take each other's place.
 fn drop_double_meanings(
-    reader: &Reader,
-    runs: &mut [Vec<Turn>],
+    reader: &LineReader,
+    runs: &mut [Vec<ComparedTurn>],
     paired: &HashMap<Key, Vec<usize>>,
 ) {
     for (key, messages) in paired.iter().filter(|(_, messages)| messages.len() > 1) {

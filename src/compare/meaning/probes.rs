@@ -8,7 +8,7 @@ use super::accept::Accepted;
 use super::constant::{self, Common, Results};
 use super::learn::Learned;
 use super::segment::segments;
-use super::turn::Reader;
+use super::turn::LineReader;
 use crate::compare::conversation::Conversation;
 use crate::compare::options::MatchOptions;
 
@@ -29,7 +29,7 @@ pub fn choose_probes(
     made_up: &[Vec<&Conversation>],
 ) -> (Vec<usize>, Vec<usize>) {
     let accepted = Accepted::default();
-    let reader = Reader::new(learned, &accepted, BTreeSet::new());
+    let reader = LineReader::new(learned, &accepted, BTreeSet::new());
     let outlines: Vec<_> = made_up.iter().map(|runs| outline(&reader, runs)).collect();
     let (mut common, mut messages) = (Common::default(), BTreeSet::new());
     for test in tests.iter().map(|runs| outline(&reader, runs)) {
@@ -77,7 +77,7 @@ fn with(common: &Common, outline: &Outline) -> Common {
     common
 }
 
-fn outline(reader: &Reader, runs: &[&Conversation]) -> Outline {
+fn outline(reader: &LineReader, runs: &[&Conversation]) -> Outline {
     let mut outline = Outline {
         turns: Vec::new(),
         messages: BTreeSet::new(),

@@ -14,7 +14,7 @@ use crate::compare::questions::Questions;
 use crate::text::{is_blank, traceback};
 
 /// One of the reference's lines.
-pub struct Item {
+pub struct ReferenceLine {
     pub spot: Spot,
     pub line: Line,
     /// There is none for plain wording, or for a line that was never learned.
@@ -37,18 +37,18 @@ pub struct Said {
     pub is_steady: bool,
 }
 
-pub struct Turn<'a> {
+pub struct ComparedTurn<'a> {
     pub segment: &'a Segment<'a>,
     pub given: &'a [Piece],
     pub options: &'a MatchOptions,
-    pub items: Vec<Item>,
+    pub items: Vec<ReferenceLine>,
     pub said: Vec<Said>,
     /// Whether the program got through it with no fault.
     pub is_complete: bool,
 }
 
 /// Reads the lines of both sides.
-pub struct Reader<'a> {
+pub struct LineReader<'a> {
     pub learned: &'a Learned,
     pub accepted: &'a Accepted,
     pub by_key: HashMap<&'a [String], usize>,
@@ -72,10 +72,10 @@ static UNLEARNED: Message = Message {
     is_chosen: true,
 };
 
-impl<'r> Reader<'r> {
+impl<'r> LineReader<'r> {
     pub fn new(learned: &'r Learned, accepted: &'r Accepted, own: BTreeSet<String>) -> Self {
         let keys = learned.messages.iter().map(|message| &message.key[..]);
-        Reader {
+        LineReader {
             learned,
             accepted,
             by_key: keys.zip(0..).collect(),
@@ -91,7 +91,7 @@ impl<'r> Reader<'r> {
         played: &Conversation,
         options: &'a MatchOptions,
         is_last: bool,
-    ) -> Turn<'a> {
+    ) -> ComparedTurn<'a> {
         let items = self.items(segment, given, options);
         let reach = if is_last && played.medium != Medium::Session {
             played.exchanges.len()
@@ -145,7 +145,7 @@ impl<'r> Reader<'r> {
         }
 
         let said = self.recut(said, &items, &lexicon, given);
-        Turn {
+        ComparedTurn {
             segment,
             given: &given.pieces[..segment.typed],
             options,
@@ -155,7 +155,12 @@ impl<'r> Reader<'r> {
         }
     }
 
-    pub fn items(&self, segment: &Segment, given: &Given, options: &MatchOptions) -> Vec<Item> {
+    pub fn items(
+        &self,
+        segment: &Segment,
+        given: &Given,
+        options: &MatchOptions,
+    ) -> Vec<ReferenceLine> {
         let learned = self.learned;
         let lexicon = Lexicon {
             reference: &learned.words,
@@ -173,7 +178,7 @@ impl<'r> Reader<'r> {
             } else {
                 !learned.is_wording(segment, text)
             };
-            items.push(Item {
+            items.push(ReferenceLine {
                 spot,
                 line: Line {
                     text: text.into(),
@@ -214,7 +219,7 @@ impl<'r> Reader<'r> {
     fn recut(
         &self,
         lines: Vec<Said>,
-        items: &[Item],
+        items: &[ReferenceLine],
         lexicon: &Lexicon,
         given: &Given,
     ) -> Vec<Said> {
@@ -278,13 +283,13 @@ impl<'r> Reader<'r> {
         recut
     }
 
-    pub fn message(&self, item: &Item) -> &Message {
+    pub fn message(&self, item: &ReferenceLine) -> &Message {
         item.message
             .map_or(&UNLEARNED, |index| &self.learned.messages[index])
     }
 
     /// Whether a line has the item's values, whatever its words stand for.
-    pub fn has_values_of(&self, turn: &Turn, item: &Item, said: &Said) -> bool {
+    pub fn has_values_of(&self, turn: &ComparedTurn, item: &ReferenceLine, said: &Said) -> bool {
         if turn.options.has_wildcard(&item.line.text) {
             return turn
                 .options
@@ -302,7 +307,7 @@ impl<'r> Reader<'r> {
         target.is_met_by(&said.line)
     }
 
-    pub fn fits(&self, turn: &Turn, item: &Item, said: &Said) -> bool {
+    pub fn fits(&self, turn: &ComparedTurn, item: &ReferenceLine, said: &Said) -> bool {
         let is_same_message = item
             .message
             .is_none_or(|message| said.reads_as.contains(&message));
@@ -328,8 +333,8 @@ fn later_results(line: &Line, openings: &BTreeSet<&String>) -> Vec<usize> {
     starts
 }
 
-impl Turn<'_> {
-    pub fn results(&self) -> impl Iterator<Item = &Item> {
+impl ComparedTurn<'_> {
+    pub fn results(&self) -> impl Iterator<Item = &ReferenceLine> {
         self.items.iter().filter(|item| item.is_result)
     }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::line::{Line, Sort};
 use super::line_up::line_up;
-use super::turn::{Item, Reader, Said, Turn};
+use super::turn::{ComparedTurn, LineReader, ReferenceLine, Said};
 use crate::compare::conversation::Spot;
 use crate::compare::describe::describe_with_spaces;
 use crate::compare::difference::Difference;
@@ -32,10 +32,10 @@ impl TurnVerdict {
 
 /// `is_constant` says whether the program prints a right line for every input.
 pub fn judge(
-    reader: &Reader,
-    turn: &Turn,
+    reader: &LineReader,
+    turn: &ComparedTurn,
     has_ended: bool,
-    is_constant: &dyn Fn(&Item, &Said) -> bool,
+    is_constant: &dyn Fn(&ReferenceLine, &Said) -> bool,
 ) -> TurnVerdict {
     let mut verdict = TurnVerdict {
         results: turn.results().count(),
@@ -117,7 +117,7 @@ pub fn judge(
 }
 
 /// Equal for messages that answer one question: a value has its label, and a verdict stands against any other.
-fn family(reader: &Reader, message: Option<usize>) -> Option<usize> {
+fn family(reader: &LineReader, message: Option<usize>) -> Option<usize> {
     message.filter(|&index| {
         reader.learned.messages[index].may_have_values
             && !reader.learned.messages[index].has_look_alike
@@ -126,9 +126,9 @@ fn family(reader: &Reader, message: Option<usize>) -> Option<usize> {
 
 /// Finds what the program printed in place of a result.
 fn miss(
-    reader: &Reader,
-    turn: &Turn,
-    item: &Item,
+    reader: &LineReader,
+    turn: &ComparedTurn,
+    item: &ReferenceLine,
     unused: &mut Vec<&Said>,
     has_ended: bool,
     verdict: &mut TurnVerdict,
@@ -194,7 +194,7 @@ fn miss(
 }
 
 /// Whether a line's words are all that could be wrong with it, and stand for no message.
-fn is_unclear(reader: &Reader, turn: &Turn, item: &Item, said: &Said) -> bool {
+fn is_unclear(reader: &LineReader, turn: &ComparedTurn, item: &ReferenceLine, said: &Said) -> bool {
     let message = reader.message(item);
     let (required, _) = message.split(&item.line);
     let only_chooses = !required.is_empty()
@@ -222,7 +222,7 @@ fn is_unclear(reader: &Reader, turn: &Turn, item: &Item, said: &Said) -> bool {
 }
 
 /// As when a row of numbers is printed as a column. A table's rows, though, are part of its result.
-fn differs_only_in_line_breaks(reader: &Reader, turn: &Turn) -> bool {
+fn differs_only_in_line_breaks(reader: &LineReader, turn: &ComparedTurn) -> bool {
     let expected: Vec<_> = turn.results().map(|item| &item.line).collect();
     let printed: Vec<_> = turn
         .said
@@ -265,9 +265,9 @@ fn differs_only_in_line_breaks(reader: &Reader, turn: &Turn) -> bool {
 }
 
 fn difference(
-    reader: &Reader,
-    turn: &Turn,
-    item: Option<&Item>,
+    reader: &LineReader,
+    turn: &ComparedTurn,
+    item: Option<&ReferenceLine>,
     said: Option<&Said>,
     cause: Cause,
 ) -> Difference {

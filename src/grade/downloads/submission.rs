@@ -25,7 +25,7 @@ pub struct FoundProgram {
     pub path: String,
 }
 
-pub enum Search {
+pub enum Lookup {
     Found(FoundProgram),
     /// With the reason, and the student's only source file if there is one.
     Missing(String, Option<FoundProgram>),
@@ -147,7 +147,7 @@ impl Submission {
         files
     }
 
-    pub fn search(&self, wanted: Wanted) -> Result<Search> {
+    pub fn search(&self, wanted: Wanted) -> Result<Lookup> {
         let mut copies = self.copies(wanted);
         // Where the source is there, a file with no ending is its compiled form or no program at all.
         prefer(&mut copies, |entry| entry.name().contains('.'));
@@ -159,13 +159,13 @@ impl Submission {
         copies.sort_by_key(|entry| (entry.path.len(), entry.name().len()));
 
         if differ(&copies)? {
-            return Ok(Search::Ambiguous(format!(
+            return Ok(Lookup::Ambiguous(format!(
                 "there are different copies of the program: {}",
                 listed(copies.into_iter())
             )));
         }
         match copies.first() {
-            Some(entry) => Ok(Search::Found(self.program(entry, wanted)?)),
+            Some(entry) => Ok(Lookup::Found(self.program(entry, wanted)?)),
             None => self.missing(wanted),
         }
     }
@@ -219,7 +219,7 @@ impl Submission {
         [files, renamed].concat()
     }
 
-    fn missing(&self, wanted: Wanted) -> Result<Search> {
+    fn missing(&self, wanted: Wanted) -> Result<Lookup> {
         if let Some(reason) = self.gaps().next() {
             bail!("{reason}");
         }
@@ -235,7 +235,7 @@ impl Submission {
             .first()
             .filter(|_| differ(&sources).is_ok_and(|differ| !differ));
         let only = only.and_then(|entry| self.program(entry, wanted).ok());
-        Ok(Search::Missing(
+        Ok(Lookup::Missing(
             format!("no {} was found; {others}", wanted.name()),
             only,
         ))

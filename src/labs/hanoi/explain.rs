@@ -3,7 +3,7 @@
 use super::board::{self, Labels, Stacks};
 use super::cause::HanoiCause;
 use super::puzzle::{Move, Position, Tower};
-use super::replay::screen::Sides;
+use super::replay::screen::DifferingLines;
 use super::variant::Variant;
 use crate::compare;
 use crate::finding::Cause;
@@ -86,7 +86,7 @@ pub fn broken_stacks(shown: &Stacks, disks: u32) -> Option<HanoiCause> {
 }
 
 /// Two rows of different towers, where the boards mean the same and neither has a row too many.
-pub fn rows_out_of_order(sides: &Sides, labels: Labels) -> Option<HanoiCause> {
+pub fn rows_out_of_order(sides: &DifferingLines, labels: Labels) -> Option<HanoiCause> {
     let rows = |lines: &[String]| {
         lines
             .iter()

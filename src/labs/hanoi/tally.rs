@@ -196,7 +196,7 @@ fn terms_of(line: &str) -> Vec<Term> {
 }
 
 /// How the numbers that a solver printed compare with the true count and depth.
-pub struct Reading {
+pub struct JudgedTotals {
     pub moves: Result<(), HanoiCause>,
     /// The depth as printed, which may be off by one.
     pub depth: Result<u64, HanoiCause>,
@@ -221,9 +221,9 @@ fn without_shared_label(numbers: &[Number], moves: u64, depth: u32) -> Vec<Numbe
     numbers
 }
 
-pub fn read(numbers: &[Number], moves: u64, depth: u32) -> Reading {
+pub fn read(numbers: &[Number], moves: u64, depth: u32) -> JudgedTotals {
     let numbers = &mut without_shared_label(numbers, moves, depth);
-    Reading {
+    JudgedTotals {
         moves: take_total(numbers, Quantity::Moves, moves).map(drop),
         depth: take_total(numbers, Quantity::Depth, depth.into()),
     }

@@ -75,7 +75,7 @@ pub struct Python {
 
 /// How the runner behaves.
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
+pub struct RunnerSettings {
     pub seed: u64,
     /// Only for a person at the keyboard.
     pub really_sleeps: bool,
@@ -85,7 +85,7 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct Runner {
     pub python: Arc<Python>,
-    settings: Settings,
+    settings: RunnerSettings,
     mode: Option<ChosenMode>,
     /// Whether it marks each piece of output with the line that wrote it.
     pub traces: bool,
@@ -135,7 +135,7 @@ fn compile(python: &Path, modules: &[Module]) -> Result<Option<([String; 3], Com
 }
 
 impl Runner {
-    pub fn new(python: Arc<Python>, settings: Settings) -> Runner {
+    pub fn new(python: Arc<Python>, settings: RunnerSettings) -> Runner {
         Runner {
             python,
             settings,

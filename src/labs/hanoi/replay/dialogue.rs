@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::mode::{OnTrial, ReplayMode};
 use super::referee::GameReferee;
-use super::screen::{FirstDifference, Screen, Sides};
+use super::screen::{DifferingLines, FirstDifference, Screen};
 use crate::compare::{WINDOW, crash_in, fault_finding, list_input};
 use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::session::{Driver, Next, Stop, Turn};
@@ -179,7 +179,7 @@ impl<'a> Dialogue<'a, '_> {
             (Some(line), _, Some("")) if is_at_prompt => Cause::ReadBeforePrompt(line.into()),
             (Some(pasted_line), Some(printed_line), _) => {
                 let (expected_line, printed_line) = rules.orient(pasted_line, printed_line);
-                self.referee.explain(&Sides {
+                self.referee.explain(&DifferingLines {
                     expected_line: &self.as_compared(expected_line, screen),
                     printed_line: &self.as_compared(printed_line, screen),
                     expected: &expected,

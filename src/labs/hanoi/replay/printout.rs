@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::forgiven::{self, BAD_COUNT_EXCEPTION, MOST_LINES, Objection};
 use super::mode::{OnTrial, ReplayMode};
-use super::screen::Sides;
+use super::screen::DifferingLines;
 use crate::compare::{self, WINDOW};
 use crate::finding::{Cause, Evidence, Finding, Verdict};
 use crate::labs::hanoi::board::read::first_board;
@@ -317,7 +317,7 @@ impl<'a> Printout<'a> {
         let cause = match rules.orient(pasted_line, printed_line) {
             (Some(want), Some(got)) => {
                 let (want, got) = (rules.seen(want), rules.seen(got));
-                let sides = Sides {
+                let sides = DifferingLines {
                     expected_line: &want,
                     printed_line: &got,
                     expected: &expected,
@@ -357,7 +357,7 @@ impl<'a> Printout<'a> {
         first_board(printed, PEGS) == Some(last.stacks())
     }
 
-    fn explain(&self, sides: &Sides) -> Option<HanoiCause> {
+    fn explain(&self, sides: &DifferingLines) -> Option<HanoiCause> {
         let (want, got) = (sides.expected_line, sides.printed_line);
         let shown = first_board(sides.printed, PEGS)?;
         if Some(&shown) == first_board(sides.expected, PEGS).as_ref() {

@@ -3,7 +3,7 @@
 use super::answers::Padding;
 use super::forgiven::{self, MOST_LINES, Misfit};
 use super::mode::{OnTrial, ReplayMode};
-use super::screen::{FirstDifference, Screen, Sides};
+use super::screen::{DifferingLines, FirstDifference, Screen};
 use crate::finding::Cause;
 use crate::labs::hanoi::board::read::{first_board, lab_boards};
 use crate::labs::hanoi::cause::HanoiCause;
@@ -141,7 +141,7 @@ impl<'a> GameReferee<'a> {
         Some(&line[..line.len() - found.answer.len()])
     }
 
-    pub fn explain(&self, sides: &Sides) -> Cause {
+    pub fn explain(&self, sides: &DifferingLines) -> Cause {
         let in_game_terms = match self.game.event {
             Event::Started => self.explain_board(None, sides),
             Event::Moved(step) | Event::Refused(step, _) | Event::Won(step) => {
@@ -235,7 +235,7 @@ impl<'a> GameReferee<'a> {
     }
 
     /// Why the wrong question follows an answer that completes no move.
-    fn explain_question(&self, sides: &Sides) -> Option<HanoiCause> {
+    fn explain_question(&self, sides: &DifferingLines) -> Option<HanoiCause> {
         let last = self.variant.find_prompt(self.answered[1])?;
         let next = self.variant.find_prompt(sides.printed_line);
         let asks_again = next.is_some_and(|next| next.prompt == last.prompt);
@@ -251,7 +251,7 @@ impl<'a> GameReferee<'a> {
         }
     }
 
-    fn explain_board(&self, step: Option<Move>, sides: &Sides) -> Option<Cause> {
+    fn explain_board(&self, step: Option<Move>, sides: &DifferingLines) -> Option<Cause> {
         let labels = self.variant.towers;
         let is_right = self.starts_right && step.is_none();
         if !is_right && self.is_board_missing(sides) {
@@ -276,7 +276,7 @@ impl<'a> GameReferee<'a> {
         Some(Cause::from(mistake).introduced("in the transcript, "))
     }
 
-    fn is_board_missing(&self, sides: &Sides) -> bool {
+    fn is_board_missing(&self, sides: &DifferingLines) -> bool {
         let variant = self.variant;
         let printed = sides.printed_line;
         let skips_to_the_end = sides.expected_line.is_empty()

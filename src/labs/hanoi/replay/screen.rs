@@ -48,7 +48,7 @@ impl FirstDifference {
 }
 
 /// The two lines that differ, each with the lines round it.
-pub struct Sides<'a> {
+pub struct DifferingLines<'a> {
     pub expected_line: &'a str,
     pub printed_line: &'a str,
     pub expected: &'a [String],

@@ -89,7 +89,7 @@ fn installation(folder: &Path) -> PathBuf {
 
 /// Where a program may go.
 #[derive(Serialize, Deserialize)]
-pub struct Bounds {
+pub struct AllowedPaths {
     /// It may do anything here.
     pub own_folder: OsString,
     /// Files that it may write, but not remove.
@@ -123,14 +123,14 @@ mod platform {
         RulesetCreated, RulesetCreatedAttr, Scope, path_beneath_rules,
     };
 
-    use super::{Bounds, SHARED_MEMORY};
+    use super::{AllowedPaths, SHARED_MEMORY};
 
     const NEWEST: ABI = ABI::V10;
 
     pub struct Sandbox(RulesetCreated);
 
     impl Sandbox {
-        pub fn new(bounds: &Bounds) -> anyhow::Result<Sandbox> {
+        pub fn new(bounds: &AllowedPaths) -> anyhow::Result<Sandbox> {
             let handled = if bounds.readable.is_some() {
                 AccessFs::from_all(NEWEST)
             } else {
@@ -203,7 +203,7 @@ mod platform {
     pub struct Sandbox;
 
     impl Sandbox {
-        pub fn new(_: &super::Bounds) -> anyhow::Result<Sandbox> {
+        pub fn new(_: &super::AllowedPaths) -> anyhow::Result<Sandbox> {
             Ok(Sandbox)
         }
 

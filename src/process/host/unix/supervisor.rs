@@ -20,7 +20,7 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use serde::{Deserialize, Serialize};
 
 use super::birth::Restraints;
-use super::confine::{Bounds, Sandbox};
+use super::confine::{AllowedPaths, Sandbox};
 use super::scratch;
 use super::tree::{self, Proc};
 
@@ -35,7 +35,7 @@ pub struct Charge {
     /// The whole scratch folder, which the supervisor removes in the end.
     pub scratch: OsString,
     pub command: Vec<OsString>,
-    pub bounds: Bounds,
+    pub bounds: AllowedPaths,
     /// The user to run it as, if not ours.
     pub user: Option<u32>,
     pub cpu_seconds: u64,
@@ -43,7 +43,7 @@ pub struct Charge {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum Instruction {
     /// It is answered with one `Ending`.
     Start {
         args: Vec<String>,
@@ -119,12 +119,12 @@ fn serve(charge: &Charge) -> Result<()> {
 
     for line in io::stdin().lock().lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
-            Ok(Order::Start { args, is_piped }) => {
+            Ok(Instruction::Start { args, is_piped }) => {
                 let run = start(charge, &restraints, &args, is_piped);
                 RUNNING.store(Pid::as_raw(run.as_ref().ok().copied()), Ordering::SeqCst);
                 let _ = started.send(run);
             }
-            Ok(Order::Kill) | Err(_) => kill_running(),
+            Ok(Instruction::Kill) | Err(_) => kill_running(),
         }
     }
     kill_running();

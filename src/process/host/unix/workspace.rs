@@ -15,9 +15,9 @@ use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::confine::Bounds;
+use super::confine::AllowedPaths;
 use super::scratch::{self, Scratch};
-use super::supervisor::{self, Charge, Ending, Order};
+use super::supervisor::{self, Charge, Ending, Instruction};
 use super::terminal::{Terminal, is_readable};
 use super::tree::{self, Proc, Thread};
 use super::user;
@@ -83,7 +83,7 @@ impl Workspace {
         let charge = Charge {
             scratch: root.into(),
             command: recipe.command.clone(),
-            bounds: Bounds {
+            bounds: AllowedPaths {
                 own_folder: scratch.folder.clone().into(),
                 writable: [scratch::ERRORS, scratch::REQUEST]
                     .map(|name| root.join(name).into())
@@ -143,7 +143,7 @@ impl Workspace {
 
         if !self.owes_ending {
             // A runner that forks finds these in its request.
-            let order = Order::Start {
+            let order = Instruction::Start {
                 args: if self.forks {
                     Vec::new()
                 } else {
@@ -194,7 +194,7 @@ impl Workspace {
     /// Ends all that the supervisor has started, and waits a little for that.
     pub fn kill(&mut self) -> Result<()> {
         if self.owes_ending {
-            supervisor::send(&self.socket, &Order::Kill)?;
+            supervisor::send(&self.socket, &Instruction::Kill)?;
             let mut watched = [PollFd::new(&self.socket, PollFlags::IN)];
             if poll(&mut watched, Some(&Timespec::try_from(TIME_TO_DIE)?))? > 0 {
                 self.read_ending()?;

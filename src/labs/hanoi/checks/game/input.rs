@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::map::Map;
-use super::player::Player;
-use super::step::{Effect, Names, Step};
-use super::tour::{Scenario, Tour};
+use super::player::GamePlayer;
+use super::step::{Effect, GameStep, Names};
+use super::tour::{GameScenario, Tour};
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::checks::scorecard::Scorecard;
@@ -24,7 +24,7 @@ pub fn junk(variant: &Variant) -> Vec<&'static str> {
 }
 
 /// The lab's names in the letter case that the map does not use.
-fn other_case(player: &Player, map: &Map) -> Names {
+fn other_case(player: &GamePlayer, map: &Map) -> Names {
     let variant = player.profile.setup.variant;
     if map.names == Names(variant.towers) {
         Names(variant.towers_in_other_case)
@@ -33,7 +33,7 @@ fn other_case(player: &Player, map: &Map) -> Names {
     }
 }
 
-pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
+pub fn letter_case(player: &mut GamePlayer, map: &Map) -> Result<Option<Verdict>> {
     let (known, other) = (map.names, other_case(player, map));
     let mut scenarios = Vec::new();
     for step in Move::all() {
@@ -43,7 +43,10 @@ pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
         };
         for (source, target) in [(other, other), (known, other), (other, known)] {
             let typed = vec![source.of(step.from), target.of(step.to)];
-            scenarios.push(Scenario::new(at, vec![Step::ending_in(step, typed)]));
+            scenarios.push(GameScenario::new(
+                at,
+                vec![GameStep::ending_in(step, typed)],
+            ));
         }
     }
 
@@ -57,7 +60,7 @@ pub fn letter_case(player: &mut Player, map: &Map) -> Result<Option<Verdict>> {
 }
 
 pub fn invalid_input(
-    player: &mut Player,
+    player: &mut GamePlayer,
     map: &Map,
     card: &Scorecard<GameCheck>,
 ) -> Result<Option<Verdict>> {
@@ -78,7 +81,10 @@ pub fn invalid_input(
     for (junk, names) in scripts {
         let (from, to) = ([names.of(step.from)], [names.of(step.to)]);
         for typed in [[junk, &from, &to].concat(), [&from, junk, &to].concat()] {
-            scenarios.push(Scenario::new(map.start, vec![Step::ending_in(step, typed)]));
+            scenarios.push(GameScenario::new(
+                map.start,
+                vec![GameStep::ending_in(step, typed)],
+            ));
         }
     }
     let rule = "after an answer that is no tower, it must ask again and play on: ";
@@ -86,7 +92,7 @@ pub fn invalid_input(
 }
 
 pub fn quit(
-    player: &mut Player,
+    player: &mut GamePlayer,
     map: &Map,
     card: &Scorecard<GameCheck>,
 ) -> Result<Option<Verdict>> {
@@ -98,7 +104,7 @@ pub fn quit(
     let source = |at: Position| at.legal_moves().next().map(|step| map.names.of(step.from));
     let scenario = |at, before: Option<&'static str>, word| {
         let typed = before.into_iter().chain([word]).collect();
-        Scenario::last(at, Step::new(Effect::Quits, typed))
+        GameScenario::last(at, GameStep::new(Effect::Quits, typed))
     };
 
     let [lower, upper] = QUIT_WORDS;
@@ -118,9 +124,9 @@ pub fn quit(
 
 /// These faults show as a wrong or missing board, so the message starts with the rule that was broken.
 fn judge(
-    player: &mut Player,
+    player: &mut GamePlayer,
     map: &Map,
-    scenarios: Vec<Scenario>,
+    scenarios: Vec<GameScenario>,
     rule: &str,
 ) -> Result<Option<Verdict>> {
     let mut verdict = Tour::take(player, map, scenarios)?.conclude(player, map, String::new())?;

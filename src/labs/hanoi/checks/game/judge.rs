@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::step::{Effect, Step};
+use super::step::{Effect, GameStep};
 use crate::finding::{Cause, Evidence, Finding};
 use crate::labs::hanoi::board::picture;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
@@ -37,13 +37,13 @@ impl Habits {
         !line.is_empty() && !self.ordinary.contains(&without_numbers(line))
     }
 
-    pub fn learn(&mut self, reply: &Reply) {
+    pub fn learn(&mut self, reply: &GameReply) {
         let lines = reply.text().take(100).map(without_numbers);
         self.ordinary
             .extend(lines.filter(|line| !self.victorious.contains(line)));
     }
 
-    pub fn learn_victory(&mut self, reply: &Reply) {
+    pub fn learn_victory(&mut self, reply: &GameReply) {
         let lines = reply.text().take(100).map(without_numbers);
         self.victorious
             .extend(lines.filter(|line| !self.ordinary.contains(line)));
@@ -55,9 +55,9 @@ fn without_numbers(line: &str) -> String {
 }
 
 /// What a game printed after one answer, and what that answer should have done.
-pub struct Reply<'a> {
+pub struct GameReply<'a> {
     setup: Setup,
-    step: &'a Step,
+    step: &'a GameStep,
     effect: Effect,
     before: Position,
     stop: &'a Stop,
@@ -65,19 +65,19 @@ pub struct Reply<'a> {
     boards: Vec<Shown>,
 }
 
-impl<'a> Reply<'a> {
+impl<'a> GameReply<'a> {
     /// `answers_typed` counts the step's answers so far.
     pub fn new(
         turn: &'a Turn,
         reader: &BoardReader,
         setup: Setup,
         before: Position,
-        step: &'a Step,
+        step: &'a GameStep,
         answers_typed: usize,
     ) -> Self {
         let lines = screen_lines(&turn.output);
         let is_last = answers_typed == step.typed.len();
-        Reply {
+        GameReply {
             setup,
             step,
             effect: if is_last {

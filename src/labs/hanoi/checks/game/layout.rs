@@ -5,7 +5,7 @@ use std::vec;
 use anyhow::{Context, Result};
 
 use super::map::Map;
-use super::player::Player;
+use super::player::GamePlayer;
 use super::profile::{OUTPUT_ALLOWANCE, Profile};
 use super::step::{spell, transcript};
 use crate::finding::{Finding, Invocation, Verdict};
@@ -47,7 +47,7 @@ struct Slip {
     finding: Box<Finding>,
 }
 
-pub fn check(player: &Player, map: &Map) -> Result<Option<Verdict>> {
+pub fn check(player: &GamePlayer, map: &Map) -> Result<Option<Verdict>> {
     let setup = player.profile.lab_setup();
     let mut slips = Vec::new();
     for log in &player.logs {
@@ -98,7 +98,7 @@ fn find_slip(
 }
 
 /// The same slip in a fresh run that goes straight to the last turn.
-fn shorter_slip(player: &Player, map: &Map, slip: &Slip) -> Result<Option<Slip>> {
+fn shorter_slip(player: &GamePlayer, map: &Map, slip: &Slip) -> Result<Option<Slip>> {
     let setup = player.profile.lab_setup();
     let Some((at, last)) = turns(setup, &slip.typed).pop() else {
         return Ok(None);

@@ -5,9 +5,9 @@ use std::slice;
 use anyhow::Result;
 
 use super::map::{Edge, Map};
-use super::player::{Failure, Player, Session};
+use super::player::{Failure, GamePlayer, Session};
 use super::shrink::shorten;
-use super::step::Step;
+use super::step::GameStep;
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::checks::scorecard::Scorecard;
@@ -20,7 +20,7 @@ const MOST_RUNAWAYS: usize = 2;
 
 /// Fills in the map, and judges both checks. `session` has made only legal moves.
 pub fn explore(
-    player: &mut Player,
+    player: &mut GamePlayer,
     map: &mut Map,
     session: Session,
     card: &mut Scorecard<GameCheck>,
@@ -99,7 +99,7 @@ impl Blame {
 }
 
 struct Survey<'s, 'a> {
-    player: &'s mut Player<'a>,
+    player: &'s mut GamePlayer<'a>,
     map: &'s mut Map,
     blame: Blame,
 }
@@ -109,7 +109,7 @@ impl Survey<'_, '_> {
     fn try_every_move(&mut self, mut session: Session) -> Result<Session> {
         while !self.blame.is_exhausted() {
             let most_turns = self.map.most_turns;
-            let fits = |steps: &Vec<Step>| session.trail.len() + steps.len() < most_turns;
+            let fits = |steps: &Vec<GameStep>| session.trail.len() + steps.len() < most_turns;
             if let Some(steps) = self.map.way_to_untried(session.position).filter(fits) {
                 if self.walk(&mut session, &steps)? {
                     continue;
@@ -166,7 +166,7 @@ impl Survey<'_, '_> {
     }
 
     /// Takes legal moves and records each on the map. Returns whether all worked.
-    fn walk(&mut self, session: &mut Session, steps: &[Step]) -> Result<bool> {
+    fn walk(&mut self, session: &mut Session, steps: &[GameStep]) -> Result<bool> {
         for step in steps {
             let Some(made) = step.made() else { continue };
             let edge = (session.position, made);

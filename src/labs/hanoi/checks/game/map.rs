@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::iter;
 
-use super::step::{Names, Step};
+use super::step::{GameStep, Names};
 use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::puzzle::{Move, Position, Tower};
 
@@ -82,19 +82,19 @@ impl Map {
         })
     }
 
-    pub fn steps(&self, moves: impl IntoIterator<Item = Move>) -> Vec<Step> {
+    pub fn steps(&self, moves: impl IntoIterator<Item = Move>) -> Vec<GameStep> {
         moves
             .into_iter()
             .map(|step| self.names.play(step))
             .collect()
     }
 
-    pub fn way(&self, from: Position, to: Position) -> Option<Vec<Step>> {
+    pub fn way(&self, from: Position, to: Position) -> Option<Vec<GameStep>> {
         let (moves, _) = self.route(from, |position| position == to)?;
         Some(self.steps(moves))
     }
 
-    pub fn way_to_win(&self, from: Position) -> Option<Vec<Step>> {
+    pub fn way_to_win(&self, from: Position) -> Option<Vec<GameStep>> {
         self.way_through(from, |position| {
             position
                 .legal_moves()
@@ -102,7 +102,7 @@ impl Map {
         })
     }
 
-    pub fn way_to_untried(&self, from: Position) -> Option<Vec<Step>> {
+    pub fn way_to_untried(&self, from: Position) -> Option<Vec<GameStep>> {
         self.way_through(from, |position| {
             let is_chosen = self.positions.contains(&position);
             let is_untried = |&step: &Move| !self.works.contains_key(&(position, step));
@@ -115,7 +115,7 @@ impl Map {
         &self,
         from: Position,
         last_move: impl Fn(Position) -> Option<Move>,
-    ) -> Option<Vec<Step>> {
+    ) -> Option<Vec<GameStep>> {
         let (mut moves, end) = self.route(from, |position| last_move(position).is_some())?;
         moves.extend(last_move(end));
         Some(self.steps(moves))

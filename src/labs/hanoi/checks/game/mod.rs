@@ -29,11 +29,11 @@ use crate::labs::hanoi::game::Setup;
 use crate::labs::hanoi::variant::Variant;
 use crate::session::Spawn;
 use map::Map;
-use player::Player;
+use player::GamePlayer;
 use profile::Opening;
 
 /// What playing showed, beyond the verdicts.
-pub struct Played {
+pub struct PlaySummary {
     /// The game that the program plays.
     pub setup: Setup,
     pub has_moved: bool,
@@ -48,14 +48,14 @@ pub fn examine(
     program: &dyn Spawn,
     variant: &'static Variant,
     card: &mut Scorecard<GameCheck>,
-) -> Result<Played> {
+) -> Result<PlaySummary> {
     let opening = Opening::find(program, variant)?;
     card.guessed |= opening.driver.guessed();
     let profile = match opening.profile() {
         Ok(profile) => profile,
         Err(finding) => {
             card.record(GameCheck::Starts, Some(Verdict::Broken(finding)));
-            return Ok(Played {
+            return Ok(PlaySummary {
                 setup: Setup::of(variant),
                 has_moved: false,
                 whole_game: None,
@@ -65,7 +65,7 @@ pub fn examine(
     };
     card.record(GameCheck::Starts, Some(Verdict::HOLDS));
 
-    let mut player = Player::new(program, &profile, &opening.log);
+    let mut player = GamePlayer::new(program, &profile, &opening.log);
     let mut map = Map::new(profile.setup);
     let first = player.resume(opening);
     let (session, false_starts) = names::learn(&mut player, &mut map, first)?;
@@ -95,7 +95,7 @@ pub fn examine(
 
     let shortest_win = map.steps(map.start.solution(map.goal));
     let has_moved = map.count_working() > 0;
-    Ok(Played {
+    Ok(PlaySummary {
         setup: profile.setup,
         has_moved,
         whole_game: card

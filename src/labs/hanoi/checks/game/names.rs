@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::map::Map;
-use super::player::{Player, Session};
+use super::player::{GamePlayer, Session};
 use super::step::Names;
 use super::unplayable::FalseStart;
 use crate::labs::hanoi::puzzle::{Move, Tower};
@@ -20,7 +20,7 @@ const OTHER_NAMES: [Names; 5] = [
 /// Tries each set of names, by taking the smallest disk round all three towers, and puts the best on the map.
 /// Returns a session that has made only legal moves, and the tries whose first move failed.
 pub fn learn(
-    player: &mut Player,
+    player: &mut GamePlayer,
     map: &mut Map,
     first: Session,
 ) -> Result<(Session, Vec<FalseStart>)> {

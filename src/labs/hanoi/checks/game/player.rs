@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::judge::{Habits, Reply};
+use super::judge::{GameReply, Habits};
 use super::profile::{Log, Opening, Profile};
-use super::step::{Effect, Step, spell, transcript};
+use super::step::{Effect, GameStep, spell, transcript};
 use crate::finding::{Finding, Verdict};
 use crate::labs::hanoi::board::read::screen_lines;
 use crate::labs::hanoi::cause::{HanoiCause, is_runaway};
@@ -15,7 +15,7 @@ use crate::text::excerpt;
 /// Answers to a closing question such as "Again?", in the order tried.
 const DECLINES: [&str; 4] = ["n", "no", "N", "quit"];
 
-pub struct Player<'a> {
+pub struct GamePlayer<'a> {
     pub program: &'a dyn Spawn,
     pub profile: &'a Profile,
     habits: Habits,
@@ -29,7 +29,7 @@ pub struct Session {
     driver: Driver,
     pub position: Position,
     /// The steps taken, the last of which may have failed.
-    pub trail: Vec<Step>,
+    pub trail: Vec<GameStep>,
     pub log: Log,
     /// The replies to the step in hand, which join the log once it has worked.
     replies: Vec<Turn>,
@@ -38,7 +38,7 @@ pub struct Session {
 /// The steps from the start, of which the last went wrong.
 #[derive(Clone)]
 pub struct Failure {
-    pub trail: Vec<Step>,
+    pub trail: Vec<GameStep>,
     pub finding: Finding,
 }
 
@@ -81,9 +81,9 @@ impl Failure {
     }
 }
 
-impl<'a> Player<'a> {
+impl<'a> GamePlayer<'a> {
     pub fn new(program: &'a dyn Spawn, profile: &'a Profile, opening: &Log) -> Self {
-        Player {
+        GamePlayer {
             program,
             profile,
             habits: Habits::new(&opening.lines()),
@@ -109,13 +109,13 @@ impl<'a> Player<'a> {
     }
 
     /// Takes the steps in a fresh run.
-    pub fn trial(&mut self, steps: &[Step]) -> Result<Option<Failure>> {
+    pub fn trial(&mut self, steps: &[GameStep]) -> Result<Option<Failure>> {
         let mut session = self.start()?;
         self.take(&mut session, steps)
     }
 
     /// Takes the steps, up to the first that fails.
-    pub fn take(&mut self, session: &mut Session, steps: &[Step]) -> Result<Option<Failure>> {
+    pub fn take(&mut self, session: &mut Session, steps: &[GameStep]) -> Result<Option<Failure>> {
         for step in steps {
             session.trail.push(step.clone());
             let finding = self.take_step(session, step)?;
@@ -128,11 +128,11 @@ impl<'a> Player<'a> {
         Ok(None)
     }
 
-    fn take_step(&mut self, session: &mut Session, step: &Step) -> Result<Option<Finding>> {
+    fn take_step(&mut self, session: &mut Session, step: &GameStep) -> Result<Option<Finding>> {
         let Profile { reader, setup, .. } = self.profile;
         for (count, answer) in (1..).zip(&step.typed) {
             let turn = session.driver.answer(answer)?;
-            let reply = Reply::new(&turn, reader, *setup, session.position, step, count);
+            let reply = GameReply::new(&turn, reader, *setup, session.position, step, count);
             let finding = self.judge(&reply, &turn, &mut session.driver)?;
             session.replies.push(turn);
             if let Some(mut finding) = finding {
@@ -154,7 +154,7 @@ impl<'a> Player<'a> {
 
     fn judge(
         &mut self,
-        reply: &Reply,
+        reply: &GameReply,
         turn: &Turn,
         driver: &mut Driver,
     ) -> Result<Option<Finding>> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::step::{Step, transcript};
+use super::step::{GameStep, transcript};
 use crate::finding::{Cause, Evidence, Finding, Invocation};
 use crate::labs::hanoi::board::is_upright_heading;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines, shown_lines};
@@ -46,7 +46,7 @@ pub struct Opening {
 }
 
 impl Profile {
-    pub fn invocation(&self, steps: &[Step]) -> Invocation {
+    pub fn invocation(&self, steps: &[GameStep]) -> Invocation {
         let answers = steps.iter().flat_map(|step| step.typed.iter().copied());
         Invocation::answering(self.opener.into_iter().chain(answers))
     }

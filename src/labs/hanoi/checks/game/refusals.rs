@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::map::{Edge, Map};
-use super::player::Player;
-use super::step::{Effect, Step};
-use super::tour::{Scenario, Tour};
+use super::player::GamePlayer;
+use super::step::{Effect, GameStep};
+use super::tour::{GameScenario, Tour};
 use crate::finding::Verdict;
 use crate::labs::hanoi::checks::catalogue::GameCheck;
 use crate::labs::hanoi::puzzle::{Move, Refusal, Tower};
@@ -73,7 +73,7 @@ fn check_of(refusal: Refusal) -> GameCheck {
     }
 }
 
-pub fn check(player: &mut Player, map: &Map, check: GameCheck) -> Result<Option<Verdict>> {
+pub fn check(player: &mut GamePlayer, map: &Map, check: GameCheck) -> Result<Option<Verdict>> {
     let mut edges = Vec::new();
     for &position in &map.positions {
         let is_wanted = |&step: &Move| position.validate_move(step).map_err(check_of) == Err(check);
@@ -96,7 +96,7 @@ pub fn check(player: &mut Player, map: &Map, check: GameCheck) -> Result<Option<
 }
 
 /// Lets a program refuse each group of moves in its own manner. `None` if it has no other than the lab's.
-fn tour_by_class(player: &mut Player, map: &Map, edges: &[Edge]) -> Result<Option<Tour>> {
+fn tour_by_class(player: &mut GamePlayer, map: &Map, edges: &[Edge]) -> Result<Option<Tour>> {
     let mut total = Tour::default();
     let mut manners = Vec::new();
     for group in MoveGroup::all() {
@@ -130,13 +130,13 @@ fn tour_by_class(player: &mut Player, map: &Map, edges: &[Edge]) -> Result<Optio
     Ok((!manners.is_empty()).then_some(total))
 }
 
-fn tour_in(player: &mut Player, map: &Map, manner: Manner, edges: &[Edge]) -> Result<Tour> {
+fn tour_in(player: &mut GamePlayer, map: &Map, manner: Manner, edges: &[Edge]) -> Result<Tour> {
     let scenarios = edges.iter().flat_map(|&edge| scenarios(map, manner, edge));
     Tour::take(player, map, scenarios.collect())
 }
 
 /// The move is tried twice, since the damage may show only in a later board.
-fn scenarios(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Scenario> {
+fn scenarios(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<GameScenario> {
     let is_usable = |exit: &Move| manner != Manner::AsksAgain || exit.from == illegal.from;
     let Some(exit) = map.exits(at).find(is_usable) else {
         return Vec::new();
@@ -148,22 +148,22 @@ fn scenarios(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<Scenario> {
     } else {
         Tower::A
     });
-    let step = |effect, typed| Step {
+    let step = |effect, typed| GameStep {
         illegal: Some(illegal),
-        ..Step::new(effect, typed)
+        ..GameStep::new(effect, typed)
     };
 
     // Two extra answers can pass for a whole turn and hide a wrong guess at the manner, so one is tried too.
     let once_and_twice = |typed: &dyn Fn(usize) -> Vec<&'static str>| {
-        let scenario = |times| Scenario::new(at, vec![step(Effect::Moves(exit), typed(times))]);
+        let scenario = |times| GameScenario::new(at, vec![step(Effect::Moves(exit), typed(times))]);
         vec![scenario(1), scenario(2)]
     };
     match manner {
-        Manner::NewTurn => vec![Scenario::new(
+        Manner::NewTurn => vec![GameScenario::new(
             at,
             vec![step(Effect::Nothing, vec![from, to]); 2],
         )],
-        Manner::AsksForEver => vec![Scenario::last(
+        Manner::AsksForEver => vec![GameScenario::last(
             at,
             step(Effect::Nothing, vec![from, to, to, to]),
         )],

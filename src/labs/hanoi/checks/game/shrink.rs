@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::map::Map;
-use super::player::{Failure, Player};
-use super::step::{Effect, Step};
+use super::player::{Failure, GamePlayer};
+use super::step::{Effect, GameStep};
 use crate::labs::hanoi::puzzle::Position;
 
 const MOST_SUSPECTS: usize = 6;
 
 /// The shortest of some likely inputs that fails in a fresh run, or else the failure as it is.
-pub fn shorten(player: &mut Player, map: &Map, failure: Failure) -> Result<Failure> {
+pub fn shorten(player: &mut GamePlayer, map: &Map, failure: Failure) -> Result<Failure> {
     for steps in candidates(map, &failure.trail) {
         if let Some(shorter) = player.trial(&steps)?
             && shorter.trail.len() == steps.len()
@@ -22,7 +22,7 @@ pub fn shorten(player: &mut Player, map: &Map, failure: Failure) -> Result<Failu
 }
 
 /// Shorter trails that end as this one does, the shortest first.
-fn candidates(map: &Map, trail: &[Step]) -> Vec<Vec<Step>> {
+fn candidates(map: &Map, trail: &[GameStep]) -> Vec<Vec<GameStep>> {
     let mut visits = Vec::new();
     let mut position = map.start;
     for step in trail {
@@ -53,7 +53,7 @@ fn candidates(map: &Map, trail: &[Step]) -> Vec<Vec<Step>> {
 }
 
 /// The earlier steps that may have caused the failure: the first and last few that were not plain moves.
-fn suspects(mut visits: Vec<(Position, &Step)>) -> Vec<(Position, &Step)> {
+fn suspects(mut visits: Vec<(Position, &GameStep)>) -> Vec<(Position, &GameStep)> {
     visits.retain(|(_, step)| !step.is_plain);
     visits.dedup();
     if visits.len() > MOST_SUSPECTS {
@@ -74,7 +74,7 @@ mod tests {
     fn shortened(program: Patched, turns: &[&'static str]) -> Vec<String> {
         let opening = Opening::find(&program, &HANDOUT).unwrap();
         let profile = opening.profile().unwrap();
-        let mut player = Player::new(&program, &profile, &opening.log);
+        let mut player = GamePlayer::new(&program, &profile, &opening.log);
         let map = Map::new(profile.setup);
         let tower = |name| Tower::from_letter(name).unwrap();
         let step = |turn: &&'static str| match turn.split_once(' ') {
@@ -82,8 +82,8 @@ mod tests {
                 from: tower(from),
                 to: tower(to),
             }),
-            None if *turn == "quit" => Step::new(Effect::Quits, vec![turn]),
-            None => Step::new(Effect::Nothing, vec![turn]),
+            None if *turn == "quit" => GameStep::new(Effect::Quits, vec![turn]),
+            None => GameStep::new(Effect::Nothing, vec![turn]),
         };
 
         let steps: Vec<_> = turns.iter().map(step).collect();

@@ -16,10 +16,10 @@ impl Names {
     }
 
     /// A legal move, typed as it is.
-    pub fn play(self, step: Move) -> Step {
-        Step {
+    pub fn play(self, step: Move) -> GameStep {
+        GameStep {
             is_plain: true,
-            ..Step::ending_in(step, vec![self.of(step.from), self.of(step.to)])
+            ..GameStep::ending_in(step, vec![self.of(step.from), self.of(step.to)])
         }
     }
 }
@@ -32,7 +32,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Step {
+pub struct GameStep {
     pub typed: Vec<&'static str>,
     /// What the last answer does. The earlier ones must change nothing.
     pub effect: Effect,
@@ -42,9 +42,9 @@ pub struct Step {
     pub is_plain: bool,
 }
 
-impl Step {
-    pub fn new(effect: Effect, typed: Vec<&'static str>) -> Step {
-        Step {
+impl GameStep {
+    pub fn new(effect: Effect, typed: Vec<&'static str>) -> GameStep {
+        GameStep {
             typed,
             effect,
             illegal: None,
@@ -52,8 +52,8 @@ impl Step {
         }
     }
 
-    pub fn ending_in(step: Move, typed: Vec<&'static str>) -> Step {
-        Step::new(Effect::Moves(step), typed)
+    pub fn ending_in(step: Move, typed: Vec<&'static str>) -> GameStep {
+        GameStep::new(Effect::Moves(step), typed)
     }
 
     /// The move that it makes.

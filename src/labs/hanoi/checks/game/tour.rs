@@ -5,18 +5,18 @@ use std::cmp;
 use anyhow::Result;
 
 use super::map::Map;
-use super::player::{Failure, Player, Session};
+use super::player::{Failure, GamePlayer, Session};
 use super::profile::Log;
 use super::shrink::shorten;
-use super::step::Step;
+use super::step::GameStep;
 use crate::finding::Verdict;
 use crate::labs::hanoi::puzzle::Position;
 
 /// Steps to take from one position.
 #[derive(Clone)]
-pub struct Scenario {
+pub struct GameScenario {
     pub at: Position,
-    pub steps: Vec<Step>,
+    pub steps: Vec<GameStep>,
     /// Whether the program can take nothing more afterwards.
     pub is_last: bool,
 }
@@ -26,30 +26,30 @@ pub struct Tour {
     pub passed: usize,
     pub failure: Option<Failure>,
     /// The scenarios not reached.
-    pub left: Vec<Scenario>,
+    pub left: Vec<GameScenario>,
     pub logs: Vec<Log>,
 }
 
-impl Scenario {
-    pub fn new(at: Position, steps: Vec<Step>) -> Scenario {
-        Scenario {
+impl GameScenario {
+    pub fn new(at: Position, steps: Vec<GameStep>) -> GameScenario {
+        GameScenario {
             at,
             steps,
             is_last: false,
         }
     }
 
-    pub fn last(at: Position, step: Step) -> Scenario {
-        Scenario {
+    pub fn last(at: Position, step: GameStep) -> GameScenario {
+        GameScenario {
             is_last: true,
-            ..Scenario::new(at, vec![step])
+            ..GameScenario::new(at, vec![step])
         }
     }
 }
 
 impl Tour {
     /// Takes the scenarios, nearest first, up to the first failure.
-    pub fn take(player: &mut Player, map: &Map, scenarios: Vec<Scenario>) -> Result<Tour> {
+    pub fn take(player: &mut GamePlayer, map: &Map, scenarios: Vec<GameScenario>) -> Result<Tour> {
         let mut tour = Tour {
             left: scenarios,
             ..Tour::default()
@@ -69,7 +69,7 @@ impl Tour {
     fn take_in(
         &mut self,
         session: &mut Session,
-        player: &mut Player,
+        player: &mut GamePlayer,
         map: &Map,
     ) -> Result<Option<Failure>> {
         while let Some((index, way)) =
@@ -86,7 +86,7 @@ impl Tour {
         }
 
         // A legal move confirms that the last refusal left the game as it was.
-        let fits = |steps: &Vec<Step>| session.trail.len() + steps.len() <= map.most_turns;
+        let fits = |steps: &Vec<GameStep>| session.trail.len() + steps.len() <= map.most_turns;
         let win = map
             .way_to_win(session.position)
             .filter(|steps| map.can_win && fits(steps));
@@ -95,7 +95,12 @@ impl Tour {
     }
 
     /// The nearest scenario that fits into a session of `turns` so far, and the way there.
-    fn next_scenario(&self, map: &Map, from: Position, turns: usize) -> Option<(usize, Vec<Step>)> {
+    fn next_scenario(
+        &self,
+        map: &Map,
+        from: Position,
+        turns: usize,
+    ) -> Option<(usize, Vec<GameStep>)> {
         let scenario_at = |position| {
             self.left
                 .iter()
@@ -110,7 +115,7 @@ impl Tour {
     /// The verdict, if any scenario was reached. After a failure, it looks for the shortest input that fails.
     pub fn conclude(
         mut self,
-        player: &mut Player,
+        player: &mut GamePlayer,
         map: &Map,
         remark: String,
     ) -> Result<Option<Verdict>> {
@@ -122,7 +127,7 @@ impl Tour {
         let mut best = shorten(player, map, failure)?;
         let mut left = self.left;
         while !best.is_runaway() {
-            let is_nearer = |way: Vec<Step>| way.len() + 1 < best.trail.len();
+            let is_nearer = |way: Vec<GameStep>| way.len() + 1 < best.trail.len();
             left.retain(|scenario| map.way(map.start, scenario.at).is_some_and(is_nearer));
             let tour = Tour::take(player, map, left)?;
             let Some(failure) = tour.failure else { break };
@@ -137,7 +142,11 @@ impl Tour {
 }
 
 /// Whether the legal moves alone fail too. Then `legal-moves` has charged the fault already.
-fn fails_without_the_scenarios(player: &mut Player, map: &Map, failure: &Failure) -> Result<bool> {
-    let moves = failure.trail.iter().filter_map(Step::made);
+fn fails_without_the_scenarios(
+    player: &mut GamePlayer,
+    map: &Map,
+    failure: &Failure,
+) -> Result<bool> {
+    let moves = failure.trail.iter().filter_map(GameStep::made);
     Ok(map.is_erratic && player.trial(&map.steps(moves))?.is_some())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
+use super::attempt::SolverRun;
 use super::bench::{Bench, FIRST_SIZE, Flag};
 use super::totals;
 use crate::finding::Finding;
@@ -17,10 +17,11 @@ const BAD_SIZES: [&str; 3] = ["0", "-1", "x"];
 pub fn verbose_flag(
     bench: &mut Bench,
     working: Flag,
-    quiet: &[Attempt],
+    quiet: &[SolverRun],
 ) -> Result<Option<Finding>> {
-    let stacks =
-        |attempt: &Attempt| Vec::from_iter(attempt.boards.iter().map(|board| board.stacks.clone()));
+    let stacks = |attempt: &SolverRun| {
+        Vec::from_iter(attempt.boards.iter().map(|board| board.stacks.clone()))
+    };
     let model = bench.solve(FIRST_SIZE, working)?;
     for (flag, when) in [
         (Flag::After, "with -v after n, "),

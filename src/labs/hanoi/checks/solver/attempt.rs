@@ -15,7 +15,7 @@ use crate::text::excerpt;
 use crate::transcript::writer;
 
 #[derive(Clone)]
-pub struct Attempt {
+pub struct SolverRun {
     pub variant: &'static Variant,
     pub args: Vec<String>,
     pub disks: u32,
@@ -25,7 +25,7 @@ pub struct Attempt {
     pub stop: Stop,
 }
 
-impl Attempt {
+impl SolverRun {
     pub fn is_runaway(&self) -> bool {
         matches!(&self.stop, Stop::Failed(fault) if fault.is_slow())
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
+use super::attempt::SolverRun;
 use crate::finding::Finding;
 use crate::labs::hanoi::board::PEGS;
 use crate::labs::hanoi::board::read::{BoardReader, screen_lines};
@@ -29,7 +29,7 @@ pub struct Bench<'a> {
     program: &'a dyn Spawn,
     variant: &'static Variant,
     reader: Option<BoardReader>,
-    done: HashMap<Vec<String>, Attempt>,
+    done: HashMap<Vec<String>, SolverRun>,
     /// The first run that needed Enter to reach its end.
     pub pause: Option<Finding>,
     pub guessed: bool,
@@ -77,17 +77,17 @@ impl<'a> Bench<'a> {
     }
 
     /// A run for each size, up to the first runaway.
-    pub fn series(&mut self, flag: Flag) -> Result<Vec<Attempt>> {
+    pub fn series(&mut self, flag: Flag) -> Result<Vec<SolverRun>> {
         let mut attempts = Vec::new();
         for disks in SIZES {
-            if !attempts.last().is_some_and(Attempt::is_runaway) {
+            if !attempts.last().is_some_and(SolverRun::is_runaway) {
                 attempts.push(self.solve(disks, flag)?);
             }
         }
         Ok(attempts)
     }
 
-    pub fn solve(&mut self, disks: u32, flag: Flag) -> Result<Attempt> {
+    pub fn solve(&mut self, disks: u32, flag: Flag) -> Result<SolverRun> {
         let mut args = vec![disks.to_string()];
         if flag != Flag::Absent {
             args.insert(usize::from(flag == Flag::After), "-v".into());
@@ -96,7 +96,7 @@ impl<'a> Bench<'a> {
     }
 
     /// `disks` is 0 for a call that should solve nothing.
-    pub fn attempt(&mut self, args: Vec<String>, disks: u32) -> Result<Attempt> {
+    pub fn attempt(&mut self, args: Vec<String>, disks: u32) -> Result<SolverRun> {
         let mut attempt = match self.done.get(&args) {
             Some(attempt) => attempt.clone(),
             None => self.run(args, disks)?,
@@ -111,7 +111,7 @@ impl<'a> Bench<'a> {
         Ok(attempt)
     }
 
-    fn run(&mut self, args: Vec<String>, disks: u32) -> Result<Attempt> {
+    fn run(&mut self, args: Vec<String>, disks: u32) -> Result<SolverRun> {
         let mut driver = self.program.start(&args, OUTPUT_ALLOWANCE)?;
         let mut turn = driver.listen()?;
 
@@ -127,7 +127,7 @@ impl<'a> Bench<'a> {
         }
         self.guessed |= driver.guessed();
 
-        let attempt = Attempt {
+        let attempt = SolverRun {
             variant: self.variant,
             args,
             disks,

@@ -13,7 +13,7 @@ use super::scorecard::Scorecard;
 use crate::finding::{Finding, Verdict};
 use crate::labs::hanoi::variant::Variant;
 use crate::session::Spawn;
-use attempt::Attempt;
+use attempt::SolverRun;
 use bench::{Bench, Flag};
 
 /// The first size with a two-digit disk, which can run into its neighbour.
@@ -59,7 +59,7 @@ fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverChe
         card.record(check, Some(finding.into()));
     }
     let misprint = bench.pause.take().or(misprint);
-    let opens_legally = |attempt: &Attempt| {
+    let opens_legally = |attempt: &SolverRun| {
         attempt
             .boards
             .first()
@@ -71,7 +71,7 @@ fn examine_started(bench: &mut Bench, flag: Flag, card: &mut Scorecard<SolverChe
     Ok(())
 }
 
-fn judge_moves(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
+fn judge_moves(shown: &[SolverRun], card: &mut Scorecard<SolverCheck>) {
     let illegal =
         moves::ignored_count(shown).or_else(|| shown.iter().find_map(moves::illegal_move));
     let is_legal = illegal.is_none();
@@ -82,7 +82,7 @@ fn judge_moves(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
     if is_legal || unsolved.is_none() {
         card.record(Solved, Some(unsolved.into()));
     }
-    if is_legal && shown.iter().all(Attempt::ends_on_one_peg) {
+    if is_legal && shown.iter().all(SolverRun::ends_on_one_peg) {
         card.record(
             FewestMoves,
             Some(shown.iter().find_map(moves::detour).into()),
@@ -91,7 +91,7 @@ fn judge_moves(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
 }
 
 /// A crash after the last board fails the totals that were not printed. If both were, it fails `solved`.
-fn charge_crash_once(shown: &[Attempt], card: &mut Scorecard<SolverCheck>) {
+fn charge_crash_once(shown: &[SolverRun], card: &mut Scorecard<SolverCheck>) {
     let totals = [MoveCount, RecursionDepth];
     let is_charged = totals
         .iter()

@@ -1,6 +1,6 @@
 //! `legal-moves`, `solved`, `fewest-moves` and `layout`: what a run's boards show.
 
-use super::attempt::Attempt;
+use super::attempt::SolverRun;
 use crate::compare;
 use crate::finding::{Cause, Evidence, Excerpt, Finding, Verdict};
 use crate::labs::hanoi::board::picture;
@@ -12,8 +12,8 @@ use crate::labs::hanoi::puzzle::Position;
 use crate::labs::hanoi::replay::printout;
 
 /// Every run starts with the same number of disks, whatever was asked.
-pub fn ignored_count(attempts: &[Attempt]) -> Option<Finding> {
-    let disks = |attempt: &Attempt| attempt.boards.first().map(Shown::disks);
+pub fn ignored_count(attempts: &[SolverRun]) -> Option<Finding> {
+    let disks = |attempt: &SolverRun| attempt.boards.first().map(Shown::disks);
     let always = disks(attempts.first()?)?;
     let is_ignored = attempts.len() > 1
         && attempts
@@ -29,7 +29,7 @@ pub fn ignored_count(attempts: &[Attempt]) -> Option<Finding> {
     ))
 }
 
-pub fn illegal_move(attempt: &Attempt) -> Option<Finding> {
+pub fn illegal_move(attempt: &SolverRun) -> Option<Finding> {
     let mut before = attempt.start();
     for (index, shown) in attempt.boards.iter().enumerate() {
         let mut next = before.legal_moves().map(|step| before.after(step));
@@ -77,7 +77,7 @@ fn moved_disks(before: &Position, shown: &Shown) -> Option<String> {
     (!moves.is_empty()).then(|| format!("then {}", moves.join(", and ")))
 }
 
-fn why_illegal(attempt: &Attempt, shown: &Shown, index: usize) -> Cause {
+fn why_illegal(attempt: &SolverRun, shown: &Shown, index: usize) -> Cause {
     match explain::broken_stacks(&shown.stacks, attempt.disks) {
         _ if shown.garbled => HanoiCause::Garbled.into(),
         Some(mistake) if index == 0 => {
@@ -87,7 +87,7 @@ fn why_illegal(attempt: &Attempt, shown: &Shown, index: usize) -> Cause {
     }
 }
 
-pub fn unsolved(attempt: &Attempt) -> Option<Finding> {
+pub fn unsolved(attempt: &SolverRun) -> Option<Finding> {
     let goal = attempt.variant.solver_goal();
     let solved = attempt.start().gathered_on(goal);
     let last = attempt.boards.last();
@@ -112,7 +112,7 @@ pub fn unsolved(attempt: &Attempt) -> Option<Finding> {
     Some(attempt.finding_beside(mistake, Some(solved), last))
 }
 
-pub fn detour(attempt: &Attempt) -> Option<Finding> {
+pub fn detour(attempt: &SolverRun) -> Option<Finding> {
     let made = attempt.positions().len() as u64 - 1;
     let fewest = attempt.start().distance(attempt.variant.solver_goal());
     (made != fewest)
@@ -120,7 +120,7 @@ pub fn detour(attempt: &Attempt) -> Option<Finding> {
 }
 
 /// Judges the layout of the boards, up to the first illegal one, which `legal-moves` reports.
-pub fn misprint(attempt: &Attempt) -> Option<Finding> {
+pub fn misprint(attempt: &SolverRun) -> Option<Finding> {
     let start = Position::new(attempt.boards.first()?.disks() as u32).ok()?;
     let position_of = |shown: &Shown| {
         shown
@@ -146,7 +146,7 @@ pub fn misprint(attempt: &Attempt) -> Option<Finding> {
 }
 
 /// Looks only at the first row, since disks that run together cannot be read as a board.
-pub fn wide_misprint(attempt: &Attempt) -> Option<Finding> {
+pub fn wide_misprint(attempt: &SolverRun) -> Option<Finding> {
     let expected = &board::write::lines(&attempt.start(), PEGS)[0];
     let label = expected.split_inclusive(':').next()?;
     let printed = attempt.lines.iter().find(|line| line.starts_with(label))?;

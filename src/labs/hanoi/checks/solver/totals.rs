@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::attempt::Attempt;
+use super::attempt::SolverRun;
 use crate::finding::Verdict;
 use crate::labs::hanoi::cause::HanoiCause;
 use crate::labs::hanoi::checks::catalogue::SolverCheck::{
@@ -21,7 +21,7 @@ pub fn template(line: &str) -> String {
     line.replace(|c: char| c.is_ascii_digit() || c == '-', "")
 }
 
-pub fn judge(shown: &[Attempt], quiet: &[Attempt], card: &mut Scorecard<SolverCheck>) {
+pub fn judge(shown: &[SolverRun], quiet: &[SolverRun], card: &mut Scorecard<SolverCheck>) {
     let narration = narration(shown.iter().chain(quiet));
     card.record(MoveCount, Some(Verdict::HOLDS));
     card.record(RecursionDepth, Some(Verdict::HOLDS));
@@ -54,7 +54,7 @@ pub fn judge(shown: &[Attempt], quiet: &[Attempt], card: &mut Scorecard<SolverCh
 }
 
 fn line_with_wrong_total(
-    attempt: &Attempt,
+    attempt: &SolverRun,
     check: SolverCheck,
     mistake: &HanoiCause,
 ) -> Option<String> {
@@ -78,7 +78,7 @@ fn line_with_wrong_total(
 }
 
 /// The templates of lines that come with each move, such as "Move 7:". They are no totals.
-fn narration<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> HashSet<String> {
+fn narration<'a>(attempts: impl Iterator<Item = &'a SolverRun>) -> HashSet<String> {
     let mut narration = HashSet::new();
     for attempt in attempts {
         let mut times: HashMap<_, usize> = HashMap::new();
@@ -92,7 +92,7 @@ fn narration<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> HashSet<String>
 }
 
 /// The templates of the lines in which a run gives its move count.
-pub fn templates_of_count(attempt: &Attempt) -> HashSet<String> {
+pub fn templates_of_count(attempt: &SolverRun) -> HashSet<String> {
     if attempt.stop != Stop::Ended {
         return HashSet::new();
     }
@@ -106,7 +106,7 @@ pub fn templates_of_count(attempt: &Attempt) -> HashSet<String> {
     lines.filter(has_count).map(|line| template(line)).collect()
 }
 
-fn numbers(attempt: &Attempt, narration: &HashSet<String>) -> Vec<Number> {
+fn numbers(attempt: &SolverRun, narration: &HashSet<String>) -> Vec<Number> {
     let first_board = attempt.boards.first().map_or(0, |board| board.lines.start);
     let lines = attempt
         .text()
