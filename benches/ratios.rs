@@ -9,6 +9,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
+use Target::{SecondsMore, Times};
+
 const BINARY: &str = env!("CARGO_BIN_EXE_hanoi");
 const HANDOUT: &str = include_str!("../transcripts/handout.txt");
 const GAME: &str = include_str!("../tests/programs/tower.py");
@@ -18,10 +20,16 @@ const ANSWERS: &str = "A\nC\nA\nB\nC\nB\nA\nC\nB\nA\nB\nC\nA\nC\n";
 struct Row {
     name: &'static str,
     sizes: &'static [u32],
-    target: f64,
+    target: Target,
     prepare: &'static str,
     work: &'static str,
     floor: &'static str,
+}
+
+/// The most that the work may take, beside its floor.
+enum Target {
+    Times(f64),
+    SecondsMore(f64),
 }
 
 /// Two jobs, with no process between the shell and each game.
@@ -35,6 +43,32 @@ const RAINFALL: &str =
     "cp -r \"$PROJECT/examples/rainfall\" rain; cp rain/solution.py rain/rain.txt .; echo 3 >limit
     mkdir class; for i in $(seq $N); do mkdir class/$i; cp solution.py class/$i/rainfall.py; done";
 
+/// A class of `$N` right programs for the rainfall lab, with the rubric that `init` writes and one that compares by lines.
+const MEANING_AND_LINES: &str = r#"cp -r "$PROJECT/examples/rainfall" rain; rm rain/rubric.toml
+    hanoi init rain --reference rain/solution.py; sed -i 's/^# files = .*/files = ["rain.txt"]/' rain/rubric.toml
+    sed 's/"meaning"/"lines"/' rain/rubric.toml >rain/lines.toml; grep -q '"lines"' rain/lines.toml
+    for i in $(seq $N); do mkdir -p class/$i; { cat rain/solution.py; echo "id = $i"; } >class/$i/rainfall.py; done"#;
+
+/// A class of `$N` right programs, and the same 20 calls as a session and as a doctest.
+const CALLS: &str = r#"cp "$PROJECT/examples/dice/solution.py" dice.py; hanoi init dice --reference dice.py
+    for a in 1 2 3 4; do for b in 1 2 3 4 5; do echo ">>> points($a, $b)"; echo $(((a + b) * (1 + (a == b)))); done; done >calls
+    { echo '$ python3 -i dice.py'; cat calls; } >dice/transcripts/calls.txt
+    { echo '>>> from dice import *'; cat calls; } >doctest.txt
+    for i in $(seq $N); do mkdir -p class/$i; { cat dice.py; echo "id = $i"; } >class/$i/dice.py; done"#;
+
+/// A class of 16 right programs in C for the median lab, with 20 sample runs and the rubric that `init` writes.
+const MEDIANS: &str = r#"cp "$PROJECT/examples/median/solution.c" median.c; hanoi init median --reference median.c; echo 3 7 5 >three
+    for i in $(seq 20); do
+        set -- $i $((i * 7 % 23)) $((i * 11 % 29))
+        printf '$ ./median\nEnter three integers: %s\nThe median is %s.\n' "$*" $(printf '%s\n' $* | sort -n | sed -n 2p) >median/transcripts/$i.txt
+    done
+    for i in $(seq 16); do mkdir -p class/$i; { cat median.c; echo "int id = $i;"; } >class/$i/median.c; done"#;
+
+/// Two jobs, which compile each program of `MEDIANS` and run it `$N` times.
+const BARE_MEDIANS: &str = "half() { for i in $(seq $1 2 16); do
+        cc class/$i/median.c -o program$i -lm; for run in $(seq $N); do ./program$i <three; done
+    done; }; half 1 & half 2; wait $!";
+
 /// Names the binary of the first release, without which its row is left out.
 const BASELINE: &str = "HANOI_BASELINE";
 
@@ -42,7 +76,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "solve",
         sizes: &[22, 25],
-        target: 1.3,
+        target: Times(1.3),
         // The floor repeats one file up to the same length, to keep gigabytes off the disk.
         prepare: "hanoi solve 22 -v >out; wc -c <out >part; hanoi solve $N -v | wc -c >whole",
         work: "hanoi solve $N -v | cat",
@@ -53,7 +87,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "verify-many",
         sizes: &[10_000, 100_000],
-        target: 2.0,
+        target: Times(2.0),
         prepare: "mkdir t; seq -f t/%.0f.txt $N | xargs -n 500 sh -c 'tee \"$@\" <handout' _",
         work: "hanoi verify t",
         floor: "find t -type f -exec cat {} +",
@@ -61,7 +95,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "verify-long",
         sizes: &[20, 21],
-        target: 10.0,
+        target: Times(10.0),
         prepare: "{ echo \"$ hanoi solve $N -v\"; hanoi solve $N -v; } >long.txt",
         work: "hanoi verify long.txt",
         floor: "cat long.txt | cat",
@@ -69,7 +103,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "summary",
         sizes: &[22, 25],
-        target: 5.0,
+        target: Times(5.0),
         prepare: "hanoi solve $N --moves --to C >moves",
         work: "hanoi play -n $N --summary moves",
         floor: "wc -w moves",
@@ -77,7 +111,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "programs",
         sizes: &[100, 1000],
-        target: 1.5,
+        target: Times(1.5),
         prepare: "mkdir t; for i in $(seq $N); do cp handout t/$i.txt; done",
         work: "hanoi verify t --program lab/tower.py --jobs 2",
         floor: BARE_GAMES,
@@ -85,7 +119,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "check",
         sizes: &[1],
-        target: 40.0,
+        target: Times(40.0),
         prepare: "",
         work: "hanoi check lab/tower.py",
         floor: "exec python3 tower.py <answers",
@@ -93,7 +127,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "grade",
         sizes: &[30, 300],
-        target: 40.0,
+        target: Times(40.0),
         prepare: GAMES,
         work: "hanoi grade class --out out --jobs 2 --fresh",
         floor: BARE_GAMES,
@@ -101,7 +135,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "baseline",
         sizes: &[30],
-        target: 0.75,
+        target: Times(0.75),
         prepare: GAMES,
         work: "hanoi grade class --out out --jobs 2 --fresh",
         floor: "$HANOI_BASELINE grade class --out old --jobs 2",
@@ -109,7 +143,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "regrade",
         sizes: &[30],
-        target: 0.1,
+        target: Times(0.1),
         prepare: GAMES,
         work: "hanoi grade class --out out --jobs 2",
         floor: "hanoi grade class --out out --jobs 2 --fresh",
@@ -117,7 +151,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "sleeps",
         sizes: &[1],
-        target: 1.5,
+        target: Times(1.5),
         prepare: "mkdir slow; sed 's/^def move_disk/import time\\nplain = validate_move\\ndef validate_move(src, dst):\\n    return plain(src, dst) or bool(time.sleep(2))\\n&/' tower.py >slow/tower.py; grep -q sleep slow/tower.py",
         work: "hanoi check slow/tower.py",
         floor: "hanoi check lab/tower.py",
@@ -125,7 +159,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "quiet",
         sizes: &[1],
-        target: 1.5,
+        target: Times(1.5),
         prepare: "",
         work: "env HANOI_WAIT=quiet hanoi check lab/tower.py",
         floor: "hanoi check lab/tower.py",
@@ -133,7 +167,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "stand-in",
         sizes: &[1],
-        target: 3.0,
+        target: Times(3.0),
         prepare: "mkdir stuck; sed 's/^def validate_move.*/&\\n    return False/' tower.py >stuck/tower.py",
         work: "hanoi check stuck/tower.py | grep -q 'Score: 80'",
         floor: "hanoi check lab/tower.py",
@@ -141,7 +175,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "java",
         sizes: &[1],
-        target: 6.0,
+        target: Times(6.0),
         prepare: "cp \"$PROJECT/tests/programs/Tower.java\" lab",
         work: "hanoi check lab/Tower.java",
         floor: "java lab/Tower.java <answers",
@@ -149,7 +183,7 @@ const ROWS: &[Row] = &[
     Row {
         name: "custom",
         sizes: &[100, 1000],
-        target: 1.5,
+        target: Times(1.5),
         prepare: RAINFALL,
         work: "hanoi grade class --rubric rain/rubric.toml --out out --jobs 2 --fresh",
         floor: "half() { for i in $(seq $N); do python3 solution.py <limit; done; }; half & half; wait",
@@ -157,10 +191,52 @@ const ROWS: &[Row] = &[
     Row {
         name: "explore",
         sizes: &[10],
-        target: 2.0,
+        target: Times(2.0),
         prepare: RAINFALL,
         work: "hanoi explore class --rubric rain/rubric.toml --jobs 2",
         floor: "half() { for i in $(seq $((100 * (N + 1)))); do python3 solution.py <limit; done; }; half & half; wait",
+    },
+    Row {
+        name: "meaning",
+        sizes: &[100],
+        target: Times(1.3),
+        prepare: MEANING_AND_LINES,
+        work: "hanoi grade class --rubric rain/rubric.toml --out out --jobs 2 --fresh",
+        floor: "hanoi grade class --rubric rain/lines.toml --out lines --jobs 2 --fresh",
+    },
+    Row {
+        name: "meaning-one",
+        sizes: &[1],
+        target: SecondsMore(1.5),
+        prepare: MEANING_AND_LINES,
+        work: "hanoi check class/1/rainfall.py --rubric rain/rubric.toml",
+        floor: "hanoi check class/1/rainfall.py --rubric rain/lines.toml",
+    },
+    Row {
+        name: "session",
+        // The peak must stay under 200 MiB at the larger size.
+        sizes: &[100, 1000],
+        target: Times(1.5),
+        prepare: CALLS,
+        work: "hanoi grade class --rubric dice/rubric.toml --out out --jobs 2 --fresh",
+        floor: "half() { cd class/1; for i in $(seq $1 2 $N); do cd ../$i; python3 -m doctest ../../doctest.txt; done; }
+                half 1 & half 2; wait $!",
+    },
+    Row {
+        name: "grade-c",
+        sizes: &[20],
+        target: Times(2.0),
+        prepare: MEDIANS,
+        work: "hanoi grade class --rubric median/rubric.toml --out out --jobs 2 --fresh",
+        floor: BARE_MEDIANS,
+    },
+    Row {
+        name: "explore-c",
+        sizes: &[200],
+        target: Times(2.0),
+        prepare: MEDIANS,
+        work: "hanoi explore class --rubric median/rubric.toml --runs $N --jobs 2",
+        floor: BARE_MEDIANS,
     },
 ];
 
@@ -250,11 +326,14 @@ fn measure(row: &Row, size: u32, path: &std::ffi::OsStr) -> Result<()> {
         .collect::<Result<Vec<_>>>()?;
     pairs.sort_by(|one, other| (one.0 / one.1).total_cmp(&(other.0 / other.1)));
     let (ours, floor) = pairs[rounds / 2];
+    let target = match row.target {
+        Times(ratio) => ratio.to_string(),
+        SecondsMore(seconds) => format!("+{seconds} s"),
+    };
     println!(
-        "{:12} {size:>7} {ours:>7.3} s {floor:>7.3} s {:>6.2} {:>7} {:>5.1} MiB",
+        "{:12} {size:>7} {ours:>7.3} s {floor:>7.3} s {:>6.2} {target:>7} {:>5.1} MiB",
         row.name,
         ours / floor,
-        row.target,
         peak_kib / 1024.0
     );
     Ok(())
