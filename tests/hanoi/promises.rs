@@ -12,14 +12,7 @@ use serde_json::Value;
 use crate::support::*;
 
 fn fixtures() -> Folder {
-    let folder = Folder::new();
-    folder
-        .shell(&format!(
-            "cp -r '{}'/* .",
-            project("tests/fixtures").display()
-        ))
-        .success();
-    folder
+    Folder::copy_of("tests/fixtures")
 }
 
 /// New fields may appear, and prose may be reworded.
@@ -51,6 +44,12 @@ fn assert_keeps(path: &str, old: &Value, new: &Value) {
         }
         _ => assert_eq!(old, new, "{path}"),
     }
+}
+
+#[track_caller]
+fn assert_prints_stored(folder: &Folder, name: &str, command: &str) {
+    let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
+    assert_keeps(name, &stored, &folder.shell(command).json());
 }
 
 #[test]
@@ -94,8 +93,7 @@ fn json_keeps_its_fields_and_the_rubric_its_meaning() {
             "hanoi grade class --out out --rubric rubric.toml >&2; cat out/results.json",
         ),
     ] {
-        let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
-        assert_keeps(name, &stored, &folder.shell(command).json());
+        assert_prints_stored(&folder, name, command);
     }
 
     // New columns may follow the old ones.
@@ -187,15 +185,15 @@ fn a_custom_lab_its_adjustments_and_its_proposals_keep_their_meaning() {
         ),
         (
             "explore",
-            "hanoi explore custom/class --rubric custom/rubric.toml --runs 20 --format json",
+            "hanoi explore custom/class --rubric custom/rubric.toml --runs 20 --format json | tee explored.json",
         ),
+        ("explore-unusual", "cat explored.json"),
         (
             "variant-check",
             "hanoi check variant/tower.py --rubric variant/rubric.toml --format json",
         ),
     ] {
-        let stored = serde_json::from_str(&folder.read(&format!("json/{name}.json"))).unwrap();
-        assert_keeps(name, &stored, &folder.shell(command).json());
+        assert_prints_stored(&folder, name, command);
     }
     assert!(!folder.path("custom/results/replaced").exists());
 }
@@ -209,4 +207,28 @@ fn the_first_releases_results_can_be_graded_into_and_are_kept() {
         .success();
     assert_eq!(folder.read("first-results/replaced/1/grades.csv"), old);
     assert!(folder.read("first-results/grades.csv").contains("\n7,83,"));
+}
+
+#[test]
+fn a_lab_of_sessions_files_seeds_and_pairs_keeps_its_marks_by_meaning() {
+    let folder = fixtures();
+    assert_prints_stored(
+        &folder,
+        "meaning-grade",
+        "hanoi grade meaning/class --rubric meaning/rubric.toml --out out >&2; cat out/results.json",
+    );
+    assert_prints_stored(
+        &folder,
+        "meaning-gradescope",
+        "hanoi check meaning/class/cy --rubric meaning/rubric.toml --format gradescope",
+    );
+}
+
+#[test]
+fn a_stored_students_copy_still_opens_and_gives_its_marks() {
+    assert_prints_stored(
+        &fixtures(),
+        "students-check",
+        "hanoi check meaning/class/cy --rubric students-copy/rubric.toml --format json",
+    );
 }

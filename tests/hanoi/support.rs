@@ -76,6 +76,16 @@ impl Folder {
         Folder::new().and(name, content)
     }
 
+    /// A copy of what is in one of the project's folders.
+    pub fn copy_of(path: &str) -> Folder {
+        let folder = Folder::new();
+        let source = project(path);
+        folder
+            .shell(&format!("cp -r '{}'/* .", source.display()))
+            .success();
+        folder
+    }
+
     pub fn and(self, name: &str, content: impl AsRef<[u8]>) -> Folder {
         self.write(name, content);
         self
