@@ -3,6 +3,7 @@
 mod any_program;
 mod bless;
 mod browser;
+mod cases;
 mod check;
 mod containers;
 mod custom;

@@ -1,0 +1,3 @@
+m = int(input("m: "))
+c = int(input("c: "))
+print("y = inf")
