@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{LabName, RunArgs, bundle_without, chosen_lab, read_rubric, ready_to_mark};
-use super::{Exit, console};
 use crate::check;
 use crate::finding::{self, Outcome};
 use crate::grade::{self, Lookup, Submission, Wanted};

@@ -7,8 +7,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{Jobs, RunArgs, bundle_without, ready_to_mark};
-use super::{Exit, console};
 use crate::explore::{Contestant, Proposal};
 use crate::grade::{self, Lookup, Wanted};
 use crate::labs::custom::CustomLab;

@@ -3,8 +3,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{RunArgs, read_rubric, ready_to_mark};
-use super::{Exit, console};
 use crate::finding::Visibility;
 use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
 use crate::labs::{self, custom, hanoi};

@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod exit;
 mod explore;
 mod grade;
 mod init;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::finding::{Outcome, Status};
+use self::exit::Exit;
 use crate::process::host;
 
 /// Check and grade Tower of Hanoi labs, and any other console lab
@@ -57,24 +58,6 @@ enum CliCommand {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Exit {
-    Fine = 0,
-    AtFault = 1,
-    SetUp = 2,
-}
-
-impl Exit {
-    fn of(outcomes: &[Outcome]) -> Exit {
-        let any = |status| outcomes.iter().any(|outcome| outcome.status == status);
-        match (any(Status::Error), any(Status::Failed)) {
-            (true, _) => Exit::SetUp,
-            (_, true) => Exit::AtFault,
-            _ => Exit::Fine,
-        }
-    }
 }
 
 /// The `hanoi` binary's `main`. It is no part of the library's API.

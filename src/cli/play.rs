@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{hanoi_course, refuse_source_code};
-use super::{Exit, console};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::{Event, Game};
 use crate::labs::hanoi::options::GameOptions;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{RunArgs, hanoi_course, read_rubric};
-use super::{Exit, console};
 use crate::lab::{Course, RecordRequest, Recording, Trial};
 use crate::labs::hanoi::course::HanoiCourse;
 use crate::labs::hanoi::game::Game;

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::exit::Exit;
 use crate::labs::hanoi::options::SolveOptions;
 use crate::labs::hanoi::solver::Printer;
 use crate::labs::hanoi::variant::HANDOUT;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{Jobs, RunArgs, bundle_without, read_rubric, refuse_source_code};
-use super::{Exit, console};
 use crate::compare::Comparison;
 use crate::finding::{Outcome, Status};
 use crate::lab::{Course, Trial};

@@ -2,9 +2,10 @@
 
 use std::mem;
 
+use super::run::{Run, fence_in};
 use super::shell::{Shell, script_in_idle};
 use super::writer::{QUOTE_MARK, QUOTED_COMMAND};
-use super::{Command, Programs, Run};
+use super::{Command, Programs};
 use crate::text::lines::Lines;
 use crate::text::{SPACES, is_blank, tidy};
 
@@ -234,16 +235,6 @@ const SIGNS: [bool; 256] = {
 
 fn find_divider_sign(text: &[u8]) -> Option<usize> {
     text.iter().position(|&byte| SIGNS[usize::from(byte)])
-}
-
-/// The backticks or tildes with which a line opens or closes a Markdown fence.
-pub(super) fn fence_in(line: &str) -> Option<&str> {
-    let mark = line
-        .chars()
-        .next()
-        .filter(|mark| matches!(mark, '`' | '~'))?;
-    let marks = &line[..line.len() - line.trim_start_matches(mark).len()];
-    (marks.len() >= 3).then_some(marks)
 }
 
 #[cfg(test)]

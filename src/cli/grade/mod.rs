@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::console;
+use super::exit::Exit;
 use super::programs::{Jobs, LabName, RunArgs, chosen_lab, read_rubric, ready_to_mark};
-use super::{Exit, console};
 use crate::grade::names::FileNames;
 use crate::grade::results::adjustments::Adjustments;
 use crate::grade::results::folder::ResultsFolder;
