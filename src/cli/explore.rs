@@ -173,7 +173,7 @@ fn save(proposal: &Proposal, rubric: &Rubric, folder: &Path) -> Result<Saved> {
     })
 }
 
-/// A path that holds nothing, or these very files. It is no test's name either, so that moving it in overwrites nothing.
+/// A path that is unused or already holds these files. No test has its name, so moving it among the tests overwrites nothing.
 fn free_path(folder: &Path, stem: &str, contents: &[(&str, String)], rubric: &Rubric) -> PathBuf {
     let is_free = |path: &PathBuf| {
         let holds_nothing_else = |(ending, text): &(&str, String)| {

@@ -88,7 +88,7 @@ fn margin(run: &Run, first: &Exchange) -> usize {
         .count()
 }
 
-/// The transcript's side of a turn: up to a line that shows the prompt, and where the output above fits if it can.
+/// Cuts the transcript's next turn at a line that shows the prompt, preferring one where the output above matches too.
 fn find_exchange(
     lines: &[&str],
     output: &[String],

@@ -63,7 +63,7 @@ impl Judgement {
             .filter(|difference| difference.class == Class::Result)
     }
 
-    /// Where nothing has shown that a transcript is whole, a program that waits on may be right to.
+    /// If the program wants more input and the transcript has no `^D`, says that `^D` may be missing.
     pub fn doubting_the_transcript(mut self, pasted: &Conversation) -> Judgement {
         let has_end = pasted.answers().iter().any(|answer| answer == END_OF_INPUT);
         for Difference { cause, .. } in &mut self.differences {

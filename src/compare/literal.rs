@@ -83,7 +83,7 @@ impl Sides<'_> {
         stretches
     }
 
-    /// Free prompts must be no harsher than the same ones, and a student's may have a line of its own.
+    /// With free prompts, the turns match if they do as printed, or with the questions left out.
     fn mismatch_in_any_reading(
         &self,
         turns: Range<usize>,

@@ -92,7 +92,7 @@ impl Questions {
     }
 }
 
-/// What all piped runs start their first different line with, up to a mark that could end a prompt.
+/// Guesses the prompt of piped runs: the shared start of the first line in which they differ.
 fn opening(runs: &[&Conversation]) -> String {
     let piped: Vec<_> = runs
         .iter()

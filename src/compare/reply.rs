@@ -139,7 +139,7 @@ fn is_met(wanted: &Returned, given: &Returned, tolerance: f64) -> bool {
                 ..
             },
         ) => {
-            // Any slip raises some kind of Exception, so that one must be exact.
+            // A subclass will do, except for `Exception` itself, which any bug would satisfy.
             missing.is_none()
                 && (raised == wanted || (bases.contains(wanted) && !wanted.ends_with("Exception")))
         }

@@ -181,7 +181,7 @@ impl<'a> Token<'a> {
             return unit.has_words() && self.text.to_lowercase() == printed.text.to_lowercase();
         }
 
-        // A dash proves no minus, and takes none away from a number that has one.
+        // The dash in `Sum - 3` is read as a minus only if the expected number is written that way too.
         let is_dash = printed.may_be_unsigned && !self.text.contains(' ');
         let printed = if is_dash {
             printed.text.trim_start_matches(MINUS_SIGNS)

@@ -155,7 +155,7 @@ impl Outcome {
         }
     }
 
-    /// Whether it failed, with no run and no line of its own.
+    /// Whether its finding has no input, no transcript's line and no place in the code.
     fn is_only_a_message(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| {
             finding.source.is_none()
@@ -192,7 +192,7 @@ pub fn score<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> (Points, Po
 }
 
 /// The outcomes that were not skipped, in order, with the failures that share a fault gathered at the first of them.
-/// Among those, the shortest input comes first. Slips of wording come last.
+/// Within a group, the shortest input comes first. Slips of wording come last.
 pub fn by_fault(outcomes: &[Outcome]) -> Vec<Vec<&Outcome>> {
     let mut groups: Vec<Vec<&Outcome>> = Vec::new();
     for outcome in outcomes

@@ -45,7 +45,7 @@ impl Source {
     }
 
     /// Whether two findings that point to these places are one thing to mend.
-    /// The top level and `main` hold all sorts, so there it takes the same line.
+    /// The top level and `main` do many unrelated things, so there the lines must be equal too.
     pub fn is_same_fault(&self, other: &Source) -> bool {
         let holds_all_sorts = matches!(&*self.function, "main" | "<module>");
         let is_same_line = self.line.is_some() && self.line == other.line;

@@ -30,7 +30,7 @@ pub struct Bundle {
     program: Content,
     /// Paths relative to the program's folder.
     others: Vec<(PathBuf, Vec<u8>)>,
-    /// Those of the others that are not the student's.
+    /// The paths in `others` that the student did not hand in.
     added: Vec<PathBuf>,
     /// The files that the program names, and that a limit kept out.
     pub left_out: Vec<PathBuf>,

@@ -28,7 +28,7 @@ const SANITIZER_FLAGS: [&str; 3] = [
     // An index past a vector's size may still be inside its memory.
     "-D_GLIBCXX_ASSERTIONS",
 ];
-/// An exit status alone would be no fault.
+/// The sanitizer must abort, because an exit status alone does not count as a crash.
 const SANITIZER_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:symbolize=0";
 
 /// What all the runs of one call share.
@@ -434,7 +434,7 @@ impl Toolchain {
     }
 }
 
-/// With the ending of `like`.
+/// A program that always builds, in a file with the same ending as `like`.
 fn trivial_program(compiler: &Compiler, like: &Path) -> Bundle {
     let name = Path::new("Trivial").with_extension(like.extension().unwrap_or_default());
     Bundle::new(name, Content::Bytes(compiler.trivial_program.into()))

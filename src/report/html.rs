@@ -29,7 +29,7 @@ struct Page<'a> {
 
 /// A set of students that the table can be narrowed to.
 struct Bar {
-    /// Not made from the bar's place, since a filter is kept when the class is graded again.
+    /// Names the set in a saved filter, so it must not depend on the order of the bars.
     tag: String,
     label: String,
     students: Vec<usize>,

@@ -62,7 +62,7 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
     let width = names.max().unwrap_or_default();
     let mut out = String::new();
     for group in finding::by_fault(outcomes) {
-        // Tests that one fault fails are named on one line. A check of its own says what it found.
+        // Tests that share a diagnosis are listed under the first. Any other check gets its own line.
         let (own_line, others) = group.split_at(if group[0].diagnosis().is_some() {
             1
         } else {

@@ -24,7 +24,7 @@ pub enum Fault {
     FileSize(u32),
     /// With the line that holds the byte, escaped.
     NotText(String),
-    /// With why a file that it should have written cannot be compared.
+    /// A file that it should have written cannot be compared, for this reason.
     NoFile(String),
 }
 

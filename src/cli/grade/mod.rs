@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     notes.into_iter().for_each(console::note);
     let lab = find_lab(args, &rubric, &students)?;
     let (checks, points): (Vec<_>, Vec<_>) = rubric.columns(lab).into_iter().unzip();
-    // Otherwise the lab is tried only if someone must be run, as its reference may be slow.
+    // Validating the lab may explain why it has no checks. It can be slow, so it usually waits until a program must be run.
     if checks.is_empty() {
         ready_to_mark(&rubric, &runner, None)?;
     }

@@ -92,7 +92,7 @@ impl ResultsFolder {
             .collect();
         let moved = self.set_aside(in_the_way)?;
 
-        // Until all is in place, the old content and the new are both ours.
+        // The ledger lists both the old and the new content until we finish, so an interrupted run still knows its files.
         let mut finished = ledger.clone();
         finished.retain(|name, _| !edition.outdated.contains(name));
         for (name, bytes) in &edition.files {

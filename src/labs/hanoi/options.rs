@@ -26,7 +26,7 @@ pub struct GameOptions {
 impl GameOptions {
     /// These options, with `weaker` filling the gaps.
     pub fn or(self, weaker: GameOptions) -> GameOptions {
-        // `-n` alone keeps the weaker `--start`, if that has as many disks.
+        // `-n` does not override the `--start` of `weaker` if both have the same number of disks.
         let fits = |start: &Position| {
             self.disks
                 .is_none_or(|stack| stack.disks() == start.disks())

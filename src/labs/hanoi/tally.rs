@@ -25,7 +25,7 @@ enum Term {
     Number(Number),
     /// A word that names a number and has not found it yet.
     Keyword(Quantity),
-    /// A word whose number is the next term and nothing else.
+    /// A word that labels a number only if that number comes next, with at most a colon between.
     Prefix,
     /// The same, but not across a colon: "tower 1" is a place, and "the tower: 7" is not.
     Place,

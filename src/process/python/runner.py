@@ -45,7 +45,7 @@ class Terminal(io.RawIOBase):
     name = "<stdin>"
 
     def __init__(self) -> None:
-        # Given descriptor 0 itself, input() would go round this class.
+        # If our descriptor were 0, input() would read it directly and bypass this class.
         self.descriptor = os.dup(0)
 
     def readinto(self, buffer: "Any") -> int:

@@ -36,7 +36,7 @@ class Seeds:
         self.restart()
 
         def seed(generator: object, a: object = None, version: int = 2) -> None:
-            # Two dice of their own must not always agree.
+            # Each unseeded `Random()` gets a different seed, so that two of them do not draw the same numbers.
             real_seed(generator, next(self.unused) if self.is_chance(a) else a, version)
 
         random.seed, random.Random.seed = self.seed_shared, seed

@@ -221,7 +221,7 @@ class Calls:
         sys.settrace(None)
         if self.frame and (is_named(self.frame) or not self.site):
             self.site = site_of(self.frame, self.frame.f_lineno or self.frame.f_code.co_firstlineno)
-        # A frame keeps its variables alive, and so a file that was not closed unwritten.
+        # Holding the frame would keep its files open, and one that was never closed would not be flushed.
         self.frame = None
         return self.site
 
@@ -244,7 +244,7 @@ def statements_of(file: str) -> list[CodeType]:
     tree = parse(file)
     statements, flags = [], 0
     for index, statement in enumerate(tree.body):
-        # Alone, any string would become the module's docstring.
+        # Compiled by itself, a later string would replace the module's docstring.
         if index and isinstance(statement, _ast.Expr) and isinstance(statement.value, _ast.Constant):
             continue
         statements.append(compile(_ast.Module([statement], []), HOME + file, "exec", flags, dont_inherit=True))

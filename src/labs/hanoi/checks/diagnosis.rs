@@ -150,7 +150,7 @@ fn symptom(finding: &Finding) -> Option<Symptom> {
     match finding.cause.of_lab() {
         _ if finding.cause.fault().is_some() => Some(Symptom::Fault),
         Some(HanoiCause::StartsAgain) => Some(Symptom::Restart),
-        // Nothing is wrong with the board that stands where the start belongs.
+        // The first board shown is a correct later one, so the line that printed it is not to blame.
         Some(HanoiCause::StartNotPrinted) => None,
         _ => finding.reproduction.wrong_text.clone().map(Symptom::Text),
     }

@@ -71,7 +71,7 @@ pub fn retry(
     let mut has_seen_own_boards = false;
     let mut has_hidden_own_boards = false;
     for (stand_ins, checks) in retries {
-        // Unless both are wanted, a game that ends too early would be charged to the wrong one.
+        // `legal-moves` and `victory` always run, or a game that ends too early would fail the wrong check.
         let is_wanted = |check| checks.contains(&check) || matches!(check, LegalMoves | Victory);
         let mut again = Scorecard::new(is_wanted);
         let assisted = probe.assisted(&stand_ins)?;
@@ -128,7 +128,7 @@ fn wrong_decider(card: &Scorecard<GameCheck>, check: GameCheck) -> Option<GameCh
     wrong.find(|function| deciding_functions(check).contains(function))
 }
 
-/// Once a stand-in has cured the check that blocked another, the reason for the skip is the function itself.
+/// Blames a skip on the check's own wrong function, if a stand-in has made its prerequisites pass.
 fn explain_skips(card: &mut Scorecard<GameCheck>) {
     for check in card.wanted() {
         if !card.has_verdict(check)

@@ -319,7 +319,7 @@ impl Running {
     fn fault_of_ending(&mut self, status: i32, output: &str) -> Result<Option<Fault>> {
         self.status = Some(status);
         let (scratch, file_mib) = (&self.workspace.scratch, self.limits.file_mib);
-        // No traceback can have been written after that.
+        // Standard error is a file here. Once it is full, a crash can leave no traceback.
         if self.is_piped && scratch.error_bytes()? >= u64::from(file_mib) * MIB {
             return Ok(Some(Fault::FileSize(file_mib)));
         }

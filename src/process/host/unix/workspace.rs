@@ -76,7 +76,7 @@ impl Workspace {
         }
         let forks = recipe.runner.is_some()
             && is_python_command(&recipe.command[0].to_string_lossy())
-            // Otherwise we could not tell that a run has left no process behind.
+            // A runner is reused only where we can see that a run has left no process behind.
             && tree::is_visible();
 
         let root = scratch.root();
@@ -142,7 +142,7 @@ impl Workspace {
         self.runs += 1;
 
         if !self.owes_ending {
-            // A runner that forks finds these in its request.
+            // A runner that forks reads the arguments from its request instead.
             let order = Instruction::Start {
                 args: if self.forks {
                     Vec::new()

@@ -153,7 +153,7 @@ fn scenarios(map: &Map, manner: Manner, (at, illegal): Edge) -> Vec<GameScenario
         ..GameStep::new(effect, typed)
     };
 
-    // Two extra answers can pass for a whole turn and hide a wrong guess at the manner, so one is tried too.
+    // Two extra answers could be taken for a whole turn, which would hide a wrong guess. So we also try just one.
     let once_and_twice = |typed: &dyn Fn(usize) -> Vec<&'static str>| {
         let scenario = |times| GameScenario::new(at, vec![step(Effect::Moves(exit), typed(times))]);
         vec![scenario(1), scenario(2)]
