@@ -7,9 +7,9 @@ use super::console;
 use super::exit::Exit;
 use super::programs::{RunArgs, read_rubric, ready_to_mark};
 use crate::finding::Visibility;
-use crate::grade::autograder::{self, RUBRIC_FILE, TRANSCRIPT_FOLDER};
+use crate::grade::autograder::{self, TRANSCRIPT_FOLDER};
 use crate::labs::{self, custom, hanoi};
-use crate::rubric::{Handout, RubricFile, students_copy};
+use crate::rubric::{Handout, RUBRIC_FILE, RubricFile, students_copy};
 use crate::text::{files, visible};
 
 /// Start a lab's folder with a rubric and transcripts, overwriting nothing

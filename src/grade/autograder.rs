@@ -8,10 +8,9 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::process::{Language, PYTHON};
-use crate::rubric::{Rubric, name_inside};
+use crate::rubric::{RUBRIC_FILE, Rubric, name_inside};
 use crate::text::{files, regex};
 
-pub const RUBRIC_FILE: &str = "rubric.toml";
 pub const TRANSCRIPT_FOLDER: &str = "transcripts";
 
 /// The line of `setup.sh` that the rubric's languages take the place of.

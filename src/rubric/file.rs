@@ -11,6 +11,8 @@ use toml::de::{DeTable, ValueDeserializer};
 
 use crate::text::{self, files};
 
+pub const RUBRIC_FILE: &str = "rubric.toml";
+
 /// The default is a rubric that says nothing.
 #[derive(Default)]
 pub struct RubricFile {

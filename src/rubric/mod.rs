@@ -5,7 +5,7 @@ mod matching;
 mod scored;
 mod students;
 
-pub use file::RubricFile;
+pub use file::{RUBRIC_FILE, RubricFile};
 pub use students::{Handout, name_inside, students_copy};
 
 use std::collections::{BTreeMap, HashMap};

@@ -5,11 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use toml::{Table, Value};
 
-use super::file::RubricFile;
+use super::file::{RUBRIC_FILE, RubricFile};
 use crate::lab::ScoredTest;
 use crate::text::files;
 
-const RUBRIC_FILE: &str = "rubric.toml";
 const LEARNED_FILE: &str = "learned.json";
 
 /// All that goes into the copy. `learned` stands in for the reference.
