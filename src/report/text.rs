@@ -60,6 +60,14 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
         .iter()
         .map(|outcome| outcome.heading().chars().count());
     let width = names.max().unwrap_or_default();
+    let points_of = |outcome: &Outcome| {
+        let (score, most) = finding::score([outcome]);
+        format!("{score}/{most}")
+    };
+    let points_width = outcomes
+        .iter()
+        .map(|outcome| points_of(outcome).len())
+        .fold("10/10".len(), usize::max);
     let mut out = String::new();
     for group in finding::by_fault(outcomes) {
         // Tests that share a diagnosis are listed under the first. Any other check gets its own line.
@@ -69,11 +77,10 @@ pub fn checks(outcomes: &[Outcome], palette: Palette) -> String {
             group.len()
         });
         for outcome in own_line {
-            let (score, most) = finding::score([*outcome]);
-            let (label, points) = (palette.label(outcome.status), format!("{score}/{most}"));
+            let (label, points) = (palette.label(outcome.status), points_of(outcome));
             let _ = writeln!(
                 out,
-                "{label} {:width$} {points:>5}  {}",
+                "{label} {:width$} {points:>points_width$}  {}",
                 outcome.heading(),
                 outcome.message
             );
