@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::stage::Player;
 use super::step::Scenario;
 use crate::compare::{
-    Accepted, Attempt, Conversation, Judgement, Learned, MatchOptions, Meanings, choose_probes,
-    compare,
+    Accepted, Attempt, Conversation, Judgement, Learned, MatchOptions, Meanings, Medium,
+    choose_probes, compare,
 };
 
 const SECOND_CHANCES: usize = 10;
@@ -100,11 +100,18 @@ impl Lore {
         let (for_all, for_wording) = choose_probes(&learned, &tests_runs, &plain_runs);
         let [probes, probes_of_wording] = [for_all, for_wording]
             .map(|indexes| Vec::from_iter(indexes.into_iter().map(|index| plain[index].clone())));
-        let spread = plain
-            .iter()
-            .rev()
-            .step_by(plain.len().div_ceil(SECOND_CHANCES).max(1));
-        let second_chances = spread.map(|&scenario| scenario.clone()).collect();
+        let mut second_chances = Vec::new();
+        for medium in [Medium::Terminal, Medium::Piped, Medium::Session] {
+            let alike: Vec<_> = plain
+                .iter()
+                .filter(|scenario| scenario.medium() == Some(medium))
+                .collect();
+            let spread = alike
+                .iter()
+                .rev()
+                .step_by(alike.len().div_ceil(SECOND_CHANCES).max(1));
+            second_chances.extend(spread.map(|&&scenario| scenario.clone()));
+        }
         let is_random = plain
             .iter()
             .flat_map(|scenario| &scenario.steps)
@@ -148,11 +155,22 @@ impl Lore {
                 .flat_map(Judgement::wrong)
                 .any(|wrong| wrong.cause.is_a_constant())
         };
-        let Some((test, _)) = tests.iter().zip(&judged).find(seems_constant) else {
+        let doubted: Vec<_> = tests
+            .iter()
+            .zip(&judged)
+            .filter(seems_constant)
+            .map(|(test, _)| test)
+            .collect();
+        let Some(first) = doubted.first() else {
             return Ok(judged);
         };
 
-        evidence.extend(play_all(player, self.second_chances.iter(), test.options)?);
+        let chances = self.second_chances.iter().filter(|chance| {
+            doubted
+                .iter()
+                .any(|test| test.scenario.medium() == chance.medium())
+        });
+        evidence.extend(play_all(player, chances, first.options)?);
         Ok(self.judge(tests, &evidence, accepted, &source))
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{Conversation, list_input};
+use crate::compare::{Conversation, Medium, list_input};
 use crate::text::python::names_in;
 use crate::text::{excerpt, quote};
 use crate::transcript::{SEED_VARIABLE, writer};
@@ -44,6 +44,10 @@ pub enum Form {
 impl Scenario {
     pub fn conversations(&self) -> impl Iterator<Item = &Conversation> {
         self.steps.iter().map(|step| &step.expected)
+    }
+
+    pub fn medium(&self) -> Option<Medium> {
+        self.conversations().next().map(|run| run.medium)
     }
 
     /// Everything that a program is given, in order.
