@@ -96,7 +96,7 @@ impl<'a> Maker<'a> {
             &self.drafts,
             inputs,
             seed,
-            self.depends_on_seed()?,
+            self.random_samples()?,
         );
         let (mut cases, mut runaways) = (Vec::new(), 0);
         for start in (0..inputs).step_by(BATCH) {
@@ -289,24 +289,32 @@ impl<'a> Maker<'a> {
         (has_slipped || !run.can_be_written()).then_some(Unusable::Other)
     }
 
-    /// Whether another seed changes what the reference prints for some sample.
-    fn depends_on_seed(&self) -> Result<bool> {
+    /// The samples for which another seed changes what the reference prints. A pair's files cannot name a seed.
+    fn random_samples(&self) -> Result<BTreeSet<usize>> {
+        let mut random = BTreeSet::new();
         if !self.reference.program.is_python() || !self.source.contains("random") {
-            return Ok(false);
+            return Ok(random);
         }
-        for draft in self.drafts.iter().take(SAMPLES_RESEEDED) {
+        let can_name_a_seed =
+            |draft: &&Draft| draft.runs.iter().all(|run| run.medium != Medium::Piped);
+        for draft in self
+            .drafts
+            .iter()
+            .filter(can_name_a_seed)
+            .take(SAMPLES_RESEEDED)
+        {
             let mut outputs = BTreeSet::new();
             for seed in 1..=4 {
-                let case = self.case(&draft.with_seed(seed))?;
-                outputs.insert(case.map(|case| {
-                    String::from_iter(case.scenario.conversations().map(Conversation::session))
-                }));
-            }
-            if outputs.len() > 1 {
-                return Ok(true);
+                if !random.contains(&draft.sample) {
+                    let case = self.case(&draft.with_seed(seed))?;
+                    outputs.insert(case.map(|case| {
+                        String::from_iter(case.scenario.conversations().map(Conversation::session))
+                    }));
+                    random.extend((outputs.len() > 1).then_some(draft.sample));
+                }
             }
         }
-        Ok(false)
+        Ok(random)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Choosing the next input to try.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::draft::Draft;
 use super::mutate::{Mutator, edge_cases};
@@ -21,7 +21,8 @@ pub struct Search<'a> {
     novel: Vec<Draft>,
     shapes: HashSet<(String, String)>,
     pub tried: HashSet<Draft>,
-    varies_seed: bool,
+    /// The samples that are tried with other seeds too.
+    random_samples: BTreeSet<usize>,
 }
 
 impl<'a> Search<'a> {
@@ -30,7 +31,7 @@ impl<'a> Search<'a> {
         samples: &'a [Draft],
         inputs: usize,
         seed: u64,
-        varies_seed: bool,
+        random_samples: BTreeSet<usize>,
     ) -> Self {
         let mut mutator = Mutator::new(usual, seed);
         let mut models = samples.to_vec();
@@ -64,7 +65,7 @@ impl<'a> Search<'a> {
             novel: Vec::new(),
             shapes: HashSet::new(),
             tried,
-            varies_seed,
+            random_samples,
         }
     }
 
@@ -72,7 +73,7 @@ impl<'a> Search<'a> {
         let may_be_unusual = may_be_unusual && self.mutator.below(UNUSUAL_ONE_IN) == 0;
         for _ in 0..TRIES_PER_INPUT {
             let mut draft = self.edges.pop().or_else(|| self.changed_draft())?;
-            if self.varies_seed {
+            if self.random_samples.contains(&draft.sample) {
                 draft = draft.with_seed(self.mutator.below(100) as u64);
             }
             if (may_be_unusual || self.usual.is_plain(&draft)) && self.tried.insert(draft.clone()) {
