@@ -30,6 +30,14 @@ impl Proposal {
         !self.is_plain || self.is_doubtful
     }
 
+    /// Another kind of test that catches the very same students most likely shows the same fault.
+    pub(super) fn repeats(&self, earlier: &Proposal) -> bool {
+        let [own, theirs] =
+            [self, earlier].map(|proposal| proposal.failing.iter().map(|(student, _)| student));
+        self.scenario == earlier.scenario
+            || (self.scenario.medium() != earlier.scenario.medium() && own.eq(theirs))
+    }
+
     pub fn title(&self) -> String {
         let input = self.scenario.label().unwrap_or("no input".into());
         self.feature().map_or(format!("Try {input}"), |feature| {

@@ -290,9 +290,7 @@ impl<'a> Contest<'a> {
                 )?;
                 shown.extend(faults);
                 if !proposal.failing.is_empty()
-                    && proposals
-                        .iter()
-                        .all(|earlier| earlier.scenario != proposal.scenario)
+                    && !proposals.iter().any(|earlier| proposal.repeats(earlier))
                 {
                     proposals.push(proposal);
                 }
