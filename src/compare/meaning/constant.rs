@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::line::{Line, Piece};
-use super::message::Message;
+use super::message::{Message, nearby};
 use super::turn::{ComparedTurn, LineReader, ReferenceLine};
 use crate::session::Reply;
 
@@ -45,35 +45,56 @@ impl Common {
     }
 }
 
-pub fn of_line(index: usize, message: &Message, line: &Line) -> String {
-    let (required, _) = message.split(line);
-    let values = required
-        .iter()
-        .filter(|_| message.may_have_values)
-        .map(|value: &&Piece| &*value.word);
+/// A student's line may lack the answers that the reference repeats, so its place alone does not make a value one.
+pub fn of_line(index: usize, message: &Message, line: &Line, given: &[Piece]) -> String {
+    let mut values: Vec<_> = message.values(line).into_iter().enumerate().collect();
+    let may_repeat = line.key == message.key || values.len() > message.optional.len();
+    values.retain(|(place, value)| {
+        let is_known = || {
+            value.is_literal
+                || line.key == message.key
+                || nearby(given).any(|answer| answer.matches(value, 0.0))
+        };
+        message.may_have_values && !(may_repeat && message.optional.contains(place) && is_known())
+    });
+    let words = Vec::from_iter(values.iter().map(|(_, value)| &*value.word));
     let form = if message.is_exact { &line.text } else { "" };
-    format!("{index} {} {form}", values.collect::<Vec<_>>().join(" "))
+    format!("{index} {} {form}", words.join(" "))
 }
 
 pub fn of_reply(reply: &Reply) -> String {
     format!("reply {}", reply.outcome.summary())
 }
 
-pub fn expected(reader: &LineReader, items: &[ReferenceLine], reply: Option<&Reply>) -> Results {
+pub fn expected(
+    reader: &LineReader,
+    items: &[ReferenceLine],
+    given: &[Piece],
+    reply: Option<&Reply>,
+) -> Results {
     let results = items.iter().filter(|item| item.is_result);
-    let lines =
-        results.filter_map(|item| Some(of_line(item.message?, reader.message(item), &item.line)));
+    let lines = results.filter_map(|item| {
+        Some(of_line(
+            item.message?,
+            reader.message(item),
+            &item.line,
+            given,
+        ))
+    });
     lines.chain(reply.map(of_reply)).collect()
 }
 
 pub fn printed(reader: &LineReader, turn: &ComparedTurn, reply: Option<&Reply>) -> Results {
     let mut results: Results = reply.map(of_reply).into_iter().collect();
     for said in &turn.said {
-        results.extend(
-            said.reads_as
-                .iter()
-                .map(|&index| of_line(index, &reader.learned.messages[index], &said.line)),
-        );
+        results.extend(said.reads_as.iter().map(|&index| {
+            of_line(
+                index,
+                &reader.learned.messages[index],
+                &said.line,
+                turn.given,
+            )
+        }));
     }
     results
 }

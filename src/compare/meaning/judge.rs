@@ -102,8 +102,12 @@ impl Judge<'_> {
         let printed = constant::printed(&self.reader, turn, reply_in(attempt.played, turn));
         // A crash is no other result.
         if turn.is_complete || !printed.is_empty() {
-            let expected =
-                constant::expected(&self.reader, &turn.items, reply_in(attempt.expected, turn));
+            let expected = constant::expected(
+                &self.reader,
+                &turn.items,
+                turn.given,
+                reply_in(attempt.expected, turn),
+            );
             self.expected.add(turn.segment.scopes(), &expected);
             self.printed.add(turn.segment.scopes(), &printed);
         }
@@ -122,7 +126,7 @@ impl Judge<'_> {
                 return false;
             };
             let [expected, printed] = [&item.line, &said.line]
-                .map(|line| constant::of_line(index, self.reader.message(item), line));
+                .map(|line| constant::of_line(index, self.reader.message(item), line, turn.given));
             self.is_constant(turn, &expected, &printed)
         };
         let has_ended = attempt.played.exchanges.len() <= turn.segment.exchanges.end

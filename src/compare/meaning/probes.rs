@@ -87,9 +87,10 @@ fn outline(reader: &LineReader, runs: &[&Conversation]) -> Outline {
         for segment in segments {
             let items = reader.items(&segment, &given, &MatchOptions::default());
             let reply = run.exchanges[segment.exchanges.start].reply.as_ref();
-            outline
-                .turns
-                .push((segment.scopes(), constant::expected(reader, &items, reply)));
+            outline.turns.push((
+                segment.scopes(),
+                constant::expected(reader, &items, &given.pieces[..segment.typed], reply),
+            ));
             outline
                 .messages
                 .extend(items.iter().filter_map(|item| item.message));

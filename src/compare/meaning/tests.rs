@@ -334,6 +334,19 @@ fn a_message_is_right_if_it_is_told_from_the_others() {
 }
 
 #[test]
+fn a_result_without_the_answer_that_the_reference_repeats_is_not_constant() {
+    let convert = |input: &[i64]| vec![input[0] * 9 + 32];
+    assert_eq!(
+        with_values("{0} C is {1} F", "Fahrenheit: {1}", 1, convert),
+        "right"
+    );
+    assert_eq!(
+        with_values("{0} C is {1} F", "{0} C makes 50 F", 1, convert),
+        "wrong"
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",
