@@ -225,10 +225,12 @@ fn read_by_values(
     };
     let main = tallies.iter().max_by_key(rank).map(|(own, _)| own.clone());
     for turn in runs.iter_mut().flatten() {
-        let has_main = turn
+        let mains = turn
             .said
             .iter()
-            .any(|said| Some(&said.line.key) == main.as_ref());
+            .filter(|said| Some(&said.line.key) == main.as_ref());
+        let wanted = turn.items.iter().filter(|item| item.message == Some(index));
+        let has_main = mains.count() >= wanted.count().max(1);
         for said in &mut turn.said {
             let is_main = Some(&said.line.key) == main.as_ref() && said.line.has_values();
             let stands_in = !has_main && tallies.contains_key(&said.line.key);
@@ -239,7 +241,7 @@ fn read_by_values(
             said.is_a_claim &= !read_so || is_verbatim;
             if is_main || stands_in || is_verbatim {
                 said.reads_as.push(index);
-                said.is_a_claim |= is_main && !said.is_prompt && !said.is_steady;
+                said.is_a_claim |= is_main && !said.is_prompt;
             }
         }
     }

@@ -347,6 +347,27 @@ fn a_result_without_the_answer_that_the_reference_repeats_is_not_constant() {
 }
 
 #[test]
+fn a_row_of_bare_values_may_be_labelled_or_cut_anew_but_not_added_to() {
+    let multiples = |input: &[i64]| vec![input[0] * 7 + 100, input[0] * 11 + 300];
+    for (reference, student, expected) in [
+        ("{1}\n{2}\nGo", "{1}\n{2}\n0\nGo", "wrong"),
+        ("{1}\n{2}\nGo", "1\n{1}\n{2}\nGo", "wrong"),
+        ("{1}\n{2}\nGo", "{1} {2} Go", "right"),
+        ("{1}\n{2}\nGo", "{2} {1} Go", "wrong"),
+        ("{1}\n{2}", "Sum {1}\n{2}", "right"),
+        ("{1}\n{2}", "Sum {1}\nMean {2}", "right"),
+        ("{1}\n{2}", "Sum {2}\nMean {1}", "wrong"),
+        ("1 {1} {2}", "1\n{1}\n{2}", "right"),
+    ] {
+        assert_eq!(
+            with_values(reference, student, 1, multiples),
+            expected,
+            "{student}"
+        );
+    }
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",

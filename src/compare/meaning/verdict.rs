@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::line::{Line, Sort};
+use super::line::{Line, Piece, Sort};
 use super::line_up::line_up;
 use super::turn::{ComparedTurn, LineReader, ReferenceLine, Said};
 use crate::compare::conversation::Spot;
@@ -227,7 +227,7 @@ fn differs_only_in_line_breaks(reader: &LineReader, turn: &ComparedTurn) -> bool
     let printed: Vec<_> = turn
         .said
         .iter()
-        .filter(|said| !said.is_prompt && !said.is_steady)
+        .filter(|said| !said.is_prompt && (!said.is_steady || said.is_a_claim))
         .map(|said| &said.line)
         .collect();
     let is_column = |lines: &[&Line]| {
@@ -249,13 +249,16 @@ fn differs_only_in_line_breaks(reader: &LineReader, turn: &ComparedTurn) -> bool
         return false;
     }
 
+    // Bare values may be given a label, unless it is a word of some message.
+    let is_bare = !expected.iter().any(|line| line.has_words());
+    let is_label = |piece: &Piece| {
+        is_bare
+            && piece.sort == Sort::Word
+            && !reader.by_key.keys().any(|key| key.contains(&piece.word))
+    };
     let [expected, printed] = [expected, printed].map(|lines| {
-        Vec::from_iter(
-            lines
-                .into_iter()
-                .flat_map(|line| &line.pieces)
-                .filter(|piece| piece.sort != Sort::Mark),
-        )
+        let pieces = lines.into_iter().flat_map(|line| &line.pieces);
+        Vec::from_iter(pieces.filter(|piece| piece.sort != Sort::Mark && !is_label(piece)))
     });
     expected.len() == printed.len()
         && expected
