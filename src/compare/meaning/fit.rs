@@ -13,6 +13,8 @@ pub struct Target<'a> {
     /// The numbers in the reference's prompts and titles, and the words that it is seen to choose among.
     pub numbers_in_wording: &'a BTreeSet<String>,
     pub choices: &'a BTreeSet<String>,
+    /// Whether a bare value can stand in its place, as a number does for `Fizz`.
+    pub has_bare_rival: bool,
     pub tolerance: f64,
 }
 
@@ -134,7 +136,11 @@ impl Target<'_> {
             let follows_word = printed.text[..other.span.start]
                 .trim_end()
                 .ends_with(char::is_alphabetic);
-            return !self.message.may_have_values && unprinted.is_empty() && follows_word;
+            let is_rival = self.has_bare_rival && !other.is_literal;
+            return !self.message.may_have_values
+                && unprinted.is_empty()
+                && follows_word
+                && !is_rival;
         };
         let up_to_result = printed.text.get(other.span.end..first.span.start);
         let is_in_label = up_to_result.is_some_and(|text| text.contains([':', '>', '?']));

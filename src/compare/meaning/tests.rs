@@ -368,6 +368,18 @@ fn a_row_of_bare_values_may_be_labelled_or_cut_anew_but_not_added_to() {
 }
 
 #[test]
+fn a_word_that_replaces_a_number_may_not_come_with_the_number() {
+    assert_eq!(
+        with_choices(&["Fizz", "1{0}"], &["Fizz 1{0}", "1{0}"]),
+        ["wrong", "same"]
+    );
+    assert_eq!(
+        with_choices(&["Fizz", "1{0}"], &["Fizz, by 3", "1{0}"]),
+        ["right", "same"]
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",

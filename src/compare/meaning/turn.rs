@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::accept::Accepted;
 use super::fit::Target;
 use super::learn::Learned;
-use super::line::{Given, Lexicon, Line, Piece, Sort};
+use super::line::{Given, Lexicon, Line, Piece, Sort, VALUES};
 use super::message::Message;
 use super::segment::Segment;
 use crate::compare::conversation::{Conversation, Medium, Spot};
@@ -296,7 +296,13 @@ impl<'r> LineReader<'r> {
                 .mismatch(&[&item.line.text], &[&said.text])
                 .is_none();
         }
+        let bare = self.by_key.get(&[VALUES.to_owned()][..]);
         let target = Target {
+            has_bare_rival: bare.is_some_and(|&index| {
+                self.learned.messages[index]
+                    .points
+                    .contains(&turn.segment.point)
+            }),
             line: &item.line,
             message: self.message(item),
             given: turn.given,
