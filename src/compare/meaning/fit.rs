@@ -29,16 +29,19 @@ impl Target<'_> {
         }
 
         let (all, shown) = (self.message.values(self.line), self.message.values(printed));
-        if has_same_words && all.len() == shown.len() {
-            return all
+        let is_in_place = all.len() == shown.len()
+            && all
                 .iter()
                 .zip(&shown)
-                .all(|(value, own)| self.is_same(value, own))
-                && self.has_same_joints(&all, printed, &shown);
+                .all(|(value, own)| self.is_same(value, own));
+        if has_same_words && all.len() == shown.len() {
+            return is_in_place && self.has_same_joints(&all, printed, &shown);
         }
 
         let (required, optional) = self.message.split(self.line);
-        if required.len() > 1 && !keeps_word_order(&self.line.key, &printed.key) {
+        let has_two_labels = required.len() > 1
+            || (all.len() > 1 && is_in_place && printed.key.len() == self.line.key.len());
+        if has_two_labels && !keeps_word_order(&self.line.key, &printed.key) {
             return false;
         }
         [Direction::Forwards, Direction::Backwards]

@@ -29,6 +29,8 @@ pub struct Message {
     pub is_fixed: bool,
     /// Whether its value is one of the answers, such as the largest.
     pub picks_an_answer: bool,
+    /// Whether it only puts its words between two of the answers, as `5 is greater than 1` does.
+    pub is_a_relation: bool,
     /// Whether another message with values can stand in its place, so that only words tell the two apart.
     pub has_look_alike: bool,
     /// Whether some turns of a path have it and others do not.
@@ -87,6 +89,16 @@ impl Message {
             .filter(|instance| message.picks_from(instance))
             .count();
         message.picks_an_answer = 4 * picks >= 3 * instances.len();
+        let opens_with_a_value = instances[0]
+            .line
+            .pieces
+            .first()
+            .is_some_and(Piece::is_value);
+        message.is_a_relation = message.picks_an_answer
+            && opens_with_a_value
+            && instances[0].line.has_words()
+            && (fewest, most) == (2, 2)
+            && message.optional.is_empty();
         message
     }
 

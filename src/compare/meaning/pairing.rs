@@ -208,6 +208,9 @@ fn read_by_values(
 ) -> Option<Key> {
     let key = &reader.learned.messages[index].key;
     let mut tallies = tally(reader, runs, index);
+    if reader.learned.messages[index].is_a_relation {
+        tallies.retain(|own, _| own.windows(key.len()).any(|words| words == key));
+    }
     let is_close =
         |own: &Key, tally: &Tally| tally.is_near && own != &[VALUES] && likeness(key, own) >= 0.5;
     let is_sole = tallies.len() == 1;

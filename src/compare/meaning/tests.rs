@@ -380,6 +380,32 @@ fn a_word_that_replaces_a_number_may_not_come_with_the_number() {
 }
 
 #[test]
+fn words_between_two_values_say_how_they_are_related() {
+    let ordered = |input: &[i64]| vec![input[0].max(input[1]), input[0].min(input[1])];
+    for (student, expected) in [
+        ("So {2} is greater than {3}.", "right"),
+        ("{2} is not greater than {3}", "unclear"),
+        ("{2} is less than {3}", "unclear"),
+        ("{2} < {3}", "wrong"),
+    ] {
+        assert_eq!(
+            with_values("{2} is greater than {3}", student, 2, ordered),
+            expected,
+            "{student}"
+        );
+    }
+    let convert = |input: &[i64]| vec![input[0] * 9 + 32];
+    assert_eq!(
+        with_values("{0} C is {1} F", "{0} F is {1} C", 1, convert),
+        "wrong"
+    );
+    assert_eq!(
+        with_values("{0} C is {1} F", "{1} F is {0} C", 1, convert),
+        "right"
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",

@@ -68,6 +68,7 @@ static UNLEARNED: Message = Message {
     is_exact: false,
     is_fixed: true,
     picks_an_answer: true,
+    is_a_relation: false,
     has_look_alike: true,
     is_chosen: true,
 };
