@@ -139,7 +139,13 @@ impl Lexicon<'_> {
             if piece.sort == Sort::Computed
                 && let Some(word) = self.as_wording(piece, given)
             {
-                (piece.sort, piece.word) = (Sort::Word, word);
+                piece.sort = Sort::Word;
+                // `haven` in `haven't` is no slip for `have`.
+                if !text[piece.span.end..].starts_with(['\'', '’'])
+                    || word.len() >= piece.word.len()
+                {
+                    piece.word = word;
+                }
             }
         }
         Line::new(text, pieces)

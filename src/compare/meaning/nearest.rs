@@ -12,6 +12,8 @@ use super::message::Message;
 const MOST_CANDIDATES: usize = 4;
 /// A word this long can carry a message alone.
 const TELLING_LETTERS: usize = 4;
+/// An added word this short is taken to change nothing.
+const ARTICLE_LETTERS: usize = 2;
 /// A longer line is no message.
 const MOST_WORDS: usize = 60;
 
@@ -82,8 +84,24 @@ impl<'a> Catalogue<'a> {
                     || self.messages.len() > 1
             };
             has_enough
+                && (message.may_have_values || !self.is_split_by_a_word(line.words, index))
                 && (0..self.messages.len())
                     .all(|other| other == index || self.prefers(line, index, other))
+        })
+    }
+
+    /// Whether a word of the line's own stands just before one that only this message has, as in `have not passed`.
+    fn is_split_by_a_word(&self, line: &[String], index: usize) -> bool {
+        let key = &self.messages[index].key;
+        let mut pairs = key
+            .windows(2)
+            .filter(|pair| self.spread.get(&*pair[1]) == Some(&1));
+        pairs.any(|pair| {
+            line.windows(3).any(|own| {
+                let is_cut_short = own[0] != pair[0] && own[0].starts_with(&pair[0]);
+                let is_added = own[0] == pair[0] && own[1].len() > ARTICLE_LETTERS;
+                own[2] == pair[1] && !key.contains(&own[1]) && (is_cut_short || is_added)
+            })
         })
     }
 

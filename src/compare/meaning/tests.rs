@@ -406,6 +406,29 @@ fn words_between_two_values_say_how_they_are_related() {
 }
 
 #[test]
+fn a_word_put_before_the_verdict_may_turn_it_round() {
+    let reference = ["You have passed", "You have failed"];
+    assert_eq!(
+        with_choices(&reference, &["You haven't passed", "You have not failed"]),
+        ["unclear", "unclear"]
+    );
+    assert_eq!(
+        with_choices(
+            &reference,
+            &["Good, you passed", "Sadly you have failed it"]
+        ),
+        ["right", "right"]
+    );
+    assert_eq!(
+        with_choices(
+            &["It is odd", "It is even"],
+            &["It is an odd one", "It is not even"]
+        ),
+        ["right", "unclear"]
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",
