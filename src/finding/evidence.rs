@@ -60,10 +60,19 @@ pub struct Diagnosis {
     /// Equal for students who get the same results of this test wrong.
     pub wrong_results: String,
     pub input_size: usize,
+    /// Whether the result shown is right, and only lost because the program gives it for every input.
+    pub is_constant: bool,
     /// Each phrase of the reference for which the student's own was unclear, with the student's.
     pub unclear: Vec<(String, String)>,
     /// Whether the finding shows something of a hidden test.
     pub is_hidden: bool,
+}
+
+impl Diagnosis {
+    /// The least is the one that shows a fault most plainly.
+    pub fn obscurity(&self) -> (bool, usize) {
+        (self.is_constant, self.input_size)
+    }
 }
 
 /// All that a program is given in one run.

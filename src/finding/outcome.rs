@@ -208,7 +208,7 @@ pub fn by_fault(outcomes: &[Outcome]) -> Vec<Vec<&Outcome>> {
         }
     }
     for group in &mut groups {
-        group.sort_by_key(|outcome| outcome.diagnosis().map(|diagnosis| diagnosis.input_size));
+        group.sort_by_key(|outcome| outcome.diagnosis().map(Diagnosis::obscurity));
     }
     groups.sort_by_key(|group| {
         group[0]

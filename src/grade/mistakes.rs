@@ -78,7 +78,7 @@ fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
         .filter_map(|result| Some((result, result.diagnosis()?)))
         .collect();
     wrong.retain(|(_, diagnosis)| diagnosis.class == Class::Result);
-    wrong.sort_by_key(|(_, diagnosis)| diagnosis.input_size);
+    wrong.sort_by_key(|(_, diagnosis)| diagnosis.obscurity());
     let Some(&(first, diagnosis)) = wrong.first() else {
         return MistakeKey {
             key: "wording".into(),
@@ -89,8 +89,10 @@ fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
     let is_unclear = !diagnosis.unclear.is_empty();
     let key: Vec<_> = wrong
         .iter()
-        .map(|(result, diagnosis)| (&result.name, &diagnosis.wrong_results))
+        .map(|&(result, diagnosis)| (&result.name, &diagnosis.wrong_results))
         .collect();
+    let is_constant = wrong.iter().any(|(_, diagnosis)| diagnosis.is_constant);
+    wrong.retain(|(_, other)| other.is_constant == diagnosis.is_constant);
     let mut inputs: Vec<_> = wrong
         .iter()
         .take(MOST_NAMED)
@@ -114,6 +116,7 @@ fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
         }
         Some(fault) => fault.to_string(),
         None if is_unclear => "unclear".into(),
+        None if is_constant => "the same answer every time, as".into(),
         None => "wrong".into(),
     };
     MistakeKey {

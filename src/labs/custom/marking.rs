@@ -185,7 +185,10 @@ impl Marker<'_> {
             (right, results) = (usize::from(all_right(&judged.steps)), 1);
         }
 
-        let mut outcome = match judged.wrong().next() {
+        let mut outcome = match judged
+            .wrong()
+            .min_by_key(|(_, wrong)| wrong.cause.is_a_constant())
+        {
             None => Outcome::new(test.name(), Status::Passed, "the program matches this test"),
             Some((at, first)) => {
                 let mut finding = self.finding(test, judged, at, first);
@@ -430,6 +433,7 @@ fn other_faults(judged: &Judged, first: &Difference) -> Vec<String> {
 fn diagnosis(judged: &Judged, shown: &Difference, test: &ScoredTest) -> Diagnosis {
     let place = |(at, wrong): (usize, &Difference)| match wrong.cause.fault() {
         Some(_) => wrong.cause.kind(),
+        None if wrong.cause.is_a_constant() => "constant".into(),
         None => format!(
             "{at}.{}.{}",
             wrong.expected_at.exchange, wrong.expected_at.line
@@ -459,6 +463,7 @@ fn diagnosis(judged: &Judged, shown: &Difference, test: &ScoredTest) -> Diagnosi
             .collect::<Vec<_>>()
             .join(" "),
         input_size: input_size(judged.played.scenario),
+        is_constant: shown.cause.is_a_constant(),
         unclear: judged
             .wrong()
             .filter_map(unclear)
