@@ -11,10 +11,13 @@ mod docs;
 mod explore;
 mod findings;
 mod grade;
+mod handback;
 mod init;
+mod kinds;
 mod lms;
 mod machine;
 mod marks;
+mod matching;
 #[allow(dead_code, reason = "tests/suite.rs uses the rest")]
 mod patches;
 mod play;
