@@ -174,10 +174,8 @@ fn the_mixed_example_is_graded() {
 fn the_mixed_examples_last_fault_is_proposed() {
     let lab = Folder::copy_of("examples/dice");
     let found = proposals(&lab, "");
-    for proposal in found {
-        assert_eq!(proposal["students"], json!(["student-04"]));
-    }
-    lab.shell("mv proposed/*.txt transcripts && cp solution.py dice.py")
+    assert_eq!(accusations(&found), json!([[["student-04"], false]]));
+    lab.shell("cp proposed/* transcripts && cp proposed/* tests && cp solution.py dice.py")
         .success();
     lab.run("check dice.py --rubric rubric.toml").success();
     lab.run("check class/student-04 --rubric rubric.toml")
