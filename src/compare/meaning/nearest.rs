@@ -13,7 +13,7 @@ const MOST_CANDIDATES: usize = 4;
 /// A word this long can carry a message alone.
 const TELLING_LETTERS: usize = 4;
 /// An added word this short is taken to change nothing.
-const ARTICLE_LETTERS: usize = 2;
+pub const ARTICLE_LETTERS: usize = 2;
 /// A longer line is no message.
 const MOST_WORDS: usize = 60;
 
@@ -145,7 +145,7 @@ impl<'a> Catalogue<'a> {
             .filter(|word| self.spread[**word] == 1)
             .collect();
         (!unique.is_empty() && unique.into_iter().all(has))
-            || self.share(telling, line) > 0.6
+            || (self.share(telling, line) > 0.6 && longest != telling.last())
             || longest.is_some_and(has)
             || telling.iter().any(|word| *word == VALUES && has(word))
     }
@@ -249,9 +249,14 @@ fn lacks_a_qualifier(line: &Wording, own: &[&str], rival: &[&str], qualifier: &[
         .iter()
         .take_while(|word| Some(word.as_str()) != subject)
         .collect::<Vec<_>>();
+    let after_qualifier = rival
+        .iter()
+        .skip_while(|word| !qualifier.contains(word))
+        .filter(|word| own.contains(word));
     let mut inserted = above
         .iter()
         .rev()
+        .skip_while(|word| after_qualifier.clone().any(|other| *other == word.as_str()))
         .take_while(|word| !own.contains(&word.as_str()));
     distance(own) < distance(rival)
         && !inserted.any(|word| word.len() > 1 && !line.reused.contains(*word))

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::line::VALUES;
-use super::nearest::{Catalogue, Wording, likeness};
+use super::line::{Line, Piece, Sort, VALUES};
+use super::message::Message;
+use super::nearest::{ARTICLE_LETTERS, Catalogue, Wording, likeness};
 use super::turn::{ComparedTurn, LineReader, Said};
 
 /// A program with more different wordings than this is printing noise, and the rest stand for nothing.
@@ -133,9 +134,37 @@ fn read_by_words(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
         };
         said.reads_as
             .extend(reader.by_key.get(&words[..]).copied().or_else(nearest));
+        said.reads_as
+            .retain(|&index| !may_be_turned_round(reader, &said.line, index, &reused));
         said.is_a_claim =
             !said.reads_as.is_empty() && (!said.is_prompt || is_verbatim(reader, said));
     }
+}
+
+/// Whether a word that the program uses nowhere else runs into one of several verdicts, as in `Not adult`.
+fn may_be_turned_round(
+    reader: &LineReader,
+    line: &Line,
+    index: usize,
+    reused: &HashSet<String>,
+) -> bool {
+    let (messages, message) = (&reader.learned.messages, &reader.learned.messages[index]);
+    let runs_into_it = |pair: &[Piece]| {
+        let added = &pair[0].word;
+        pair[0].sort == Sort::Word
+            && pair[1].word == message.key[0]
+            && added.len() > ARTICLE_LETTERS
+            && !reused.contains(added)
+            && !message.key.contains(added)
+    };
+    let is_rival = |other: &Message| {
+        other.key != message.key
+            && !other.may_have_values
+            && !other.points.is_disjoint(&message.points)
+    };
+    !message.may_have_values
+        && line.pieces.windows(2).any(runs_into_it)
+        && messages.iter().any(is_rival)
 }
 
 /// Whether a line has the very words of one of the reference's messages.
@@ -252,7 +281,18 @@ fn read_by_values(
 }
 
 fn tally(reader: &LineReader, runs: &[Vec<ComparedTurn>], index: usize) -> BTreeMap<Key, Tally> {
-    let needs_words = reader.learned.messages[index].has_look_alike;
+    let message = &reader.learned.messages[index];
+    let needs_words = message.has_look_alike;
+    // `Not found at 2` has the value of `Found at 2`, but all the words of `Not found`.
+    let others = reader
+        .learned
+        .messages
+        .iter()
+        .filter(|other| !other.may_have_values && !other.points.is_disjoint(&message.points));
+    let verdicts: Vec<_> = others
+        .map(|other| &other.key)
+        .filter(|key| key.iter().any(|word| !message.key.contains(word)))
+        .collect();
     let mut tallies: BTreeMap<Key, Tally> = BTreeMap::new();
     for turn in runs.iter().flatten().filter(|turn| turn.expects(index)) {
         let items: Vec<_> = turn
@@ -266,7 +306,12 @@ fn tally(reader: &LineReader, runs: &[Vec<ComparedTurn>], index: usize) -> BTree
             let is_other_message = said.line.has_words()
                 && !said.reads_as.is_empty()
                 && is_read_by_words(reader, said);
-            if said.reads_as.contains(&index) || !(needs_words || is_other_message) {
+            let holds_a_verdict = verdicts
+                .iter()
+                .any(|verdict| verdict.iter().all(|word| said.line.key.contains(word)));
+            if said.reads_as.contains(&index)
+                || !(needs_words || is_other_message || holds_a_verdict)
+            {
                 by_key.entry(&said.line.key).or_default().push(said);
             }
         }

@@ -429,6 +429,39 @@ fn a_word_put_before_the_verdict_may_turn_it_round() {
 }
 
 #[test]
+fn the_opposite_in_nearly_the_same_words_is_never_right() {
+    for (reference, student) in [
+        (["Adult", "Minor"], ["Not adult", "Minor"]),
+        (
+            ["Found at 1{0}", "Not found"],
+            ["Not found at 1{0}", "Not found"],
+        ),
+        (
+            ["They are equal", "Gap: 1{0}"],
+            ["They are unequal", "Gap: 1{0}"],
+        ),
+        (
+            ["It is a palindrome", "It is not a palindrome"],
+            ["It is never a palindrome", "It is not a palindrome"],
+        ),
+    ] {
+        assert_eq!(
+            with_choices(&reference, &student),
+            ["unclear", "same"],
+            "{student:?}"
+        );
+    }
+    assert_eq!(
+        with_choices(&["Adult", "Minor"], &["You are adult", "You are minor"]),
+        ["right", "right"]
+    );
+    assert_eq!(
+        with_choices(&["Adult", "Minor"], &["Result: adult", "Minor"]),
+        ["right", "same"]
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",
