@@ -214,6 +214,11 @@ impl Learned {
             message.is_chosen = paths
                 .values()
                 .any(|group| group.iter().any(says_it) && !group.iter().all(says_it));
+            message.is_an_addition = seen.iter().filter(says_it).all(|one| {
+                one.lines
+                    .iter()
+                    .any(|line| line.key != message.key && valued.contains(&line.key))
+            });
             message.has_look_alike = paths
                 .values()
                 .any(|group| is_replaced(&message.key, group, &valued));

@@ -35,6 +35,8 @@ pub struct Message {
     pub has_look_alike: bool,
     /// Whether some turns of a path have it and others do not.
     pub is_chosen: bool,
+    /// Whether it always comes with another message's value, which it therefore does not contradict.
+    pub is_an_addition: bool,
 }
 
 /// A line that the reference printed.

@@ -462,6 +462,27 @@ fn the_opposite_in_nearly_the_same_words_is_never_right() {
 }
 
 #[test]
+fn a_remark_where_none_belongs_does_not_cost_the_value_beside_it() {
+    let print = |is_always: bool, input: &[i64]| {
+        format!(
+            "Gap: {}\n{}",
+            input[0] + 100,
+            if is_always || input[0] % 2 == 1 {
+                "Close"
+            } else {
+                ""
+            }
+        )
+    };
+    let judged = judge(
+        &fake("Gap Close", &|input| print(false, input)),
+        &fake("Gap Close", &|input| print(true, input)),
+        1,
+    );
+    assert_eq!((judged[0].right, judged[0].results), (2, 3));
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",

@@ -71,6 +71,7 @@ static UNLEARNED: Message = Message {
     is_a_relation: false,
     has_look_alike: true,
     is_chosen: true,
+    is_an_addition: false,
 };
 
 impl<'r> LineReader<'r> {

@@ -97,10 +97,16 @@ pub fn judge(
     for extra in unused.into_iter().filter(|said| said.is_a_claim) {
         // A second answer to one question spoils the first.
         let rival = voidable.get_mut(&family(reader, extra.reads_as.first().copied()));
+        let is_an_addition = extra
+            .reads_as
+            .iter()
+            .any(|&index| reader.learned.messages[index].is_an_addition);
         match rival {
             Some(count @ 1..) => (*count, verdict.right) = (*count - 1, verdict.right - 1),
             None if is_open => continue,
-            None if verdict.results == 1 && verdict.right == 1 => verdict.right = 0,
+            None if verdict.results == 1 && verdict.right == 1 && !is_an_addition => {
+                verdict.right = 0
+            }
             _ => verdict.results += 1,
         }
         verdict.note(|| {
