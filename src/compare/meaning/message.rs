@@ -62,6 +62,13 @@ impl Message {
         let fewest = values.iter().map(Vec::len).min().unwrap_or_default();
         let most = values.iter().map(Vec::len).max().unwrap_or_default();
 
+        // A rare verdict, as in `noon is a palindrome`, has had few chances to show that it repeats the one answer.
+        let is_verdict = is_choice
+            && most == 1
+            && instances
+                .iter()
+                .all(|instance| instance.given.len() == 1 && instance.line.has_words());
+        let least_echoes = if is_verdict { 1 } else { LEAST_ECHOES };
         let adds_nothing = |&place: &usize| {
             let column: Vec<_> = values.iter().map(|row| row[place]).collect();
             let is_apart = instances
@@ -70,7 +77,7 @@ impl Message {
                 .all(|(instance, row)| stands_apart(instance.line, row[place], row));
             (is_apart || instances[0].repeat.is_some())
                 && (is_spelt_out(&column)
-                    || is_echo(&column, instances)
+                    || is_echo(&column, instances, least_echoes)
                     || counts_turns(&column, instances))
         };
         message.optional = (0..fewest).filter(adds_nothing).collect();
@@ -219,7 +226,7 @@ fn is_spelt_out(column: &[&Piece]) -> bool {
 }
 
 /// Whether a value is always the same one of the answers, counted from the first or from the last.
-fn is_echo(column: &[&Piece], instances: &[Instance]) -> bool {
+fn is_echo(column: &[&Piece], instances: &[Instance], least: usize) -> bool {
     let different: BTreeSet<_> = column.iter().map(|value| &value.word).collect();
     let is_always = |place: &dyn Fn(usize) -> Option<usize>| {
         column
@@ -231,7 +238,7 @@ fn is_echo(column: &[&Piece], instances: &[Instance]) -> bool {
                     .is_some_and(|answer| answer.matches(value, 0.0))
             })
     };
-    different.len() >= LEAST_ECHOES
+    different.len() >= least
         && (0..ECHO_REACH).any(|offset| {
             is_always(&|_| Some(offset)) || is_always(&|length| length.checked_sub(offset + 1))
         })

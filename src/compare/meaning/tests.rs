@@ -483,6 +483,25 @@ fn a_remark_where_none_belongs_does_not_cost_the_value_beside_it() {
 }
 
 #[test]
+fn a_rare_verdict_need_not_repeat_the_answer() {
+    let print = |subject: &str, input: &[i64]| {
+        filled(
+            &format!(
+                "{subject} is {}perfect",
+                if input[0] == 6 { "" } else { "not " }
+            ),
+            input,
+        )
+    };
+    let judged = judge(
+        &fake("is not perfect", &|input| print("{0}", input)),
+        &fake("That is not perfect", &|input| print("That", input)),
+        1,
+    );
+    assert_eq!(verdicts(&judged), "right");
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",
