@@ -125,6 +125,13 @@ impl Lore {
         }
     }
 
+    pub fn made_up(&self) -> impl Iterator<Item = &Scenario> {
+        self.probes
+            .iter()
+            .chain(&self.probes_of_wording)
+            .chain(&self.second_chances)
+    }
+
     /// The made-up runs that are needed in order to judge these.
     pub fn probe(&self, player: &Player, tests: &[Played]) -> Result<Vec<Played<'_>>> {
         let by_meaning = tests.iter().find(|test| test.options.is_by_meaning());

@@ -46,6 +46,15 @@ impl Scenario {
         self.steps.iter().map(|step| &step.expected)
     }
 
+    /// Whether it has a step, and each step a turn and, if it is a session, a module.
+    pub fn is_whole(&self) -> bool {
+        let is_whole = |step: &Step| {
+            !step.expected.exchanges.is_empty()
+                && (step.expected.medium != Medium::Session || !step.args.is_empty())
+        };
+        !self.steps.is_empty() && self.steps.iter().all(is_whole)
+    }
+
     pub fn medium(&self) -> Option<Medium> {
         self.conversations().next().map(|run| run.medium)
     }

@@ -12,6 +12,7 @@ const LEAST_ECHOES: usize = 3;
 const ECHO_REACH: usize = 24;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Message {
     pub key: Vec<String>,
     /// The points of a run at which it is printed.

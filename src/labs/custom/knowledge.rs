@@ -19,6 +19,7 @@ use crate::text::decode;
 use crate::transcript::Programs;
 
 const SCHEMA: u32 = 1;
+const DAMAGED: &str = "it is damaged; ask for a new copy";
 /// How many inputs are made up in order to learn what changes, or only which lines are prompts.
 const INPUTS_FOR_MEANING: usize = 80;
 const INPUTS_FOR_PROMPTS: usize = 10;
@@ -60,11 +61,17 @@ fn digest(test: &ScoredTest) -> String {
 
 impl Knowledge {
     pub fn from_json(bytes: &[u8]) -> Result<Knowledge> {
-        let knowledge: Knowledge =
-            serde_json::from_str(&decode(bytes)).context("it is damaged; ask for a new copy")?;
+        let knowledge: Knowledge = serde_json::from_str(&decode(bytes)).context(DAMAGED)?;
         ensure!(
             knowledge.schema == SCHEMA,
             "it was made by a later hanoi; please upgrade"
+        );
+        let tests = knowledge.tests.values().map(|test| &test.scenario);
+        ensure!(
+            tests
+                .chain(knowledge.lore.made_up())
+                .all(Scenario::is_whole),
+            DAMAGED
         );
         Ok(knowledge)
     }
