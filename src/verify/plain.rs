@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::compare::{Conversation, Judgement, MATCHES, MatchOptions, align, compare_one};
+use crate::compare::{Conversation, Judgement, MATCHES, MatchOptions, Medium, align, compare_one};
 use crate::finding::Verdict;
 use crate::session::Driver;
 use crate::text::{is_blank, quote, traceback};
@@ -92,7 +92,7 @@ pub fn verdict(judgement: &Judgement, expected: &Conversation, played: &Conversa
     if let Some(wrong) = judgement.wrong().next() {
         return wrong.finding(expected, played).into();
     }
-    let remark = if expected.is_left_waiting() {
+    let remark = if expected.is_left_waiting() && expected.medium != Medium::Session {
         "unfinished: left waiting for input"
     } else {
         MATCHES
