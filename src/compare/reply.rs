@@ -31,6 +31,9 @@ pub fn difference(
 
     let should = match wanted {
         Returned::Raised { raised, .. } => format!("should raise {raised}"),
+        _ if *wanted == nothing && matches!(given, Returned::Raised { .. }) => {
+            "should raise nothing".into()
+        }
         _ if *wanted == nothing => "should return nothing".into(),
         _ => format!("should give {}", excerpt(&wanted.summary())),
     };
