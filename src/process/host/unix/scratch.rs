@@ -229,7 +229,10 @@ impl Scratch {
                 Ok(bytes) if given.is_some_and(|(_, given)| given == bytes) => return,
                 Ok(bytes) => {
                     room -= bytes.len() as u64;
-                    String::from_utf8(bytes).map_or(WrittenFile::Binary, WrittenFile::Text)
+                    String::from_utf8(bytes)
+                        .ok()
+                        .filter(|text| !text.contains('\0'))
+                        .map_or(WrittenFile::Binary, WrittenFile::Text)
                 }
                 Err(unread) => unread,
             };
