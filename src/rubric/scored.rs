@@ -169,16 +169,23 @@ impl<'a> Loader<'a> {
         let endings = OUTPUT_ENDINGS
             .iter()
             .flat_map(|ending| [ending.to_string(), ending.to_uppercase()]);
-        let output_path = endings
+        let mut outputs = endings
             .map(|ending| path.with_extension(ending))
-            .find(|output| output != path && self.file.folder().join(output).is_file());
-        let output_path = output_path.context("it has no .out or .ans file beside it")?;
+            .filter(|output| output != path && self.file.folder().join(output).is_file());
+        let output_path = outputs
+            .next()
+            .context("it has no .out or .ans file beside it")?;
+        let output = read(&output_path, MOST_PAIR_BYTES)?;
+        for other in outputs {
+            ensure!(
+                read(&other, MOST_PAIR_BYTES)? == output,
+                "{} and {} differ; remove one of them",
+                output_path.display(),
+                other.display()
+            );
+        }
         let labs = self.course.labs().into_iter().map(Lab::name).collect();
-        Ok((
-            read(&output_path, MOST_PAIR_BYTES)?,
-            Some(Pair { input, output_path }),
-            labs,
-        ))
+        Ok((output, Some(Pair { input, output_path }), labs))
     }
 }
 
