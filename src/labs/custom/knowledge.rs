@@ -211,7 +211,16 @@ impl Teacher<'_> {
                 format!("{file}:{}", step.expected.line_at(difference.expected_at))
             };
             if let Some(wrong) = judgement.wrong().next() {
-                bail!("{}: the reference differs: {}", place(wrong), wrong.cause);
+                let advice = if self.reference.source().contains("random") {
+                    "; if it draws random numbers, make this run with `hanoi record --seed`"
+                } else {
+                    ""
+                };
+                bail!(
+                    "{}: the reference differs: {}{advice}",
+                    place(wrong),
+                    wrong.cause
+                );
             }
             if let Some(slip) = judgement.slip().filter(|_| self.settings.charges_layout) {
                 bail!(
