@@ -32,10 +32,15 @@ impl Proposal {
 
     /// Another kind of test that catches the very same students most likely shows the same fault.
     pub(super) fn repeats(&self, earlier: &Proposal) -> bool {
-        let [own, theirs] =
-            [self, earlier].map(|proposal| proposal.failing.iter().map(|(student, _)| student));
         self.scenario == earlier.scenario
-            || (self.scenario.medium() != earlier.scenario.medium() && own.eq(theirs))
+            || (self.scenario.medium() != earlier.scenario.medium()
+                && self.catches_the_same_as(earlier))
+    }
+
+    pub(super) fn catches_the_same_as(&self, other: &Proposal) -> bool {
+        let [own, theirs] =
+            [self, other].map(|proposal| proposal.failing.iter().map(|(student, _)| student));
+        own.eq(theirs)
     }
 
     pub fn title(&self) -> String {

@@ -16,6 +16,8 @@ use crate::scenario::{Lore, Played, Player, Scenario};
 
 /// Each costs seconds.
 const MOST_RUNAWAYS: usize = 2;
+/// One fault can show in many places, and a grader has to read each proposal.
+const MOST_FOR_THE_SAME_STUDENTS: usize = 2;
 const MOST_SHRINKING_TRIALS: usize = 40;
 /// A shorter input is tried on so many programs before it is tried on all.
 const WITNESSES: usize = 2;
@@ -289,7 +291,11 @@ impl<'a> Contest<'a> {
                     &Vec::from_iter(faults.iter().map(|&(passer, _)| passer)),
                 )?;
                 shown.extend(faults);
+                let alike = proposals
+                    .iter()
+                    .filter(|earlier| proposal.catches_the_same_as(earlier));
                 if !proposal.failing.is_empty()
+                    && alike.count() < MOST_FOR_THE_SAME_STUDENTS
                     && !proposals.iter().any(|earlier| proposal.repeats(earlier))
                 {
                     proposals.push(proposal);
