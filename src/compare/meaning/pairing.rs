@@ -149,10 +149,16 @@ fn may_be_turned_round(
     reused: &HashSet<String>,
 ) -> bool {
     let (messages, message) = (&reader.learned.messages, &reader.learned.messages[index]);
+    let is_only_its_own = messages
+        .iter()
+        .filter(|other| other.key.contains(&message.key[0]))
+        .count()
+        == 1;
     let runs_into_it = |pair: &[Piece]| {
         let added = &pair[0].word;
         pair[0].sort == Sort::Word
             && pair[1].word == message.key[0]
+            && is_only_its_own
             && added.len() > ARTICLE_LETTERS
             && !reused.contains(added)
             && !message.key.contains(added)
