@@ -16,11 +16,11 @@ use crate::compare::literal::Sides;
 use crate::compare::questions::Questions;
 use crate::compare::reply;
 use crate::finding::Cause;
-use crate::session::Reply;
+use crate::session::{Reply, Returned};
 
 struct Judge<'a> {
     reader: LineReader<'a>,
-    /// The results that the reference, and the program, give in every turn of a point or a path.
+    /// The results that never change at a prompt, in the reference's runs and in the program's.
     expected: Common,
     printed: Common,
 }
@@ -62,9 +62,21 @@ pub fn judge(
         printed: Common::default(),
     };
     for (attempt, turns) in attempts.iter().zip(&runs) {
-        turns
-            .iter()
-            .for_each(|turn| judge.note_results(attempt, turn));
+        // After a call to something that is not defined, an object's results have had no chance to change.
+        let is_undefined = |turn: &ComparedTurn| {
+            reply_in(attempt.played, turn).is_some_and(|reply| {
+                matches!(
+                    reply.outcome,
+                    Returned::Raised {
+                        missing: Some(_),
+                        ..
+                    }
+                )
+            })
+        };
+        for turn in turns.iter().take_while(|turn| !is_undefined(turn)) {
+            judge.note_results(attempt, turn);
+        }
     }
     attempts
         .iter()
