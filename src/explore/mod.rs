@@ -1,6 +1,7 @@
 //! Making up inputs from a lab's tests, and proposing those that show a fault which the tests miss.
 
 mod draft;
+mod edges;
 mod fields;
 mod maker;
 mod mutate;

@@ -1,16 +1,14 @@
-//! Small changes to an input: first the few that are too telling to leave to chance, then random ones.
+//! Small random changes to an input.
 
 use fastrand::Rng;
 
-use super::draft::{Draft, DraftRun, InputLine};
+use super::draft::{DraftRun, InputLine};
 use super::fields::{Field, lists};
 use super::usual::{Bounds, Usual};
 use crate::compare::Medium;
 
 /// A longer list than this shows nothing new.
 const LONG_LIST: usize = 12;
-/// Only so many numbers of a sample are each tried at every boundary.
-const NUMBERS_AT_EDGES: usize = 4;
 
 pub struct Mutator<'a> {
     usual: &'a Usual,
@@ -18,7 +16,7 @@ pub struct Mutator<'a> {
 }
 
 /// A field, by its line's index and its own.
-type FieldAt = (usize, usize);
+pub type FieldAt = (usize, usize);
 
 pub fn fields_of(run: &DraftRun) -> Vec<(FieldAt, Field)> {
     let numbered = run.lines.iter().enumerate();
@@ -32,7 +30,7 @@ pub fn fields_of(run: &DraftRun) -> Vec<(FieldAt, Field)> {
         .collect()
 }
 
-fn numbers_of(run: &DraftRun, usual: &Usual) -> Vec<(FieldAt, Field)> {
+pub fn numbers_of(run: &DraftRun, usual: &Usual) -> Vec<(FieldAt, Field)> {
     let is_count =
         |place: FieldAt| usual.count.is_some() && place == (0, 0) && run.medium != Medium::Session;
     fields_of(run)
@@ -69,51 +67,6 @@ pub fn recounted(run: DraftRun, usual: &Usual) -> DraftRun {
         Some((_, following)) => with_fields(&run, [((0, 0), following.to_string())]),
         None => run,
     }
-}
-
-/// The sample with each number at each boundary, and with its few numbers tied and in every order.
-pub fn edge_cases(sample: &Draft, usual: &Usual) -> Vec<Draft> {
-    let Some((run, earlier)) = sample.runs.split_last() else {
-        return Vec::new();
-    };
-    let numbers = numbers_of(run, usual);
-    let mut runs = Vec::new();
-    for (place, field) in numbers.iter().rev().take(NUMBERS_AT_EDGES) {
-        let highest = usual
-            .bounds_of(&run.lines[place.0], place.0, place.1)
-            .highest;
-        let beside = usual
-            .source
-            .numbers
-            .iter()
-            .flat_map(|&number| [number, number - 1.0, number + 1.0]);
-        runs.extend(
-            beside
-                .chain([0.0, 1.0, highest])
-                .map(|value| with_fields(run, [(*place, field.written_like(value))])),
-        );
-    }
-
-    if let count @ 2..=3 = numbers.len() {
-        for choice in 0..count.pow(count as u32) {
-            let chosen = |at: usize| {
-                numbers[choice / count.pow(at as u32) % count]
-                    .1
-                    .text
-                    .clone()
-            };
-            runs.push(with_fields(
-                run,
-                (0..count).map(|at| (numbers[at].0, chosen(at))),
-            ));
-        }
-    }
-    runs.into_iter()
-        .map(|run| Draft {
-            runs: [earlier, &[run]].concat(),
-            ..sample.clone()
-        })
-        .collect()
 }
 
 impl<'a> Mutator<'a> {

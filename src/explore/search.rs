@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::draft::Draft;
-use super::mutate::{Mutator, edge_cases};
+use super::edges::edge_cases;
+use super::mutate::Mutator;
 use super::usual::Usual;
 use crate::compare::shape;
 use crate::scenario::Scenario;

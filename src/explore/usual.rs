@@ -32,6 +32,9 @@ pub struct SourceFacts {
     pub numbers: Vec<f64>,
     /// Its strings of one word, such as `quit`.
     pub words: Vec<String>,
+    /// The numbers by which it takes a remainder.
+    pub divisors: Vec<f64>,
+    pub tests_for_fractions: bool,
     has_limits: bool,
     tests_for_zero: bool,
     tests_for_negatives: bool,
@@ -69,8 +72,16 @@ impl SourceFacts {
             .filter(|word| regex!(r"^([A-Za-z\d]{1,10}|[!-/:-@])$").is_match(word))
             .collect();
         let branches = regex!(r"(?m)^.*\bassert\b.*$").replace_all(&code, "");
+        let divisors = regex!(r"% *([1-9]\d{0,8})\b")
+            .captures_iter(&code)
+            .flat_map(|found| found[1].parse::<u32>());
         SourceFacts {
             numbers,
+            divisors: BTreeSet::from_iter(divisors)
+                .into_iter()
+                .map(f64::from)
+                .collect(),
+            tests_for_fractions: regex!(r"\bisinstance\([^,]+, *int\)").is_match(&branches),
             words: words.into_iter().map(String::from).collect(),
             has_limits: regex!(r"\bassert\b *[^.]").is_match(&code),
             tests_for_zero: regex!(r"(?:[<>=!]=|<) *0\b[^.]|\b0 *<=").is_match(&branches),
@@ -372,9 +383,10 @@ impl Usual {
             && field
                 .number
                 .is_some_and(|number| (lowest..=highest).contains(&number))
-            && pool
-                .iter()
-                .any(|model| model.decimals() >= field.decimals())
+            && (self.source.tests_for_fractions
+                || pool
+                    .iter()
+                    .any(|model| model.decimals() >= field.decimals()))
             && (!is_padded(field) || pool.iter().any(is_padded))
     }
 
