@@ -111,10 +111,11 @@ pub fn lists(line: &str, is_statement: bool) -> Vec<List> {
         items: items.into_iter().map(String::from).collect(),
     };
     if !is_statement {
-        let separator = [", ", ",", " "]
+        // The commonest mark parts the items, so the commas in a sentence do not.
+        let marks = [" ", ",", ", "]
             .into_iter()
-            .find(|mark| line.contains(mark))
-            .unwrap_or(" ");
+            .max_by_key(|mark| line.matches(mark).count());
+        let separator = marks.filter(|mark| line.contains(mark)).unwrap_or(" ");
         return vec![list(
             0..line.len(),
             separator,

@@ -88,7 +88,10 @@ impl<'a> Mutator<'a> {
 
     pub fn changed(&mut self, run: &DraftRun) -> DraftRun {
         let (fields, numbers) = (fields_of(run), numbers_of(run, self.usual));
+        let is_text =
+            numbers.is_empty() && run.lines.iter().any(|line| line.fields().len() > LONG_LIST);
         let changed = match self.below(10) {
+            2..=6 if is_text => self.with_list_changed(run),
             0..=3 => {
                 let one = self.pick(&fields);
                 with_fields(
@@ -308,6 +311,8 @@ impl<'a> Mutator<'a> {
         let (at, other) = (self.below(items.len()), self.below(items.len()));
         match self.below(7) {
             _ if items.is_empty() => {}
+            // One item more or less changes little in a long list or a text.
+            1..=3 | 6 if items.len() > LONG_LIST => drop(items.drain(at.min(other)..at.max(other))),
             0 => items.truncate(self.below(2)),
             1 => drop(items.remove(at)),
             2 | 3 => items.insert(at, items[other].clone()),
