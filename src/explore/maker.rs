@@ -21,7 +21,7 @@ const LEAST_ANSWERS: usize = 30;
 const SAMPLES_RESEEDED: usize = 10;
 /// So many inputs are chosen before any of them is learned from, whatever the number of jobs.
 const BATCH: usize = 8;
-/// Each costs seconds, so after these only plain inputs are tried, and after twice as many none.
+/// A runaway of the reference costs seconds. After so many, only plain inputs are tried; after twice as many, the search ends.
 const MOST_RUNAWAYS: usize = 2;
 
 /// One of the lab's tests.

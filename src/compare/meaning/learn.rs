@@ -417,7 +417,7 @@ fn headings(group: &[&Seen]) -> Vec<String> {
     below.into_keys().map(String::from).collect()
 }
 
-/// Whether the prompt that ends a segment has a twin: another that may come instead, and leads to the same.
+/// Whether another prompt may end the segment instead and ask for the same, as `Too low:` does for `Too high:`.
 fn has_twin(segment: &Segment, points: &Groups) -> bool {
     let after = |point: &str| -> BTreeSet<&str> {
         points

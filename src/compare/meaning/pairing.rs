@@ -218,7 +218,7 @@ fn find_steady_lines(reader: &LineReader, runs: &mut [Vec<ComparedTurn>]) {
     }
 }
 
-/// If a program uses a nearer wording of a message where the message is wrong, its farther one means something else.
+/// A program that prints a message's closest wording in the wrong turns must mean something else by a looser one.
 fn drop_outdone_wordings(reader: &LineReader, runs: &mut [Vec<ComparedTurn>], index: usize) {
     let key = &reader.learned.messages[index].key;
     let nearness = |said: &Said| likeness(key, &said.line.key) + likeness(&said.line.key, key);

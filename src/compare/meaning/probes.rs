@@ -22,7 +22,7 @@ struct Outline {
     messages: BTreeSet<usize>,
 }
 
-/// The indexes of the `made_up` tests that every program needs, and of those that only one in other words does.
+/// Two lists of indexes into `made_up`: the tests for every program, and more for a program whose wording differs.
 pub fn choose_probes(
     learned: &Learned,
     tests: &[Vec<&Conversation>],

@@ -325,7 +325,7 @@ impl<'r> LineReader<'r> {
     }
 }
 
-/// Where a second or a third result starts: at its first word, after the value of one that has another.
+/// Where each later result starts in a line such as `Sum: 3 Product: 2`.
 fn later_results(line: &Line, openings: &BTreeSet<&String>) -> Vec<usize> {
     let (mut starts, mut opened, mut has_value) = (Vec::new(), Vec::new(), false);
     for piece in &line.pieces {

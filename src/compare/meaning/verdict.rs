@@ -122,7 +122,7 @@ pub fn judge(
     verdict
 }
 
-/// Equal for messages that answer one question: a value has its label, and a verdict stands against any other.
+/// Equal for messages that answer one question. Each labelled value is a question of its own, and all verdicts are one.
 fn family(reader: &LineReader, message: Option<usize>) -> Option<usize> {
     message.filter(|&index| {
         reader.learned.messages[index].may_have_values
