@@ -63,6 +63,10 @@ pub enum Cause {
     Missing(String),
     #[error("{} is printed, and should not be", name_line(.0))]
     Extra(String),
+    #[error("{} is missing", name_line(.0))]
+    MissingFromFile(String),
+    #[error("{} should not be there", name_line(.0))]
+    ExtraInFile(String),
     #[error("{0}; if the input ended here, the transcript may be missing a ^D")]
     MayLackEndOfInput(Box<Cause>),
     #[error("asked for more input than the transcript holds, with the prompt {}", quote(.0))]

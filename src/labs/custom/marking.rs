@@ -393,12 +393,21 @@ pub fn step_finding(
 ) -> Finding {
     let mut finding = difference.finding(&step.expected, played);
     finding.reproduction.input = step.described(program, played);
-    if let (Form::File { name }, None) = (&step.form, finding.cause.fault()) {
-        finding.cause = finding
-            .cause
-            .introduced(format!("in {}, ", excerpt(&name.to_string_lossy())));
-    }
+    finding.cause = cause_in(step, finding.cause);
     finding
+}
+
+/// A file's lines are not printed, and the reader must be told which file it is.
+fn cause_in(step: &Step, cause: Cause) -> Cause {
+    let (Form::File { name }, None) = (&step.form, cause.fault()) else {
+        return cause;
+    };
+    let cause = match cause {
+        Cause::Missing(line) => Cause::MissingFromFile(line),
+        Cause::Extra(line) => Cause::ExtraInFile(line),
+        other => other,
+    };
+    cause.introduced(format!("in {}, ", excerpt(&name.to_string_lossy())))
 }
 
 /// One line for each fault of a test but the first.
@@ -419,13 +428,8 @@ fn other_faults(judged: &Judged, first: &Difference) -> Vec<String> {
             continue;
         }
         named.push(&other.fault);
-        let file = match &judged.played.scenario.steps[at].form {
-            Form::File { name } if other.cause.fault().is_none() => {
-                format!("in {}, ", excerpt(&name.to_string_lossy()))
-            }
-            _ => String::new(),
-        };
-        notes.push(format!("also, {file}{}", other.cause));
+        let step = &judged.played.scenario.steps[at];
+        notes.push(format!("also, {}", cause_in(step, other.cause.clone())));
     }
     notes
 }
