@@ -91,7 +91,6 @@ fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
         .iter()
         .map(|&(result, diagnosis)| (&result.name, &diagnosis.wrong_results))
         .collect();
-    let is_constant = wrong.iter().any(|(_, diagnosis)| diagnosis.is_constant);
     wrong.retain(|(_, other)| other.is_constant == diagnosis.is_constant);
     let mut inputs: Vec<_> = wrong
         .iter()
@@ -116,12 +115,17 @@ fn by_wrong_results(results: &[Outcome]) -> MistakeKey {
         }
         Some(fault) => fault.to_string(),
         None if is_unclear => "unclear".into(),
-        None if is_constant => "the same answer every time, as".into(),
         None => "wrong".into(),
+    };
+    // Two groups may fail the same tests in different places.
+    let example = if fault.is_none() {
+        format!(" ({})", first.message)
+    } else {
+        String::new()
     };
     MistakeKey {
         key: format!("{key:?} {is_unclear}"),
-        label: format!("{what} for {}", inputs.join(" and ")),
+        label: format!("{what} for {}{example}", inputs.join("; ")),
     }
 }
 
