@@ -35,7 +35,7 @@ pub use conversation::{Conversation, Exchange, Medium, Spot};
 pub use describe::{WINDOW, crash_in, describe, fault_finding, list_input};
 pub use difference::{Attempt, Difference, Judgement};
 pub use meaning::{Accepted, Learned, Phrase, choose_probes};
-pub use options::MatchOptions;
+pub use options::{ANY_LINES, MatchOptions};
 pub use questions::shape;
 pub use value::is_value;
 

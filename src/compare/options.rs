@@ -8,7 +8,7 @@ use super::wildcard::{Gap, Miss, Pattern, Text};
 use crate::session::Reply;
 
 const ANY_TEXT: &str = "[..]";
-const ANY_LINES: &str = "...";
+pub const ANY_LINES: &str = "...";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatchOptions {

@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::compare::{Conversation, MatchOptions, shape};
+use crate::compare::{ANY_LINES, Conversation, MatchOptions, shape};
 use crate::scenario::Scenario;
 use crate::text::regex;
-
-const ANY_LINES: &str = "...";
 
 #[derive(Default)]
 pub struct Wildcards {
