@@ -11,6 +11,12 @@ pub fn data_in(statement: &str) -> impl Iterator<Item = &str> {
         .map(|found| found.as_str())
 }
 
+/// The variables that a statement assigns to, and the rest of it.
+pub fn assignment_in(statement: &str) -> Option<(&str, &str)> {
+    let target = regex!(r"^([\w, ]+)=[^=]").captures(statement)?.get(1)?;
+    Some((target.as_str().trim(), &statement[target.end() + 1..]))
+}
+
 /// The functions and attributes that a statement uses, or else its variables.
 pub fn names_in(statement: &str) -> String {
     let code = regex!(r#""[^"]*"|'[^']*'"#).replace_all(statement, "");

@@ -17,6 +17,7 @@ use crate::compare::questions::Questions;
 use crate::compare::reply;
 use crate::finding::Cause;
 use crate::session::{Reply, Returned};
+use crate::text::python::{assignment_in, data_in};
 
 struct Judge<'a> {
     reader: LineReader<'a>,
@@ -109,6 +110,27 @@ fn reply_in<'a>(run: &'a Conversation, turn: &ComparedTurn) -> Option<&'a Reply>
         .as_ref()
 }
 
+fn statement_of<'a>(run: &'a Conversation, turn: &ComparedTurn) -> Option<&'a str> {
+    run.exchanges[turn.segment.exchanges.start.checked_sub(1)?]
+        .answer
+        .as_deref()
+}
+
+/// Whether a statement shows a variable that still holds what the session itself gave it.
+fn shows_its_own_data(run: &Conversation, turn: &ComparedTurn) -> bool {
+    let (Some(variable), Some(reply)) = (statement_of(run, turn), reply_in(run, turn)) else {
+        return false;
+    };
+    let data = |text: &str| Vec::from_iter(data_in(text).map(|datum| datum.replace('"', "'")));
+    let earlier = run.exchanges[..turn.segment.exchanges.start].iter().rev();
+    let mut assignments = earlier.filter_map(|exchange| assignment_in(exchange.answer.as_ref()?));
+    assignments
+        .find(|(target, _)| *target == variable)
+        .is_some_and(|(_, value)| {
+            !value.contains('(') && data(value) == data(&reply.outcome.summary())
+        })
+}
+
 impl Judge<'_> {
     fn note_results(&mut self, attempt: &Attempt, turn: &ComparedTurn) {
         let printed = constant::printed(&self.reader, turn, reply_in(attempt.played, turn));
@@ -165,7 +187,11 @@ impl Judge<'_> {
             reply_in(attempt.expected, turn),
             reply_in(attempt.played, turn),
         );
-        let gives_none = self.reader.learned.returning.contains(&turn.segment.point);
+        let is_assignment = statement_of(attempt.expected, turn)
+            .and_then(assignment_in)
+            .is_some();
+        let gives_none =
+            !is_assignment && self.reader.learned.returning.contains(&turn.segment.point);
         let has_outcome = gives_none || expected.is_some_and(Reply::is_shown);
 
         let mut wrong = reply::difference(
@@ -196,7 +222,7 @@ impl Judge<'_> {
 
     fn run(&self, attempt: &Attempt, turns: &[ComparedTurn]) -> Judgement {
         let medium = attempt.expected.medium;
-        let mut judgement = Judgement::default();
+        let (mut judgement, mut follows_a_fault) = (Judgement::default(), false);
         // The run with its wrong values put right, as far as it can be, in which only slips are left.
         let (mut corrected, mut corrected_turns) = (attempt.played.clone(), 0);
         for turn in turns {
@@ -218,7 +244,12 @@ impl Judge<'_> {
                 }
             }
             judgement.results += verdict.results;
-            judgement.right += verdict.right;
+            // Leaving an argument alone is no merit in a call that went wrong.
+            let is_unearned = medium == Medium::Session
+                && follows_a_fault
+                && shows_its_own_data(attempt.expected, turn);
+            follows_a_fault = is_unearned || !verdict.differences.is_empty();
+            judgement.right += if is_unearned { 0 } else { verdict.right };
             judgement.differences.extend(verdict.differences);
         }
 
