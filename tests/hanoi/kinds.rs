@@ -48,9 +48,25 @@ fn pairs_need_no_reference_and_may_come_from_windows() {
 }
 
 #[test]
+fn what_a_session_does_by_itself_earns_nothing() {
+    let reference = "def add(items, item):\n    if item in items:\n        return False\n    items.append(item)\n    return True\n";
+    let session = "$ python3 -i mine.py\n>>> items = [1, 2]\n>>> add(items, 2)\nFalse\n>>> items\n[1, 2]\n\
+                   >>> done = add(items, 3)\n>>> items\n[1, 2, 3]\n";
+    let lab = lab(reference, session);
+    assert_eq!(check(&lab, reference)["score"], 90);
+    assert_eq!(check(&lab, "pass")["score"], 0);
+    assert_eq!(check(&lab, "def add(items, item): pass")["score"], 0);
+    assert_eq!(
+        check(&lab, &edit(reference, "return False", "return None"))["score"],
+        30
+    );
+}
+
+#[test]
 fn bad_pairs_are_refused() {
     let (input, output) = (("1.in", "1 2\n"), ("1.out", "3\n"));
-    let cases: [(&[(&str, &str)], &str); 4] = [
+    let cases: [(&[(&str, &str)], &str); 5] = [
+        (&[input, output, ("1.ans", "4\n")], "1.ans"),
         (&[input, output, ("2.in", "4\n")], "2.in"),
         (&[input, output, ("2.out", "4\n")], "2.out"),
         (&[input, ("1.out", "")], "rubric.toml"),
@@ -89,6 +105,7 @@ fn a_written_link_pipe_or_binary_is_a_plain_finding() {
         ("os.symlink('other.txt', 'word.txt')", "link"),
         ("os.mkfifo('word.txt')", "pipe"),
         ("open('word.txt', 'wb').write(b'milk\\n\\xff')", "UTF-8"),
+        ("open('word.txt', 'wb').write(b'milk\\n\\0')", "UTF-8"),
         ("open('word.txt', 'w').write('milk\\n' * 300000)", "large"),
     ] {
         let report = check(&lab, &format!("import os\n{right_file}{statement}"));
