@@ -86,12 +86,12 @@ impl Lms for Canvas {
             "zip" => files::zip([(FEEDBACK_FILE.into(), feedback.text.into())])?,
             "tar" => tar(feedback.text)?,
             _ if ending == "tgz" || file.ends_with(".tar.gz") => gzip(&tar(feedback.text)?)?,
-            _ if let Some(language) = process::Language::of(file.as_ref()) => {
-                commented(feedback, language.comment_mark)
-            }
             "txt" | "md" => feedback.text.into(),
-            _ if feedback.code.is_some() => feedback.text.into(),
-            _ => return Ok(None),
+            _ => match process::Language::of(file.as_ref()) {
+                Some(language) => commented(feedback, language.comment_mark),
+                None if feedback.code.is_some() => feedback.text.into(),
+                None => return Ok(None),
+            },
         };
 
         Ok(Some((entry_name(upload, ending), content)))
