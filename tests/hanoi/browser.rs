@@ -178,7 +178,13 @@ fn it_sorts_filters_and_comes_back_as_it_was() {
     page.expect("type('#name', 'elodie'); return names();", "Élodie");
 
     page.open("out/feedback/Bo.txt");
-    page.load("Runtime.evaluate", json!({"expression": "history.back()"}));
+    // A script that goes back may lose its page before it can reply.
+    let history = page.call("Page.getNavigationHistory", json!({}));
+    let previous = history["currentIndex"].as_u64().unwrap() as usize - 1;
+    page.load(
+        "Page.navigateToHistoryEntry",
+        json!({"entryId": history["entries"][previous]["id"]}),
+    );
     page.expect(
         "await settle(); return [$('#name').value, $('#show').value === $('#mistakes tr').dataset.show, names(), sections()];",
         json!(["elodie", true, "Élodie", "Élodie"]),
