@@ -149,3 +149,28 @@ fn is_met(wanted: &Returned, given: &Returned, tolerance: f64) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn raised(name: &str, base: &str, missing: Option<&str>) -> Returned {
+        Returned::Raised {
+            raised: name.into(),
+            bases: vec![base.into(), "Exception".into()],
+            message: String::new(),
+            missing: missing.map(String::from),
+            near: None,
+        }
+    }
+
+    #[test]
+    fn an_exception_must_be_of_the_wanted_type_or_a_subclass() {
+        let meets = |wanted: &str, given: Returned| is_met(&raised(wanted, "", None), &given, 0.0);
+        assert!(meets("ValueError", raised("ValueError", "", None)));
+        assert!(meets("ValueError", raised("SizeError", "ValueError", None)));
+        assert!(!meets("ValueError", raised("TypeError", "", None)));
+        assert!(!meets("Exception", raised("TypeError", "", None)));
+        assert!(!meets("NameError", raised("NameError", "", Some("area"))));
+    }
+}
