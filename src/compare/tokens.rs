@@ -261,6 +261,12 @@ fn without_idle_zeros(number: &str) -> String {
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_leading_zero_is_part_of_a_number() {
+        assert!(!are_close("05", "5", 0.0));
+        assert!(are_close("05.50", "05.5", 0.0));
+    }
+
     fn same(one: &str, other: &str, unit: Unit, tolerance: f64) -> bool {
         let (one, other) = (
             tokens(one, unit, Numerals::Decorated),

@@ -502,6 +502,21 @@ fn a_rare_verdict_need_not_repeat_the_answer() {
 }
 
 #[test]
+fn a_word_that_the_reference_often_works_out_may_be_spelt_out() {
+    let print = |input: &[i64]| format!("Even: {}", ["True", "False"][input[0] as usize % 2]);
+    let (_, learned) = learn(&fake("Even", &print), 1);
+    assert_eq!(Vec::from_iter(&learned.choices), ["false", "true"]);
+    assert_eq!(
+        verdicts(&judge(
+            &fake("Even", &print),
+            &fake("Even True False", &print),
+            1
+        )),
+        "same"
+    );
+}
+
+#[test]
 fn a_grade_needs_its_letter() {
     let grades = [
         "You get an A",
