@@ -90,7 +90,7 @@ pub fn always_the_same(expected: &Conversation, given: &Reply, at: usize) -> Dif
     )
 }
 
-fn statement_above(run: &Conversation, at: usize) -> &str {
+pub fn statement_above(run: &Conversation, at: usize) -> &str {
     run.exchanges[at.saturating_sub(1)]
         .answer
         .as_deref()

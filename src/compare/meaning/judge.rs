@@ -14,7 +14,7 @@ use crate::compare::conversation::{Conversation, Exchange, Medium, Spot};
 use crate::compare::difference::{Attempt, Difference, Judgement};
 use crate::compare::literal::Sides;
 use crate::compare::questions::Questions;
-use crate::compare::reply;
+use crate::compare::reply::{self, statement_above};
 use crate::finding::Cause;
 use crate::session::{Reply, Returned};
 use crate::text::python::{assignment_in, data_in};
@@ -110,15 +110,10 @@ fn reply_in<'a>(run: &'a Conversation, turn: &ComparedTurn) -> Option<&'a Reply>
         .as_ref()
 }
 
-fn statement_of<'a>(run: &'a Conversation, turn: &ComparedTurn) -> Option<&'a str> {
-    run.exchanges[turn.segment.exchanges.start.checked_sub(1)?]
-        .answer
-        .as_deref()
-}
-
 /// Whether a statement shows a variable that still holds what the session itself gave it.
 fn shows_its_own_data(run: &Conversation, turn: &ComparedTurn) -> bool {
-    let (Some(variable), Some(reply)) = (statement_of(run, turn), reply_in(run, turn)) else {
+    let variable = statement_above(run, turn.segment.exchanges.start);
+    let Some(reply) = reply_in(run, turn) else {
         return false;
     };
     let data = |text: &str| Vec::from_iter(data_in(text).map(|datum| datum.replace('"', "'")));
@@ -187,9 +182,7 @@ impl Judge<'_> {
             reply_in(attempt.expected, turn),
             reply_in(attempt.played, turn),
         );
-        let is_assignment = statement_of(attempt.expected, turn)
-            .and_then(assignment_in)
-            .is_some();
+        let is_assignment = assignment_in(statement_above(attempt.expected, at)).is_some();
         let gives_none =
             !is_assignment && self.reader.learned.returning.contains(&turn.segment.point);
         let has_outcome = gives_none || expected.is_some_and(Reply::is_shown);
