@@ -6,7 +6,7 @@ use super::fields::{Field, fields};
 use crate::compare::{Exchange, Medium};
 use crate::scenario::{Form, Scenario, Step};
 use crate::session::END_OF_INPUT;
-use crate::text::python::names_in;
+use crate::text::python::{assignment_in, names_in};
 use crate::text::regex;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -138,12 +138,14 @@ impl DraftRun {
         };
         let split = |at: usize| {
             let text = &self.lines[at].text;
-            let target = regex!(r"^([\w, ]+)=[^=]|^(?:def|class) (\w+)")
-                .captures(text)
-                .and_then(|found| found.get(1).or(found.get(2)));
-            target.map_or((BTreeSet::new(), names(text)), |target| {
-                (names(target.as_str()), names(&text[target.end()..]))
-            })
+            let definition = || {
+                let name = regex!(r"^(?:def|class) (\w+)").captures(text)?.get(1)?;
+                Some((name.as_str(), &text[name.end()..]))
+            };
+            let (target, rest) = assignment_in(text)
+                .or_else(definition)
+                .unwrap_or(("", text));
+            (names(target), names(rest))
         };
         let variables: BTreeSet<_> = (0..last).flat_map(|at| split(at).0).collect();
 
