@@ -166,10 +166,7 @@ impl Explorer<'_> {
             case,
         )?;
         let by_lines = played.options.by_lines();
-        let compares_anything = case
-            .scenario
-            .conversations()
-            .any(|run| played.options.compares_anything_in(run));
+        let compares_anything = case.scenario.compares_anything(&played.options);
         Ok(compares_anything
             && played
                 .attempts()

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{Conversation, Medium, list_input};
+use crate::compare::{Conversation, MatchOptions, Medium, list_input};
 use crate::text::python::names_in;
 use crate::text::{excerpt, quote};
 use crate::transcript::{SEED_VARIABLE, writer};
@@ -53,6 +53,11 @@ impl Scenario {
                 && (step.expected.medium != Medium::Session || !step.args.is_empty())
         };
         !self.steps.is_empty() && self.steps.iter().all(is_whole)
+    }
+
+    pub fn compares_anything(&self, options: &MatchOptions) -> bool {
+        self.conversations()
+            .any(|run| options.compares_anything_in(run))
     }
 
     pub fn medium(&self) -> Option<Medium> {

@@ -116,12 +116,8 @@ impl Teacher<'_> {
         knowledge.written = written.into_iter().collect();
 
         let samples = samples(&knowledge, tests)?;
-        let compares_anything = |sample: &Sample| {
-            sample
-                .scenario
-                .conversations()
-                .any(|run| sample.options.compares_anything_in(run))
-        };
+        let compares_anything =
+            |sample: &Sample| sample.scenario.compares_anything(&sample.options);
         ensure!(
             samples.iter().any(compares_anything),
             "{}, line 1: no test has any output to compare, so any program would pass",
@@ -263,10 +259,7 @@ pub fn ensure_substance(test: &ScoredTest, scenario: &Scenario) -> Result<()> {
     } else {
         "output to compare"
     };
-    let has_substance = test.options.is_by_meaning()
-        || scenario
-            .conversations()
-            .any(|run| test.options.compares_anything_in(run));
+    let has_substance = test.options.is_by_meaning() || scenario.compares_anything(&test.options);
     let line = scenario
         .conversations()
         .next()

@@ -30,11 +30,7 @@ pub struct Retrial<'a, 't> {
 
 impl<'t> Retrial<'_, 't> {
     pub fn runs(&self, trial: &Trial) -> Vec<Replayed<'t>> {
-        let has_substance = self
-            .reading
-            .scenario
-            .conversations()
-            .any(|run| self.options.compares_anything_in(run));
+        let has_substance = self.reading.scenario.compares_anything(&self.options);
         let mut runs: Vec<Replayed> = Vec::new();
         for (index, part) in self.pasted.iter().enumerate() {
             let Some(at) = self
