@@ -97,6 +97,15 @@ impl Learned {
             .is_some_and(|lines| lines.contains(line))
     }
 
+    /// The other messages with no value that are printed at one of this message's points.
+    pub(super) fn verdicts_beside(&self, message: &Message) -> impl Iterator<Item = &Message> {
+        self.messages.iter().filter(|other| {
+            other.key != message.key
+                && !other.may_have_values
+                && !other.points.is_disjoint(&message.points)
+        })
+    }
+
     /// A prompt holds a result if it has a value of its own, or is chosen from among several.
     fn learn_prompts(&mut self, seen: &[Seen], points: &Groups) -> Vec<Message> {
         let (mut by_key, mut repeats) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::line::{Line, Piece, Sort, VALUES};
-use super::message::Message;
 use super::nearest::{ARTICLE_LETTERS, Catalogue, Wording, likeness};
 use super::turn::{ComparedTurn, LineReader, Said};
 
@@ -149,28 +148,25 @@ fn may_be_turned_round(
     reused: &HashSet<String>,
 ) -> bool {
     let (messages, message) = (&reader.learned.messages, &reader.learned.messages[index]);
-    let is_only_its_own = messages
-        .iter()
-        .filter(|other| other.key.contains(&message.key[0]))
-        .count()
-        == 1;
+    let is_only_its_own = || {
+        messages
+            .iter()
+            .filter(|other| other.key.contains(&message.key[0]))
+            .count()
+            == 1
+    };
     let runs_into_it = |pair: &[Piece]| {
         let added = &pair[0].word;
         pair[0].sort == Sort::Word
             && pair[1].word == message.key[0]
-            && is_only_its_own
             && added.len() > ARTICLE_LETTERS
             && !reused.contains(added)
             && !message.key.contains(added)
     };
-    let is_rival = |other: &Message| {
-        other.key != message.key
-            && !other.may_have_values
-            && !other.points.is_disjoint(&message.points)
-    };
     !message.may_have_values
         && line.pieces.windows(2).any(runs_into_it)
-        && messages.iter().any(is_rival)
+        && is_only_its_own()
+        && reader.learned.verdicts_beside(message).next().is_some()
 }
 
 /// Whether a line has the very words of one of the reference's messages.
@@ -290,12 +286,9 @@ fn tally(reader: &LineReader, runs: &[Vec<ComparedTurn>], index: usize) -> BTree
     let message = &reader.learned.messages[index];
     let needs_words = message.has_look_alike;
     // `Not found at 2` has the value of `Found at 2`, but all the words of `Not found`.
-    let others = reader
+    let verdicts: Vec<_> = reader
         .learned
-        .messages
-        .iter()
-        .filter(|other| !other.may_have_values && !other.points.is_disjoint(&message.points));
-    let verdicts: Vec<_> = others
+        .verdicts_beside(message)
         .map(|other| &other.key)
         .filter(|key| key.iter().any(|word| !message.key.contains(word)))
         .collect();
